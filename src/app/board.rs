@@ -1,0 +1,219 @@
+//! The board: every value with its choices and its source. As JSON it is a released interface.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::seat::{Seat, Target};
+use crate::dials::{Choice, Dial, Guard};
+use crate::engine::{strays, syntax};
+use crate::model::text::{clip, list, printable, relative};
+use crate::model::{Held, Key, Tally};
+
+/// A scope longer than this goes on over several rows.
+const WIDEST_VALUE: usize = 44;
+
+#[derive(Serialize)]
+pub struct Board {
+    pub session: Option<String>,
+    /// `session`, `saved`, `project`, or `defaults` where no session was found.
+    pub target: &'static str,
+    pub harness: Option<String>,
+    pub root: String,
+    pub edits: Switch,
+    pub scope: Globs,
+    pub lines: Budget,
+    pub deps: Switch,
+    pub syntax: Checker,
+    pub secrets: Switch,
+    pub extra_write_tools: Vec<String>,
+    pub held: Vec<Request>,
+    pub strays: Vec<Strayed>,
+    pub warnings: Vec<String>,
+    /// What the command that was just run has to add.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    spelling: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct Switch {
+    pub value: &'static str,
+    pub source: &'static str,
+    pub choices: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct Globs {
+    pub value: Vec<String>,
+    pub source: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct Budget {
+    /// 0 is off.
+    pub value: u64,
+    pub source: &'static str,
+    pub used: u64,
+    /// `None` when off.
+    pub left: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct Checker {
+    #[serde(flatten)]
+    pub switch: Switch,
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+#[derive(Serialize)]
+pub struct Request {
+    pub stage: String,
+    pub target: String,
+    pub keys: Vec<Key>,
+}
+
+#[derive(Serialize)]
+pub struct Strayed {
+    pub path: String,
+    pub stage: String,
+}
+
+fn switch<T: Choice>(dial: &Dial<T>) -> Switch {
+    Switch { value: dial.value.name(), source: dial.source.name(), choices: T::names() }
+}
+
+impl Board {
+    pub fn of(seat: &Seat) -> Board {
+        let context = seat.context();
+        let (dials, session, root) = (context.dials, context.session, context.workspace.root);
+        let fault =
+            context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
+        let bad_expressions = dials.contracts.iter().flat_map(syntax::bad_expressions);
+        let idle_contracts = (!dials.contracts.is_empty() && dials.syntax.value == Guard::Off)
+            .then(|| "Contracts have no effect while syntax is off.".to_owned());
+        let warnings = fault
+            .into_iter()
+            .chain(dials.warnings)
+            .chain(bad_expressions)
+            .chain(idle_contracts)
+            .chain(session.unaudited);
+        let (budget, used) = (dials.lines.value, session.turn.used);
+        Board {
+            session: seat.session_id().map(str::to_owned),
+            target: match seat.target {
+                Target::Session(_) => "session",
+                Target::Saved => "saved",
+                Target::Project => "project",
+                Target::Defaults => "defaults",
+            },
+            harness: Some(session.harness).filter(|name| !name.is_empty()),
+            root: root.display().to_string(),
+            edits: switch(&dials.edits),
+            scope: Globs { value: dials.scope.value, source: dials.scope.source.name() },
+            lines: Budget {
+                value: budget,
+                source: dials.lines.source.name(),
+                used,
+                left: (budget > 0).then(|| budget.saturating_sub(used)),
+            },
+            deps: switch(&dials.deps),
+            syntax: Checker { switch: switch(&dials.syntax), tally: session.syntax },
+            secrets: switch(&dials.secrets),
+            extra_write_tools: dials.extra_write_tools,
+            held: session
+                .approvals
+                .held
+                .into_iter()
+                .map(|Held { stage, target, keys, .. }| Request { stage, target, keys })
+                .collect(),
+            strays: session
+                .strays
+                .into_iter()
+                .filter(strays::is_named)
+                .map(|stray| Strayed { path: relative(&stray.path, &root), stage: stray.stage })
+                .collect(),
+            warnings: warnings.collect(),
+            notes: Vec::new(),
+            spelling: seat.spelling,
+        }
+    }
+
+    /// Each row's name, value and source.
+    fn rows(&self) -> Vec<(&'static str, String, String)> {
+        let row = |name, switch: &Switch| {
+            let choice = |choice: &&str| {
+                if *choice == switch.value { format!("[{choice}]") } else { (*choice).to_owned() }
+            };
+            (name, switch.choices.iter().map(choice).collect::<Vec<_>>().join(" "), switch.source.to_owned())
+        };
+        let mut scope: Vec<String> = Vec::new();
+        for glob in self.scope.value.iter().map(|glob| printable(glob)) {
+            match scope.last_mut().filter(|line| line.chars().count() + glob.chars().count() < WIDEST_VALUE) {
+                Some(line) => *line += &format!(" {glob}"),
+                None => scope.push(glob),
+            }
+        }
+        let lines = match self.lines {
+            Budget { left: None, .. } => "off".to_owned(),
+            Budget { value, .. } if self.session.is_none() => format!("{value} a turn"),
+            Budget { value, used, .. } if used > value => {
+                format!("0 of {value} left this turn, {} over", used - value)
+            }
+            Budget { value, used, .. } => format!("{} of {value} left this turn", value - used),
+        };
+        let mut syntax = row("syntax", &self.syntax.switch);
+        if let Tally { checked: checked @ 1.., passed, blocked } = self.syntax.tally {
+            syntax.2 += &format!(" · {checked} checked, {passed} passed, {blocked} blocked");
+        }
+        let mut rows = vec![
+            row("edits", &self.edits),
+            (
+                "scope",
+                scope.first().map_or("none (anywhere)", String::as_str).to_owned(),
+                self.scope.source.to_owned(),
+            ),
+        ];
+        rows.extend(scope.into_iter().skip(1).map(|more| ("", more, String::new())));
+        rows.extend([
+            ("lines", lines, self.lines.source.to_owned()),
+            row("deps", &self.deps),
+            syntax,
+            row("secrets", &self.secrets),
+        ]);
+        rows
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let title = match (self.target, &self.session) {
+            (_, Some(id)) => clip(id, 64),
+            ("saved", _) => "saved defaults".to_owned(),
+            ("project", _) => "project file".to_owned(),
+            _ => "defaults (no session in this folder)".to_owned(),
+        };
+        write!(out, "Agent Mixer · {title}")?;
+        let rows = self.rows();
+        let width =
+            rows.iter().map(|(_, value, _)| value.chars().count()).max().unwrap_or(0).min(WIDEST_VALUE);
+        for (name, value, source) in rows {
+            write!(out, "\n{}", format!("  {name:<7}  {value:<width$}  {source}").trim_end())?;
+        }
+        if !self.extra_write_tools.is_empty() {
+            write!(out, "\n  Extra write tools: {}", list(&self.extra_write_tools, 200))?;
+        }
+        if !self.held.is_empty() {
+            let targets: Vec<&String> = self.held.iter().map(|held| &held.target).collect();
+            write!(out, "\n  Held: {}. `{} approve` lets it through.", list(&targets, 300), self.spelling)?;
+        }
+        if !self.strays.is_empty() {
+            let paths: Vec<&String> = self.strays.iter().map(|stray| &stray.path).collect();
+            write!(out, "\n  Strays: {}. `{} undo` restores them.", list(&paths, 300), self.spelling)?;
+        }
+        self.warnings.iter().try_for_each(|warning| write!(out, "\n  Warning: {}", printable(warning)))?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n  {}", printable(note)))
+    }
+}

@@ -1,0 +1,139 @@
+//! `check`: judging a call as the hook would, with nothing changed.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::gather::Frame;
+use super::seat::Seat;
+use super::{before, ledger};
+use crate::dials::{Dial, Preset, Source};
+use crate::model::text::{counted, printable, relative};
+use crate::model::{Action, Call, Certainty, Change, Content, Effects, Event, EventKind, Verdict};
+
+#[derive(Serialize)]
+pub struct Report {
+    /// `silent`, `ask` or `deny`.
+    pub verdict: &'static str,
+    stage: Option<&'static str>,
+    reason: Option<String>,
+    session: Option<String>,
+    read_only: bool,
+    /// Every file and its new text are known, so there is nothing left to audit.
+    fully_known: bool,
+    lines: u64,
+    writes: Vec<Write>,
+    packages: Vec<String>,
+    opaque: Vec<String>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Write {
+    path: String,
+    /// `create`, `change`, `remove`, `move` or `touch`.
+    action: &'static str,
+    /// `None` if it can be counted only after the call.
+    lines: Option<u64>,
+    exact: bool,
+}
+
+pub fn check(seat: &Seat, preset: Option<&Preset>, action: Action) -> Report {
+    let mut context = seat.context();
+    if let Some(preset) = preset {
+        let (dials, source) = (&mut context.dials, Source::Session);
+        (dials.edits, dials.deps) =
+            (Dial { value: preset.edits, source }, Dial { value: preset.deps, source });
+        (dials.scope, dials.lines) = (
+            Dial { value: preset.values().scope.unwrap_or_default(), source },
+            Dial { value: preset.lines, source },
+        );
+        (dials.fence, dials.unreadable) = (None, None);
+    }
+    let event = Event::new(context.session.id.clone(), seat.folder.clone(), EventKind::SubagentStarted);
+    let call = Call::new(String::new(), "check".to_owned(), action);
+    let denied = |error: &anyhow::Error| Verdict::Deny(before::failure(&format!("{error:#}")));
+    let (effects, verdict, observed) = match before::read(&context, &event, &call, true) {
+        Ok(effects) => {
+            let frame = Frame::new(&context, &effects, before::run_key(&event, &call, &effects));
+            let case = frame.case(&context, &effects);
+            let fault =
+                || context.fault.as_ref().filter(|_| !effects.is_read_only()).map_or(Verdict::Silent, denied);
+            let verdict = ledger::preview(&context.session, &event, &call, &case).then(fault);
+            let observed = before::observed(&case, &verdict);
+            (effects, verdict, observed)
+        }
+        Err(error) => (Effects::default(), denied(&error), Vec::new()),
+    };
+    let root = &context.workspace.root;
+    let was_read = verdict.finding().is_none_or(|finding| finding.stage != crate::model::Stage::Error);
+    let mut packages: Vec<String> = effects.packages.iter().map(|added| added.package.to_string()).collect();
+    packages.sort();
+    packages.dedup();
+    Report {
+        verdict: verdict.word(),
+        stage: verdict.finding().map(|finding| finding.stage.name()),
+        reason: verdict.finding().map(|finding| finding.reason.clone()),
+        session: seat.session_id().map(str::to_owned),
+        read_only: was_read && effects.is_read_only(),
+        fully_known: was_read && effects.is_fully_known(),
+        lines: effects.lines(),
+        writes: effects
+            .changes
+            .iter()
+            .map(|change| Write::of(change, relative(&change.path, root)))
+            .collect(),
+        packages,
+        opaque: effects.opaque.into_iter().map(|opaque| opaque.part).collect(),
+        warnings: context
+            .dials
+            .warnings
+            .into_iter()
+            .chain(observed.into_iter().map(|finding| finding.reason))
+            .collect(),
+    }
+}
+
+impl Write {
+    fn of(change: &Change, path: String) -> Write {
+        let action = match (&change.before, &change.after) {
+            (_, Content::Absent) => "remove",
+            _ if change.moved_from.is_some() => "move",
+            (Content::Absent, _) => "create",
+            (before, after) if before == after && *after != Content::Unknown => "touch",
+            _ => "change",
+        };
+        let counted = change.free
+            || change.certainty != Certainty::Possible
+                && (change.after != Content::Unknown || change.fragment.is_some());
+        Write { path, action, lines: counted.then_some(change.lines), exact: change.is_exact() }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.stage {
+            Some(stage) => write!(out, "{} ({stage})", self.verdict)?,
+            None => write!(out, "silent (no dial stops this)")?,
+        }
+        self.session.iter().try_for_each(|id| write!(out, " · session {}", printable(id)))?;
+        if self.read_only {
+            write!(out, "\n  read-only")?;
+        }
+        for file in &self.writes {
+            let count = match file.lines {
+                Some(lines) if file.exact => counted(lines, "line"),
+                Some(lines) => format!("about {}", counted(lines, "line")),
+                None => "counted after the call".to_owned(),
+            };
+            write!(out, "\n  {:<7} {}  {count}", file.action, printable(&file.path))?;
+        }
+        let others = [("adds", &self.packages), ("opaque", &self.opaque), ("warning", &self.warnings)];
+        for (label, text) in
+            others.iter().flat_map(|(label, texts)| texts.iter().map(move |text| (label, text)))
+        {
+            write!(out, "\n  {label:<7} {}", printable(text))?;
+        }
+        self.reason.iter().try_for_each(|reason| write!(out, "\n{reason}"))
+    }
+}

@@ -1,0 +1,105 @@
+//! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
+
+use anyhow::{Result, bail};
+
+use super::board::Board;
+use super::seat::{Seat, Target};
+use super::{ledger, turn_dials, undo};
+use crate::dials::grammar::{self, Command};
+use crate::dials::{Choice, PRESETS};
+use crate::model::text::{list, printable};
+use crate::store::log::Entry;
+
+const LOG_SHOWN: usize = 20;
+
+/// Returns what to show the person.
+pub fn execute(seat: &Seat, command: &Command) -> Result<String> {
+    let saved = Seat { target: Target::Saved, ..seat.clone() };
+    let (shown, notes) = match command {
+        Command::Board => (seat, Vec::new()),
+        Command::Turn(turn) => (seat, turn_dials::turn(seat, turn)?),
+        Command::SaveOne(turn) => {
+            (if seat.target == Target::Defaults { &saved } else { seat }, turn_dials::save_one(seat, turn)?)
+        }
+        Command::Save => (seat, turn_dials::save(seat)?),
+        Command::Reset => (seat, turn_dials::reset(seat)?),
+        Command::Approve { always } => return approve(seat, *always),
+        Command::Undo => return undo::undo(seat),
+        Command::ShowScope => return Ok(scope_text(&Board::of(seat))),
+        Command::ShowPresets => return Ok(presets_text()),
+        Command::Log => return Ok(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
+        Command::Help => return Ok(grammar::help(seat.spelling)),
+    };
+    let mut board = Board::of(shown);
+    board.notes = notes;
+    Ok(board.to_string())
+}
+
+/// The session that a command needs.
+pub(super) fn session_of<'a>(seat: &'a Seat, word: &str) -> Result<&'a str> {
+    match seat.session_id() {
+        Some(id) => Ok(id),
+        None => bail!("`{word}` needs a session, and there is none here. Name one with --session ID."),
+    }
+}
+
+fn approve(seat: &Seat, always: bool) -> Result<String> {
+    let held =
+        seat.store.update(session_of(seat, "approve")?, |session, _| Ok(ledger::approve(session, always)))?;
+    if held.is_empty() {
+        return Ok("Agent Mixer: nothing waits for approval.".to_owned());
+    }
+    let targets = list(&held.iter().map(|held| &held.target).collect::<Vec<_>>(), 300);
+    let lasting = always || held.iter().flat_map(|held| &held.keys).all(|key| key.is_package());
+    let text =
+        format!("Agent Mixer: approved {}: {targets}.", if lasting { "for this session" } else { "once" });
+    turn_dials::record(seat, "approve", &targets, &text);
+    Ok(text)
+}
+
+fn scope_text(board: &Board) -> String {
+    let globs: String = board.scope.value.iter().map(|glob| format!("\n  {}", printable(glob))).collect();
+    format!(
+        "Agent Mixer: scope ({}){}",
+        board.scope.source,
+        if globs.is_empty() { " is none: writes may go anywhere." } else { &globs }
+    )
+}
+
+fn presets_text() -> String {
+    let row = |columns: [&str; 5]| {
+        format!("\n  {:<9} {:<6} {:<16} {:<6} {}", columns[0], columns[1], columns[2], columns[3], columns[4])
+    };
+    let rows = PRESETS.iter().map(|preset| {
+        let scope = if preset.scope.is_empty() { "none".to_owned() } else { preset.scope.join(" ") };
+        let lines = if preset.lines == 0 { "off".to_owned() } else { preset.lines.to_string() };
+        row([preset.name, preset.edits.name(), &scope, &lines, preset.deps.name()])
+    });
+    format!(
+        "Agent Mixer · presets{}{}",
+        row(["", "edits", "scope", "lines", "deps"]),
+        rows.collect::<String>()
+    )
+}
+
+fn log_text(entries: &[Entry]) -> String {
+    let row = |entry: &Entry| {
+        let what = [&entry.tool, &entry.target].map(String::as_str).join(" ");
+        let row = format!("{}  {:<7} {:<10} {}", entry.time, entry.decision, entry.stage, what.trim());
+        let reason = entry
+            .reason
+            .trim_start_matches("Agent Mixer: ")
+            .split(". ")
+            .next()
+            .filter(|_| entry.decision != "change");
+        format!(
+            "\n  {}{}",
+            printable(&row),
+            reason.map(|reason| format!("\n      {}", printable(reason))).unwrap_or_default()
+        )
+    };
+    match entries {
+        [] => "Agent Mixer: nothing is in the log yet.".to_owned(),
+        _ => format!("Agent Mixer · log{}", entries.iter().map(row).collect::<String>()),
+    }
+}

@@ -1,0 +1,76 @@
+//! A prompt: either a command for Mixer, or perhaps the start of a turn.
+
+use anyhow::{Result, anyhow};
+
+use super::context::Context;
+use super::seat::{Seat, Target};
+use super::{execute, ledger, rules};
+use crate::audit::watches;
+use crate::dials::grammar::Command;
+use crate::model::text::list;
+use crate::model::{Event, Prompt, Reply};
+use crate::store::now;
+
+pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt, reply: &mut Reply) -> Result<()> {
+    if let Some(words) = prompt.command.as_ref().filter(|_| ledger::is_typed(&context.session, event, prompt))
+    {
+        obey(context, event, words, reply);
+        return Ok(());
+    }
+    reply.for_model = rules::line(&context.dials);
+    let store = context.store.clone();
+    context.update(|session, lock| {
+        let turn = session.turn.number;
+        ledger::hear_prompt(session, event, prompt, now());
+        // What is first seen after a turn has ended may be the person's own work.
+        if session.turn.number == turn { Ok(()) } else { watches::abandon(&store, lock, &session.id, None) }
+    })?;
+    context.fault.as_ref().map_or(Ok(()), |fault| Err(anyhow!("{fault:#}")))
+}
+
+/// Runs a command in place of the prompt. Only `approve` goes on to the model, in the same turn.
+fn obey(context: &mut Context, event: &Event, words: &str, reply: &mut Reply) {
+    let spelling = context.host().spelling;
+    let command = Command::from_line(words);
+    let delivery = event.turn.clone().or_else(|| event.stamp.clone());
+    let approves = matches!(command, Ok(Command::Approve { .. }));
+    if approves
+        && delivery.is_some()
+        && delivery == context.session.approvals.given_by
+        && context.session.approvals.held.is_empty()
+    {
+        return;
+    }
+    let held: Vec<String> =
+        context.session.approvals.held.iter().filter(|_| approves).map(|held| held.target.clone()).collect();
+    // A damaged session cannot be updated, but `reset` still has to reach it.
+    let _ = context.update(|session, _| {
+        if !held.is_empty() {
+            ledger::follow_turn_id(session, event);
+            session.approvals.given_by = delivery;
+        }
+        Ok(())
+    });
+    let seat = Seat {
+        store: context.store.clone(),
+        target: Target::Session(event.session.clone()),
+        folder: context.workspace.project.clone(),
+        spelling,
+    };
+    let result = match command {
+        Ok(command) => execute(&seat, &command).map_err(|error| format!("Agent Mixer: {error:#}")),
+        Err(mistake) => {
+            Err(format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands."))
+        }
+    };
+    match result {
+        Ok(text) if !held.is_empty() => {
+            reply.for_model = Some(format!(
+                "Agent Mixer: the person approved {}. Retry the held call now, and carry on.",
+                list(&held, 200)
+            ));
+            reply.for_person = Some(text);
+        }
+        Ok(text) | Err(text) => reply.answer = Some(text),
+    }
+}

@@ -1,0 +1,187 @@
+//! The commands that change dials. Each returns notes to show under the board.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::context::Context;
+use super::seat::{Seat, Target};
+use crate::dials::grammar::Turn;
+use crate::dials::scope::Pattern;
+use crate::dials::{Choice, Values};
+use crate::model::Session;
+use crate::model::text::{clip, list};
+use crate::store::{log, settings};
+
+/// A glob that has matched nothing among this many files is given the benefit of the doubt.
+const MOST_SEARCHED: usize = 20_000;
+
+pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
+    let values = match &seat.target {
+        Target::Session(id) => seat.store.update(id, |session, _| {
+            let values = values_of(turn, &seat.context())?;
+            session.dials = values.clone().over(std::mem::take(&mut session.dials));
+            Ok(values)
+        })?,
+        _ => {
+            let (path, lock) = (settings_file(seat)?, seat.store.lock()?);
+            let mut context = seat.context();
+            if let Some((_, own)) = context.dials.fence.take() {
+                // The saved exclusions are the person's own, and stay out of a file that is committed.
+                context.dials.scope.value.truncate(own);
+            }
+            let values = values_of(turn, &context)?;
+            seat.store.write_values(&path, &values, &lock)?;
+            values
+        }
+    };
+    record(seat, "dials", &describe(&values), "");
+    let added = match turn {
+        Turn::Set(values) => values.scope.as_deref().unwrap_or_default(),
+        Turn::AddGlobs(globs) => globs,
+        Turn::RemoveGlobs(_) if values.scope.as_ref().is_some_and(Vec::is_empty) => {
+            return Ok(vec!["Warning: the scope is now empty, so writes may go anywhere.".to_owned()]);
+        }
+        Turn::RemoveGlobs(_) => &[],
+    };
+    Ok(unmatched(seat, added))
+}
+
+pub fn save_one(seat: &Seat, one: &Turn) -> Result<Vec<String>> {
+    let mut notes = turn(&Seat { target: Target::Saved, ..seat.clone() }, one)?;
+    notes.insert(0, format!("Saved in {}.", seat.store.config_file().display()));
+    Ok(notes)
+}
+
+/// Values from the other layers are saved already, or are not the person's to keep.
+pub fn save(seat: &Seat) -> Result<Vec<String>> {
+    let own =
+        seat.store.session(super::execute::session_of(seat, "save").map_err(|_| no_session(seat))?)?.dials;
+    if own == Values::default() {
+        return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
+    }
+    save_one(seat, &Turn::Set(own))
+}
+
+pub fn reset(seat: &Seat) -> Result<Vec<String>> {
+    match &seat.target {
+        Target::Session(id) => {
+            let lock = seat.store.lock()?;
+            let mut session = seat.store.session(id).unwrap_or_else(|_| Session::new(id));
+            (session.dials, session.approvals) = Default::default();
+            seat.store.save(&session, &lock)?;
+        }
+        _ => seat.store.drop_values(&settings_file(seat)?, &seat.store.lock()?)?,
+    }
+    record(seat, "dials", "reset", "");
+    Ok(Vec::new())
+}
+
+fn settings_file(seat: &Seat) -> Result<PathBuf> {
+    match seat.target {
+        Target::Saved => Ok(seat.store.config_file()),
+        Target::Project => Ok(seat
+            .context()
+            .workspace
+            .project_file()
+            .unwrap_or_else(|| seat.folder.join(settings::PROJECT_FILE))),
+        _ => Err(no_session(seat)),
+    }
+}
+
+fn no_session(seat: &Seat) -> anyhow::Error {
+    match seat.target {
+        Target::Defaults => anyhow::anyhow!(
+            "no session has been seen in this folder. Add --saved to set your defaults, --project for this project, or --session ID."
+        ),
+        _ => anyhow::anyhow!("`save` copies a session's dials. To set one default, use `save DIAL VALUE`."),
+    }
+}
+
+fn values_of(turn: &Turn, context: &Context) -> Result<Values> {
+    let mut globs = context.dials.scope_from(&context.workspace.root);
+    let same = |a: &str, b: &str| plain(a) == plain(b);
+    match (turn, &context.fault) {
+        (Turn::Set(values), _) => return Ok(values.clone()),
+        (_, Some(fault)) => bail!("{fault:#}"),
+        _ if context.dials.unreadable == Some("scope") => {
+            bail!("the stored scope is invalid, so it cannot be edited. Replace it with `scope GLOB…`.")
+        }
+        (Turn::AddGlobs(added), _) => {
+            let new: Vec<String> =
+                added.iter().filter(|glob| !globs.iter().any(|known| same(known, glob))).cloned().collect();
+            globs.extend(new);
+        }
+        (Turn::RemoveGlobs(removed), _) => {
+            let listed = context.dials.scope.value.iter().zip(globs.clone());
+            for glob in removed {
+                let Some((_, spelled)) =
+                    listed.clone().find(|(shown, spelled)| same(shown, glob) || same(spelled, glob))
+                else {
+                    bail!(
+                        "`{}` is not in the scope, which is {}. Nothing changed.",
+                        clip(glob, 60),
+                        if globs.is_empty() { "empty".to_owned() } else { list(&globs, 200) }
+                    );
+                };
+                globs.retain(|known| *known != spelled);
+            }
+        }
+    }
+    Ok(Values { scope: Some(globs), ..Values::default() })
+}
+
+/// `src`, `./src/` and `src/**` are one glob.
+fn plain(glob: &str) -> &str {
+    glob.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/')
+}
+
+/// A typo in a glob blocks the very work it was meant to allow.
+fn unmatched(seat: &Seat, globs: &[String]) -> Vec<String> {
+    let workspace = seat.context().workspace;
+    let matches_a_file = |glob: &str| {
+        let pattern = Pattern::new(glob.trim_start_matches('!'), workspace.anchor());
+        let walk = ignore::WalkBuilder::new(pattern.base())
+            .standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .build();
+        walk.flatten().enumerate().any(|(seen, entry)| seen > MOST_SEARCHED || pattern.matches(entry.path()))
+    };
+    let missing = globs.iter().filter(|glob| !matches_a_file(glob));
+    missing.map(|glob| format!("Warning: `{}` matches no file yet. It is kept.", clip(glob, 80))).collect()
+}
+
+fn describe(values: &Values) -> String {
+    let settings = [
+        values.edits.map(|edits| format!("edits {}", edits.name())),
+        values.scope.as_ref().map(|globs| {
+            format!("scope {}", if globs.is_empty() { "clear".to_owned() } else { globs.join(" ") })
+        }),
+        values.lines.map(|lines| if lines == 0 { "lines off".to_owned() } else { format!("lines {lines}") }),
+        values.deps.map(|deps| format!("deps {}", deps.name())),
+        values.syntax.map(|guard| format!("syntax {}", guard.name())),
+        values.secrets.map(|guard| format!("secrets {}", guard.name())),
+    ];
+    settings.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// Logs something that the person did.
+pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
+    let layer = match seat.target {
+        Target::Saved => "the saved defaults",
+        Target::Project => "the project file",
+        _ => "the session",
+    };
+    seat.store.log(log::Entry {
+        session: seat.session_id().unwrap_or_default().to_owned(),
+        decision: "change".to_owned(),
+        target: target.to_owned(),
+        stage: stage.to_owned(),
+        reason: if reason.is_empty() {
+            format!("Agent Mixer: {target}, in {layer}.")
+        } else {
+            reason.to_owned()
+        },
+        ..log::Entry::default()
+    });
+}

@@ -1,0 +1,95 @@
+//! The arguments. The grammar's verbs come from its own table, so help and completions follow it.
+
+use std::ffi::OsString;
+
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use crate::dials::Preset;
+use crate::dials::grammar::{VERBS, Verb};
+use crate::harness::{self, Harness};
+
+pub fn command() -> Command {
+    let session =
+        Arg::new("session").long("session").value_name("ID").value_parser(NonEmptyStringValueParser::new());
+    let targets = [
+        session.help("Act on this session (default: the latest one in this folder)"),
+        flag("saved", "Act on your saved defaults"),
+        flag("project", "Act on this project"),
+        flag("json", "Print JSON"),
+    ];
+    let hook = Command::new("hook")
+        .about("Answer a harness's event on stdin (harnesses run this)")
+        .arg(harness_name().required(true));
+    let check =
+        Command::new("check").about("Judge a command or a write as the hook would, changing nothing").args([
+            Arg::new("preset")
+                .long("preset")
+                .value_name("NAME")
+                .ignore_case(true)
+                .value_parser(Preset::names())
+                .help("Judge by this preset"),
+            Arg::new("write")
+                .long("write")
+                .value_name("PATH")
+                .value_hint(clap::ValueHint::FilePath)
+                .help("Judge writing stdin to this file"),
+            Arg::new("words")
+                .value_name("COMMAND")
+                .num_args(1..)
+                .last(true)
+                .help("The shell command, best as one quoted word"),
+        ]);
+    Command::new("agent-mixer")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .disable_help_subcommand(true)
+        .args(targets.map(|target| target.global(true)))
+        .subcommands(VERBS.iter().map(verb))
+        .subcommands([check, hook])
+}
+
+fn verb(verb: &Verb) -> Command {
+    // The grammar judges the words, so that a mistake reads the same here as in a prompt.
+    let words = Arg::new("words")
+        .value_name("WORD")
+        .num_args(0..)
+        .allow_negative_numbers(true)
+        .help(verb.usage)
+        .hide(verb.usage.is_empty());
+    let about =
+        if verb.usage.is_empty() { verb.about.to_owned() } else { format!("{}: {}", verb.about, verb.usage) };
+    Command::new(verb.name).about(about).arg(words).aliases((verb.name == "board").then_some("show"))
+}
+
+fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+fn harness_name() -> Arg {
+    Arg::new("harness")
+        .value_name("HARNESS")
+        .ignore_case(true)
+        .value_parser(PossibleValuesParser::new(harness::ALL.map(|harness| harness.host.name)))
+}
+
+/// Exits by itself for `--help`, `--version` and wrong usage.
+pub fn parse(mut arguments: Vec<OsString>) -> ArgMatches {
+    // Words are case-blind, but a session id is not.
+    let is_verb = |index: &usize| {
+        !arguments[*index].as_encoded_bytes().starts_with(b"-")
+            && (*index == 0 || arguments[index - 1] != "--session")
+    };
+    if let Some(index) = (0..arguments.len()).find(is_verb) {
+        arguments[index].make_ascii_lowercase();
+    }
+    command().no_binary_name(true).bin_name("agent-mixer").get_matches_from(arguments)
+}
+
+pub fn words(matches: &ArgMatches) -> Vec<String> {
+    matches.try_get_many::<String>("words").ok().flatten().into_iter().flatten().cloned().collect()
+}
+
+pub fn harness(matches: &ArgMatches) -> Option<&'static Harness> {
+    harness::named(matches.get_one::<String>("harness")?)
+}

@@ -1,0 +1,102 @@
+//! `agent-mixer hook`: one event in, one reply out, and an orderly exit whatever happens.
+
+use std::io::Read;
+
+use crate::app;
+use crate::harness::{Fields, Harness};
+use crate::model::{Action, EventKind, Reply, Verdict};
+use crate::platform::last_word::{self, Output};
+
+pub const LARGEST_PAYLOAD: u64 = 64 << 20;
+/// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
+const DEADLINE_SECONDS: u32 = 9;
+/// A longer payload can hold a command whose syntax tree is too deep for the main thread's stack.
+const SHALLOW_PAYLOAD: usize = 16 << 10;
+const DEEP_STACK: usize = 64 << 20;
+
+pub fn run(harness: &'static Harness) -> ! {
+    last_word::prepare(refusal("it could not be read"), refusal("it did not arrive in time"));
+    last_word::arm(DEADLINE_SECONDS);
+    let mut bytes = Vec::with_capacity(SHALLOW_PAYLOAD);
+    let output = match std::io::stdin().take(LARGEST_PAYLOAD + 1).read_to_end(&mut bytes) {
+        Err(error) => refusal(&error.to_string()),
+        Ok(length) if length > SHALLOW_PAYLOAD => with_deep_stack(|| answer(harness, &bytes)),
+        Ok(_) => answer(harness, &bytes),
+    };
+    last_word::finish(&output)
+}
+
+/// The stack is only reserved, not used. If a cap on memory refuses it, the work is done here.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let work = std::sync::Mutex::new(Some(work));
+    let run = || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
+    let on_thread = |size| {
+        std::thread::scope(|scope| {
+            std::thread::Builder::new().stack_size(size).spawn_scoped(scope, run).ok()?.join().ok()?
+        })
+    };
+    on_thread(DEEP_STACK).or_else(run).unwrap_or_else(|| std::process::abort())
+}
+
+fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
+    let oversize = bytes.len() as u64 > LARGEST_PAYLOAD;
+    if oversize {
+        // A harness that cannot finish writing takes the hook for broken.
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+    }
+    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let text = text.trim_start_matches('\u{feff}');
+    let payload = match if oversize { Ok(Fields::salvage(text)) } else { Fields::parse(text) } {
+        Ok(payload) => payload,
+        Err(error) => return refusal(&format!("it is not a JSON object ({error})")),
+    };
+    let too_large = "the payload is over the limit of 64 MiB";
+    let name = payload.text("hook_event_name").unwrap_or_default();
+    let mut event = match (harness.read)(&payload) {
+        Ok(Some(event)) => event,
+        Ok(None) if oversize && name.is_empty() => return refusal(too_large),
+        Ok(None) => return Output::default(),
+        Err(lack) => return refusal(&lack),
+    };
+    let mut may_write = false;
+    if let EventKind::Before(call) = &mut event.kind {
+        if oversize && !call.action.only_looks() {
+            call.action = Action::Unreadable(too_large.to_owned());
+        }
+        may_write = !call.action.only_looks();
+    }
+    if event.session.is_empty() {
+        return if may_write {
+            refusal(if oversize { too_large } else { "`session_id` is missing or is not a string" })
+        } else {
+            Output::default()
+        };
+    }
+
+    let render = |reply: &Reply| {
+        let json = (harness.write)(&name, reply);
+        let is_silence = json.as_object().is_some_and(serde_json::Map::is_empty);
+        Output { stdout: if is_silence { String::new() } else { format!("{json}\n") }, ..Output::default() }
+    };
+    let denial = |cause: &str| {
+        if may_write {
+            render(&Reply { verdict: Verdict::Deny(app::failure(cause)), ..Reply::default() })
+        } else {
+            Output::default()
+        }
+    };
+    last_word::prepare(
+        denial("an internal error, or a call nested too deeply or too large for the memory at hand"),
+        denial("the time limit of 9 s ran out"),
+    );
+    render(&app::handle(harness, &event, &|| last_word::prepare(Output::default(), Output::default())))
+}
+
+/// Exit code 2 with words: every harness takes that for a block, and some ignore a wordless one.
+fn refusal(cause: &str) -> Output {
+    Output {
+        stderr: format!("Agent Mixer: cannot use the hook's input: {cause}. Run `agent-mixer doctor`.\n"),
+        code: 2,
+        ..Output::default()
+    }
+}

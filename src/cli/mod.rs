@@ -1,0 +1,98 @@
+//! The command line: one file per subcommand that has more to do than call the app.
+
+mod args;
+mod check;
+mod hook;
+mod output;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::ArgMatches;
+
+use crate::app::board::Board;
+use crate::app::{self, Seat, Target};
+use crate::dials::grammar::Command;
+use crate::harness;
+use crate::model::Host;
+use crate::store::Store;
+
+const LOG_AS_JSON: usize = 200;
+
+/// Why a command did not succeed.
+pub enum Failure {
+    /// Wrong usage or a bad value: exit code 2.
+    Usage(String),
+    /// Exit code 1.
+    Failed(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Failure::Failed(error)
+    }
+}
+
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    // The hook runs around every tool call, and has no use for the argument parser.
+    if let [first, name] = &arguments[..]
+        && first == "hook"
+        && let Some(harness) = name.to_str().and_then(harness::named)
+    {
+        hook::run(harness);
+    }
+    let matches = args::parse(arguments);
+    dispatch(&matches).unwrap_or_else(|failure| {
+        let (message, code) = match failure {
+            Failure::Usage(mistake) => (mistake, 2),
+            Failure::Failed(error) => (format!("{error:#}"), 1),
+        };
+        output::complain(&message);
+        ExitCode::from(code)
+    })
+}
+
+fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
+    let (name, own) = matches.subcommand().unwrap_or(("board", matches));
+    match name {
+        "hook" => {
+            hook::run(args::harness(own).ok_or_else(|| Failure::Usage("`hook` needs a harness.".to_owned()))?)
+        }
+        "check" => check::run(&seat(own)?, own),
+        _ => grammar(&seat(own)?, name, own),
+    }
+}
+
+/// The target that the flags name, or else the one that this folder and environment suggest.
+fn seat(matches: &ArgMatches) -> Result<Seat, Failure> {
+    let store = Store::locate()?;
+    let folder = std::env::current_dir().context("the working folder is gone; change to one that exists")?;
+    let target = match (
+        matches.get_one::<String>("session"),
+        matches.get_flag("saved"),
+        matches.get_flag("project"),
+    ) {
+        (None, false, false) => Target::found_from(&store, &folder),
+        (Some(id), false, false) => Target::Session(id.clone()),
+        (None, true, false) => Target::Saved,
+        (None, false, true) => Target::Project,
+        _ => return Err(Failure::Usage("Give only one of --session, --saved and --project.".to_owned())),
+    };
+    Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling })
+}
+
+fn grammar(seat: &Seat, verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+    let words: Vec<String> = [verb.to_owned()].into_iter().chain(args::words(matches)).collect();
+    match (Command::from_words(&words).map_err(Failure::Usage)?, matches.get_flag("json")) {
+        (Command::Board, true) => output::json(&Board::of(seat)),
+        (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
+        (Command::Help, _) => output::text(args::command().render_help().to_string().trim_end()),
+        (command, false) => output::board(&app::execute(seat, &command)?),
+        (command, true) => {
+            app::execute(seat, &command)?;
+            output::json(&Board::of(seat));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,35 @@
+//! Printing. A closed pipe is no error, and colour is for terminals only.
+
+use std::io::{IsTerminal, Write};
+
+use serde::Serialize;
+
+pub fn text(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+pub fn complain(message: &str) {
+    let _ = writeln!(std::io::stderr(), "agent-mixer: {message}");
+}
+
+pub fn json(value: &impl Serialize) {
+    text(&serde_json::to_string_pretty(value).unwrap_or_default());
+}
+
+/// Prints a board, with the position of each dial and the warnings picked out.
+pub fn board(board: &str) {
+    if !std::io::stdout().is_terminal() || crate::platform::variable("NO_COLOR").is_some() {
+        return text(board);
+    }
+    for line in board.lines() {
+        let is_switch =
+            ["  edits ", "  deps ", "  syntax ", "  secrets "].iter().any(|name| line.starts_with(name));
+        match line {
+            _ if is_switch => text(&line.replacen(']', "]\x1b[0m", 1).replacen(" [", " \x1b[1;32m[", 1)),
+            _ if ["  Warning:", "  Held:", "  Strays:"].iter().any(|start| line.starts_with(start)) => {
+                text(&format!("\x1b[33m{line}\x1b[0m"))
+            }
+            _ => text(line),
+        }
+    }
+}

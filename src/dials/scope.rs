@@ -1,0 +1,247 @@
+//! Globs, and which paths a list of them admits.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::Dials;
+use crate::platform::paths::{HERE, Rules, below};
+
+/// Longer globs are refused, which bounds the cost of a cloned project's.
+const LONGEST_GLOB: usize = 1024;
+
+/// Where globs start, and how their leading folders are resolved.
+#[derive(Clone, Copy)]
+pub struct Anchor<'a> {
+    pub folder: &'a Path,
+    pub home: Option<&'a Path>,
+    pub resolve: &'a dyn Fn(&Path) -> PathBuf,
+    pub rules: Rules,
+}
+
+/// One glob: a real folder or file, and what must match below it.
+#[derive(Debug)]
+pub struct Pattern {
+    base: String,
+    /// Empty if everything below `base` matches, which needs no compiling.
+    tail: String,
+    matcher: OnceCell<Option<GlobMatcher>>,
+    rules: Rules,
+}
+
+#[derive(Debug, Default)]
+pub struct Scope {
+    included: Vec<Pattern>,
+    excluded: Vec<Pattern>,
+    /// A project's scope admits nothing outside this folder.
+    fence: Option<Pattern>,
+}
+
+fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?', '{'])
+}
+
+/// Why a glob cannot be used, if it cannot.
+pub fn fault(glob: &str) -> Option<String> {
+    let body = glob.strip_prefix('!').unwrap_or(glob);
+    if body.trim().is_empty() {
+        Some("it is empty".to_owned())
+    } else if body.len() > LONGEST_GLOB {
+        Some(format!("it is over {LONGEST_GLOB} bytes long"))
+    } else if body.contains(char::is_control) {
+        Some("it holds a control character".to_owned())
+    } else if body.contains(['{', '}']) {
+        GlobBuilder::new(&for_globset(body))
+            .backslash_escape(false)
+            .build()
+            .err()
+            .map(|error| error.kind().to_string())
+    } else {
+        None
+    }
+}
+
+/// Whether a glob names anything outside the folder it starts from.
+pub fn reaches_out(glob: &str) -> bool {
+    let glob = HERE.slashed(glob);
+    HERE.is_absolute(&glob)
+        || glob == "~"
+        || glob.starts_with("~/")
+        || glob.split('/').any(|part| part == "..")
+}
+
+/// Brackets are literal, for `app/[id]`, and `**` crosses folders wherever it stands.
+fn for_globset(glob: &str) -> String {
+    let segment = |segment: &str| {
+        let literal = segment.replace('[', "\0").replace(']', "[]]").replace('\0', "[[]");
+        if literal == "**" { literal } else { literal.replace("**", "{*,*/**/*}") }
+    };
+    glob.split('/').map(segment).collect::<Vec<_>>().join("/")
+}
+
+fn compile(glob: &str, rules: Rules) -> Option<GlobMatcher> {
+    let glob = for_globset(glob);
+    let mut builder = GlobBuilder::new(&glob);
+    builder
+        .literal_separator(true)
+        .backslash_escape(false)
+        .empty_alternates(true)
+        .case_insensitive(rules.case_blind);
+    Some(builder.build().ok()?.compile_matcher())
+}
+
+impl Pattern {
+    pub fn new(glob: &str, anchor: Anchor) -> Self {
+        let glob = anchor.rules.slashed(glob.trim());
+        let split =
+            glob.find(['*', '?', '{']).map(|wild| glob[..wild].rfind('/').map_or(0, |slash| slash + 1));
+        let (leading, tail) = glob.split_at(split.unwrap_or(glob.len()));
+        let base = match (leading.strip_prefix('~'), anchor.home) {
+            (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
+                home.join(rest.trim_start_matches('/'))
+            }
+            _ if anchor.rules.is_absolute(leading) => PathBuf::from(leading),
+            _ => anchor.folder.join(leading),
+        };
+        let mut pattern = Pattern::folder(&(anchor.resolve)(&base), anchor.rules);
+        pattern.tail = match tail {
+            "**" | "**/" | "**/*" => String::new(),
+            folders if folders.ends_with('/') => format!("{folders}**"),
+            other => other.to_owned(),
+        };
+        if anchor.rules.case_blind {
+            pattern.tail = pattern.tail.to_lowercase();
+        }
+        pattern
+    }
+
+    fn folder(path: &Path, rules: Rules) -> Self {
+        Pattern { base: rules.comparable(path), tail: String::new(), matcher: OnceCell::new(), rules }
+    }
+
+    /// Whether it matches the path. A glob that ends in a plain name also takes what that folder holds.
+    pub fn matches(&self, path: &Path) -> bool {
+        let path = self.rules.comparable(path);
+        let Some(rest) = below(&path, &self.base) else { return false };
+        if self.tail.is_empty() {
+            return true;
+        }
+        let Some(matcher) = self.matcher.get_or_init(|| compile(&self.tail, self.rules)) else {
+            return false;
+        };
+        let names_folder = !self.tail.rsplit('/').next().is_some_and(|last| last.contains(['*', '?']));
+        matcher.is_match(rest)
+            || names_folder && rest.match_indices('/').any(|(end, _)| matcher.is_match(&rest[..end]))
+    }
+
+    /// Whether something in this folder could match.
+    fn could_match_in(&self, folder: &Path) -> bool {
+        let folder = self.rules.comparable(folder);
+        if below(&self.base, &folder).is_some() {
+            return true;
+        }
+        let Some(rest) = below(&folder, &self.base) else { return false };
+        let folder_parts = self.tail.match_indices('/').map(|(end, _)| &self.tail[..end]);
+        self.tail.starts_with("**")
+            || folder_parts.into_iter().any(|part| match compile(part, self.rules) {
+                Some(matcher) => matcher.is_match(rest),
+                // The cut fell inside braces: judge by the choices that they open with.
+                None => {
+                    compile(&format!("{part}}}"), self.rules).is_some_and(|matcher| matcher.is_match(rest))
+                }
+            })
+    }
+
+    /// The folder or file that every match lies in.
+    pub fn base(&self) -> &Path {
+        Path::new(&self.base)
+    }
+}
+
+impl Scope {
+    /// The scope in force, with `anchor` at the workspace root.
+    pub fn of(dials: &Dials, anchor: Anchor) -> Self {
+        let mut scope = Scope::default();
+        for (index, glob) in dials.scope.value.iter().enumerate() {
+            let folder = dials
+                .fence
+                .as_ref()
+                .filter(|(_, own)| index < *own)
+                .map_or(anchor.folder, |(folder, _)| folder);
+            let (list, glob) = match glob.strip_prefix('!') {
+                Some(excluded) => (&mut scope.excluded, excluded),
+                None => (&mut scope.included, glob.as_str()),
+            };
+            list.extend(choices(glob).iter().map(|glob| Pattern::new(glob, Anchor { folder, ..anchor })));
+        }
+        scope.fence = dials.fence.as_ref().map(|(folder, _)| Pattern::folder(folder, anchor.rules));
+        scope
+    }
+
+    pub fn admits(&self, path: &Path) -> bool {
+        self.admits_if(path, |pattern| pattern.matches(path))
+    }
+
+    /// A folder may be made or removed if the scope could admit something in it.
+    pub fn admits_folder(&self, folder: &Path) -> bool {
+        self.admits_if(folder, |pattern| pattern.matches(folder) || pattern.could_match_in(folder))
+    }
+
+    /// Whether an exclusion is what keeps the path out.
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.excluded.iter().any(|pattern| pattern.matches(path))
+    }
+
+    fn admits_if(&self, path: &Path, includes: impl Fn(&Pattern) -> bool) -> bool {
+        self.fence.as_ref().is_none_or(|fence| fence.matches(path))
+            && (self.included.is_empty() || self.included.iter().any(includes))
+            && !self.excludes(path)
+    }
+}
+
+/// Splits a leading `{a,b}` into globs of their own, so that each one's folders can be resolved.
+fn choices(glob: &str) -> Vec<String> {
+    let split = glob.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+    match split {
+        Some((head, (inner, tail))) if !has_wildcard(head) && !inner.contains('{') => {
+            inner.split(',').map(|choice| format!("{head}{choice}{tail}")).collect()
+        }
+        _ => vec![glob.to_owned()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::paths::tests::{LINUX, MACOS, WINDOWS};
+
+    fn matches(rules: Rules, root: &str, glob: &str, path: &str) -> bool {
+        // macOS keeps its temp folder behind a link.
+        let resolve = |path: &Path| {
+            path.strip_prefix("/tmp").map_or(path.to_owned(), |rest| Path::new("/private/tmp").join(rest))
+        };
+        let anchor =
+            Anchor { folder: Path::new(root), home: Some(Path::new("/home/dev")), resolve: &resolve, rules };
+        Pattern::new(glob, anchor).matches(Path::new(path))
+    }
+
+    #[test]
+    fn windows_takes_drives_backslashes_and_any_case() {
+        assert!(matches(WINDOWS, r"C:\Work", r"src\**\*.rs", r"c:\work\SRC\deep\Main.RS"));
+        assert!(matches(WINDOWS, r"C:\Work", r"D:\data\**", r"\\?\d:\Data\a.csv"));
+        assert!(!matches(WINDOWS, r"C:\Work", "src/**", r"D:\Work\src\a.rs"));
+    }
+
+    #[test]
+    fn macos_is_case_blind_and_resolves_the_temp_folder() {
+        assert!(matches(MACOS, "/Users/Dev/p", "Src/É*", "/users/dev/P/src/été.md"));
+        assert!(matches(MACOS, "/Users/Dev/p", "/tmp/**", "/private/tmp/a"));
+    }
+
+    #[test]
+    fn linux_minds_case_and_has_no_drives() {
+        assert!(!matches(LINUX, "/p", "src/**", "/p/SRC/a"));
+        assert!(matches(LINUX, "/p", r"C:\x", r"/p/C:\x"));
+    }
+}

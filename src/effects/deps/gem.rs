@@ -1,0 +1,57 @@
+//! RubyGems and Bundler.
+
+use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path};
+
+pub const GEM: Ecosystem = Ecosystem {
+    name: "gem",
+    manifests: &["gemfile"],
+    other_lists: &[],
+    declared: |text| Some(read(text)),
+    guessed: read,
+    requested: |argument| {
+        argument
+            .split(':')
+            .next()
+            .filter(|name| !is_local_path(name) && !name.ends_with(".gem"))
+            .map(str::to_owned)
+    },
+    canonical: str::to_owned,
+    nests: false,
+    managers: &[
+        Manager {
+            names: "gem",
+            valued: "-v --version -i --install-dir -n --bindir -s --source --platform -P --trust-policy -g --file --without",
+            adds: "install,i",
+            looks: "list,info,search,which,contents,env,environment",
+            harmless: "--explain",
+            ..MANAGER
+        },
+        Manager {
+            names: "bundle bundler",
+            valued: "-v --version -g --group -s --source -r --require --path --git --github --branch --ref --glob --gemfile -j --jobs",
+            adds: "add",
+            runs: "exec",
+            harmless: "--path",
+            folder: "--gemfile",
+            ..MANAGER
+        },
+    ],
+};
+
+fn read(text: &str) -> Vec<Declared> {
+    let (mut in_comment, mut in_path_block) = (false, false);
+    let mut gems = Vec::new();
+    for line in text.lines() {
+        in_comment = line.starts_with("=begin") || in_comment && !line.starts_with("=end");
+        let line = line.split('#').next().filter(|_| !in_comment).unwrap_or_default().trim();
+        in_path_block = line.starts_with("path") && line.ends_with(" do") || in_path_block && line != "end";
+        for statement in line.split([';', '{']) {
+            let arguments =
+                statement.trim().strip_prefix("gem").map(|rest| rest.trim_start_matches([' ', '\t', '(']));
+            let name = arguments.and_then(|rest| rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next());
+            let local = in_path_block || statement.contains("path:") || statement.contains(":path");
+            gems.extend(name.map(|name| Declared { name: name.to_owned(), local }));
+        }
+    }
+    gems
+}

@@ -1,0 +1,77 @@
+//! Go modules.
+
+use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path};
+
+pub const GO: Ecosystem = Ecosystem {
+    name: "go",
+    manifests: &["go.mod"],
+    other_lists: &[],
+    declared: |text| Some(read(text, "")),
+    guessed: |text| read(text, "require"),
+    requested,
+    canonical: str::to_owned,
+    nests: true,
+    managers: &[Manager {
+        names: "go",
+        valued: "-C -tags -modfile -mod",
+        adds: "get",
+        looks: "version",
+        harmless: "-n",
+        folder: "-C",
+        ..MANAGER
+    }],
+};
+
+/// `block` is the directive whose brackets the text starts in.
+fn read<'a>(text: &'a str, mut block: &'a str) -> Vec<Declared> {
+    let (mut modules, mut local) = (Vec::new(), Vec::new());
+    for line in text.lines() {
+        let line = line.split("//").next().unwrap_or_default().trim();
+        let words: Vec<&str> = line
+            .split([' ', '\t', '('])
+            .filter(|word| !word.is_empty())
+            .map(|word| word.trim_matches('"'))
+            .collect();
+        let (directive, words) = match &words[..] {
+            [")"] => (std::mem::take(&mut block), &[][..]),
+            [directive] if line.ends_with('(') => (std::mem::replace(&mut block, directive), &[][..]),
+            [directive, rest @ ..]
+                if !directive.contains(['.', '/'])
+                    && !rest.is_empty()
+                    && (block.is_empty() || !rest[0].starts_with(['v', '='])) =>
+            {
+                (*directive, rest)
+            }
+            all => (block, all),
+        };
+        match (directive, words) {
+            ("require", [module, _]) => modules.push(*module),
+            ("module", [own]) => local.push(*own),
+            ("replace", [module, .., "=>", path]) if is_local_path(path) => local.push(*module),
+            _ => {}
+        }
+    }
+    modules
+        .iter()
+        .chain(&local)
+        .map(|name| Declared { name: (*name).to_owned(), local: local.contains(name) })
+        .collect()
+}
+
+fn requested(argument: &str) -> Option<String> {
+    let (path, version) = argument.split_once('@').unwrap_or((argument, ""));
+    // Without a dot in its first part it is `all`, `go`, `toolchain` or the standard library.
+    let is_remote = !is_local_path(path) && path.split('/').next().is_some_and(|host| host.contains('.'));
+    (is_remote && version != "none").then(|| path.trim_end_matches("/...").to_owned())
+}
+
+/// Whether a package lies in a module. The next major version is a module of its own.
+pub fn holds(module: &str, package: &str) -> bool {
+    let is_major = |part: &str| {
+        part.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()).is_some_and(|number| number > 1)
+    };
+    package
+        .strip_prefix(module)
+        .and_then(|rest| rest.strip_prefix('/'))
+        .is_some_and(|rest| !rest.split('/').next().is_some_and(is_major))
+}

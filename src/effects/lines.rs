@@ -1,0 +1,121 @@
+//! Counting the lines that a change adds and removes.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp};
+
+use crate::model::text::listed;
+
+const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock \
+    Cargo.lock poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml pixi.lock conda-lock.yml go.sum go.work.sum \
+    Gemfile.lock composer.lock packages.lock.json flake.lock mix.lock pubspec.lock Podfile.lock Package.resolved \
+    gradle.lockfile .terraform.lock.hcl";
+/// As far as git looks for a NUL before it calls a file text.
+pub const SNIFFED: usize = 8000;
+/// Up to this many lines in question, the diff is minimal. Beyond, it may be a few lines over.
+const MOST_FOR_MINIMAL: usize = 6000;
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub fn is_lockfile(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(|name| listed(LOCKFILES, name))
+}
+
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xff\xfe")
+}
+
+pub fn is_binary(bytes: &[u8]) -> bool {
+    !is_utf16(bytes) && bytes[..bytes.len().min(SNIFFED)].contains(&0)
+}
+
+/// Windows tools save UTF-16, and agents edit it like any text.
+pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !is_utf16(bytes) {
+        return bytes.into();
+    }
+    let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
+    String::from_utf16_lossy(&units).into_bytes().into()
+}
+
+pub fn count(text: &[u8]) -> u64 {
+    text.iter().filter(|byte| **byte == b'\n').count() as u64
+        + u64::from(text.last().is_some_and(|last| *last != b'\n'))
+}
+
+/// Lines added plus lines removed. A binary file has none.
+pub fn changed(before: &[u8], after: &[u8]) -> u64 {
+    if is_binary(before) || is_binary(after) {
+        return 0;
+    }
+    let (before, after) = (as_utf8(before), as_utf8(after));
+    let (old, new) = without_common_ends(&before, &after);
+    if old.is_empty() || new.is_empty() {
+        return count(old) + count(new);
+    }
+    let mut numbers: HashMap<&[u8], usize> = HashMap::new();
+    let mut occurrences: Vec<[usize; 2]> = Vec::new();
+    let mut sides = [Vec::new(), Vec::new()];
+    for (side, text) in [old, new].into_iter().enumerate() {
+        for line in text.split_inclusive(|byte| *byte == b'\n') {
+            let number = *numbers.entry(line).or_insert(occurrences.len());
+            occurrences.resize(occurrences.len().max(number + 1), [0, 0]);
+            occurrences[number][side] += 1;
+            sides[side].push(number);
+        }
+    }
+    let total = sides[0].len() + sides[1].len();
+    // A line that only one side has is in no common subsequence, and most changed lines are such.
+    sides.iter_mut().for_each(|side| side.retain(|number| !occurrences[*number].contains(&0)));
+    let at_most_common = || occurrences.iter().map(|[old, new]| old.min(new)).sum();
+    (total - 2 * common(&sides[0], &sides[1]).unwrap_or_else(at_most_common)) as u64
+}
+
+/// `None` if time ran out: a diff cut short calls nearly every line changed.
+fn common(old: &[usize], new: &[usize]) -> Option<usize> {
+    if old == new {
+        return Some(old.len());
+    }
+    let algorithm =
+        if old.len() + new.len() <= MOST_FOR_MINIMAL { Algorithm::RawMyers } else { Algorithm::Myers };
+    let deadline = Instant::now() + PATIENCE;
+    let operations = similar::capture_diff_slices_deadline(algorithm, old, new, Some(deadline));
+    let kept =
+        operations.iter().map(|operation| if let DiffOp::Equal { len, .. } = operation { *len } else { 0 });
+    (Instant::now() < deadline).then(|| kept.sum())
+}
+
+/// Drops the whole lines that both texts start and end with.
+fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let start = old[..same_start].iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
+    let (old, new) = (&old[start..], &new[start..]);
+    let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = old[old.len() - same_end..]
+        .iter()
+        .position(|byte| *byte == b'\n')
+        .map_or(0, |newline| same_end - newline - 1);
+    (&old[..old.len() - end], &new[..new.len() - end])
+}
+
+#[test]
+fn the_count_is_that_of_a_longest_common_subsequence() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..2000 {
+        let [old, new] = [(); 2]
+            .map(|()| (0..random.usize(..24)).map(|_| b"ab\n\n"[random.usize(..4)]).collect::<Vec<u8>>());
+        let [a, b] = [&old, &new].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+        let mut longest = vec![vec![0; b.len() + 1]; a.len() + 1];
+        for (i, j) in (0..a.len()).flat_map(|i| (0..b.len()).map(move |j| (i, j))) {
+            longest[i + 1][j + 1] =
+                if a[i] == b[j] { longest[i][j] + 1 } else { longest[i][j + 1].max(longest[i + 1][j]) };
+        }
+        assert_eq!(
+            changed(&old, &new) as usize,
+            a.len() + b.len() - 2 * longest[a.len()][b.len()],
+            "{a:?} {b:?}"
+        );
+    }
+}

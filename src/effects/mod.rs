@@ -1,0 +1,101 @@
+//! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
+
+pub mod deps;
+mod edit;
+pub mod facts;
+mod inline_code;
+pub mod lines;
+mod powershell;
+pub mod protection;
+mod shell;
+mod view;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::dials::{Dials, grammar};
+use crate::model::text::{listed, wildcard};
+use crate::model::{Action, Content, Effects, OpaqueKind, Tampering};
+use crate::repo::Repo;
+use view::View;
+
+const WRITING_VERBS: &str = "write edit create update delete move push merge";
+
+/// Where a call is made.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub cwd: &'a Path,
+    pub root: &'a Path,
+    pub home: Option<&'a Path>,
+    pub repo: Option<&'a Repo>,
+}
+
+/// Reads a call without running any of it. An error names the limit that it passed.
+pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<Effects> {
+    let mut effects = Effects::default();
+    let mut view = View::default();
+    match action {
+        Action::Nothing => {}
+        Action::Read(paths) => effects.opened = paths.iter().map(|path| place.absolute(path)).collect(),
+        Action::Search { path, glob } => {
+            // `.env*` aims at env files, while `*` only sweeps them up.
+            let aimed_at =
+                glob.iter().map(|glob| place.absolute(path).join(glob.trim_end_matches(['*', '.'])));
+            effects.opened = aimed_at.chain([place.absolute(path)]).collect();
+        }
+        Action::Files(actions) => actions.iter().for_each(|action| edit::apply(&mut view, place, action)),
+        Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
+        Action::Bash(command) => return shell::read(command, place),
+        Action::PowerShell(command) => return powershell::read(command, place),
+        Action::Code(source) => {
+            effects.add_opaque(OpaqueKind::Code, tool);
+            effects.opened =
+                inline_code::paths(source).iter().map(|path| place.absolute(path.as_ref())).collect();
+        }
+        Action::Schedule(prompt) if grammar::slash_command(prompt).is_some() => {
+            effects.tampering.push(Tampering::TurnsDials("/mixer".to_owned()))
+        }
+        Action::Schedule(prompt) => effects.prompts.push(prompt.clone()),
+        Action::Housekeeping => effects.acts = Some(tool.to_owned()),
+        Action::Indirect => effects.add_opaque(OpaqueKind::Indirect, tool),
+        Action::Foreign { paths, .. } if dials.extra_write_tools.iter().any(|glob| wildcard(glob, tool)) => {
+            paths.iter().for_each(|path| drop(view.write(&place.absolute(path), Content::Unknown)));
+            if view.is_untouched() {
+                effects.add_opaque(OpaqueKind::BlindWrite, tool);
+            }
+        }
+        Action::Foreign { verb, paths, .. } => {
+            effects.opened = paths.iter().map(|path| place.absolute(path)).collect();
+            if verb.as_deref().is_some_and(has_writing_verb) {
+                effects.add_opaque(OpaqueKind::NamedWriter, tool);
+            }
+        }
+        Action::Unreadable(cause) => bail!("{cause}"),
+    }
+    view.finish(&mut effects);
+    Ok(effects)
+}
+
+impl Place<'_> {
+    /// A tool's path argument, with `~` taken as the home folder.
+    fn absolute(&self, path: &Path) -> std::path::PathBuf {
+        match (path.strip_prefix("~"), self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.cwd.join(path),
+        }
+    }
+}
+
+/// Goes by whole words, so that `list_updates` and `get_merge_request` only look.
+fn has_writing_verb(name: &str) -> bool {
+    let mut spaced = String::new();
+    for (previous, letter) in " ".chars().chain(name.chars()).zip(name.chars()) {
+        spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    let looks =
+        spaced.split(' ').next().is_some_and(|first| listed("get list read search show view find", first));
+    let joined = spaced.contains(" or ") || spaced.contains(" and ");
+    (!looks || joined) && spaced.split(' ').any(|word| listed(WRITING_VERBS, word))
+}

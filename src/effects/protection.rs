@@ -1,0 +1,110 @@
+//! Finding the changes that aim at Mixer itself.
+
+use std::path::{Path, PathBuf};
+
+use super::facts;
+use crate::model::{Change, Content, Effects, Gist, Switch, Tampering, relocates_store};
+use crate::platform::{files, paths};
+use crate::store::settings::PROJECT_FILE;
+
+/// `stores` are Mixer's own files and folders. `switches` can turn its hooks off.
+pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], switches: &[Switch]) {
+    let stores: Vec<[PathBuf; 2]> = stores.iter().map(|store| both_ends(store)).collect();
+    let switches: Vec<Watched> = switches
+        .iter()
+        .map(|switch| Watched { switch, identity: identity(&switch.path), ends: Default::default() })
+        .collect();
+    for change in effects.changes.iter().filter(|change| !change.incidental) {
+        let own_identity = identity(&change.path);
+        let in_store = |store: &PathBuf| paths::is_within(&change.path, store) || cuts_off(change, store);
+        let is_project_file =
+            change.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE));
+        if stores.iter().flatten().any(in_store) {
+            effects.tampering.push(Tampering::WritesStore(change.path.clone()));
+        } else if is_project_file || switches.iter().any(|watched| watched.is_thrown_by(change, own_identity))
+        {
+            effects.tampering.push(Tampering::WritesSwitch(change.path.clone()));
+        }
+    }
+}
+
+struct Watched<'a> {
+    switch: &'a Switch,
+    identity: Option<(u64, u64)>,
+    /// Resolving every switch would cost more than the rest of the hook, so it waits for a near miss.
+    ends: std::cell::OnceCell<[PathBuf; 2]>,
+}
+
+impl Watched<'_> {
+    fn is_thrown_by(&self, change: &Change, identity: Option<(u64, u64)>) -> bool {
+        let ends = || self.ends.get_or_init(|| both_ends(&self.switch.path));
+        let same_name = change
+            .path
+            .file_name()
+            .zip(self.switch.path.file_name())
+            .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_it = identity.is_some() && identity == self.identity
+            || same_name && ends().iter().any(|end| paths::is_within(&change.path, end));
+        // A folder's own files are changes too, and are judged by their text. A link hides them.
+        let is_link =
+            [&change.before, &change.after].iter().any(|content| matches!(content, Content::Link(_)));
+        match is_it {
+            true => {
+                is_link && !matches!(self.switch.gist, Gist::Variables) || alters(self.switch.gist, change)
+            }
+            false => {
+                is_link
+                    && !matches!(self.switch.gist, Gist::Variables)
+                    && self.switch.path.ancestors().any(|folder| both_ends(folder)[0] == change.path)
+            }
+        }
+    }
+}
+
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    files::identity(&path.metadata().ok()?)
+}
+
+/// The path as a link would be, and where that leads.
+fn both_ends(path: &Path) -> [PathBuf; 2] {
+    let itself = paths::resolve_with(path, false, |path| path.read_link().ok());
+    [itself.clone(), if itself.is_symlink() { paths::resolve(&itself) } else { itself }]
+}
+
+/// Whether the change removes or replaces a folder on the way to `path`.
+fn cuts_off(change: &Change, path: &Path) -> bool {
+    change.after != Content::Folder && paths::is_within(path, &change.path) && path.exists()
+}
+
+fn alters(gist: Gist, change: &Change) -> bool {
+    let [before, after] = facts::texts(&mut change.clone());
+    let variables = |text: &str| -> Vec<String> {
+        let sets_one = |line: &&str| {
+            line.split(['=', ':'])
+                .next()
+                .and_then(|name| name.split_whitespace().last())
+                .is_some_and(relocates_store)
+        };
+        text.lines()
+            .filter(|line| !line.trim_start().starts_with('#'))
+            .filter(sets_one)
+            .map(|line| line.trim().to_owned())
+            .collect()
+    };
+    match (gist, after) {
+        (Gist::Whole, _) | (Gist::Part(_), None) => true,
+        // `chmod` and `touch` leave the text, but can leave it unreadable.
+        (Gist::Part(_), _) if change.before == change.after && matches!(change.after, Content::Unread(_)) => {
+            true
+        }
+        (Gist::Part(part), Some(after)) => {
+            part(&after).is_none()
+                || before.and_then(|before| part(&before)).or_else(|| part("")) != part(&after)
+        }
+        (Gist::Variables, after) => {
+            let known = variables(&before.unwrap_or_default());
+            let new_text = after.or_else(|| change.fragment.clone().map(|(_, new)| new));
+            variables(&new_text.unwrap_or_default()).iter().any(|line| !known.contains(line))
+        }
+    }
+}

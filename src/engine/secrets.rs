@@ -1,0 +1,53 @@
+//! The secrets guard: no credential file is read or written.
+
+use std::path::Path;
+
+use super::{Case, finding};
+use crate::dials::Guard;
+use crate::model::text::wildcard;
+use crate::model::{Finding, Stage, Verdict};
+
+/// Folders in which everything is a credential.
+const FOLDERS: &str =
+    ".ssh .aws .gnupg .azure .password-store .config/gcloud .local/share/keyrings library/keychains";
+/// The ends of paths that are credentials.
+const FILES: &str = ".env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv \
+    id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk id_rsa_* id_ed25519_* \
+    *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx \
+    .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd .git-credentials .vault-token .s3cfg \
+    credentials.json .credentials.json client_secret*.json service-account*.json credentials.tfrc.json \
+    .docker/config.json .kube/config gh/hosts.yml .cargo/credentials .cargo/credentials.toml .gem/credentials \
+    .codex/auth.json .hermes/auth.json .gemini/oauth_creds.json huggingface/token proc/*/environ";
+/// A name with one of these between its dots is a pattern to copy, a public half, or source code.
+const HARMLESS: &str = "example sample template dist defaults schema pub md ts js mjs cjs py";
+
+/// Matches whole parts of a path, in any letter case.
+pub fn is_credential(path: &Path) -> bool {
+    let text = path.to_string_lossy().to_lowercase().replace('\\', "/");
+    let parts: Vec<&str> = text.split('/').collect();
+    let ends_with = |parts: &[&str], pattern: &str| {
+        let mut parts = parts.iter().rev();
+        pattern.rsplit('/').all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
+    };
+    let name = parts.last().copied().unwrap_or_default();
+    let harmless = name.split(['.', '-', '_']).any(|word| crate::model::text::listed(HARMLESS, word));
+    let is_code = ["process.env", "import.meta.env", "deno.env", "bun.env"].contains(&name);
+    (1..=parts.len()).any(|end| FOLDERS.split(' ').any(|folder| ends_with(&parts[..end], folder)))
+        || !harmless && !is_code && FILES.split_ascii_whitespace().any(|file| ends_with(&parts, file))
+}
+
+pub fn objection(case: &Case) -> Option<Finding> {
+    let path = case.show(case.effects.credentials.first()?);
+    let reason = format!(
+        "secrets: `{path}` is a credential file, and may not be read or written. Do not reach it another way: \
+         ask the person for what you need. They can lift this with {}.",
+        case.words("secrets off")
+    );
+    Some(finding(Stage::Secrets, &path, &reason, Vec::new()))
+}
+
+pub fn judge(case: &Case) -> Verdict {
+    objection(case)
+        .filter(|_| case.dials.secrets.value == Guard::Block)
+        .map_or(Verdict::Silent, Verdict::Deny)
+}

@@ -1,0 +1,201 @@
+//! Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Fields, Harness, hook_entries};
+use crate::dials::grammar;
+use crate::model::{
+    Action, Call, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
+    Replacement, Reply, Switch,
+};
+use crate::platform::{self, files};
+
+pub static HARNESS: Harness = Harness {
+    host: Host {
+        name: "claude",
+        spelling: "/mixer",
+        can_ask: true,
+        reports_refusals: true,
+        reports_background: true,
+    },
+    title: "Claude Code",
+    session_variable: "CLAUDE_CODE_SESSION_ID",
+    read,
+    write,
+    config_folder,
+    own_files,
+    switches,
+};
+
+/// The events that `read` acts on.
+pub const EVENTS: [&str; 11] = [
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "SubagentStart",
+    "SessionStart",
+    "SessionEnd",
+    "Interrupt",
+    "Stop",
+];
+
+fn config_folder() -> Option<PathBuf> {
+    super::folder_from("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+fn read(payload: &Fields) -> Result<Option<Event>, String> {
+    let name = payload.required("hook_event_name")?;
+    let said = |key: &str, value: &str| payload.text(key).as_deref() == Some(value);
+    let after = |outcome| EventKind::After { call: call_id(payload), outcome };
+    let kind = match name.as_str() {
+        "PreToolUse" => {
+            let tool = payload.required("tool_name")?;
+            let action = action(&tool, &payload.object("tool_input"))?;
+            EventKind::Before(Call::new(call_id(payload), tool, action))
+        }
+        "PostToolUse" if goes_on(payload) => after(Outcome::StillRunning),
+        "PostToolUse" => after(Outcome::Succeeded),
+        "PostToolUseFailure" => after(Outcome::Unclear),
+        "PostToolBatch" => EventKind::BatchEnded(payload.objects("tool_calls").iter().map(call_id).collect()),
+        "UserPromptSubmit" => EventKind::Prompt(prompt(payload)),
+        "UserPromptExpansion"
+            if said("command_name", "mixer") || said("command_name", "agent-mixer:mixer") =>
+        {
+            let command = Some(payload.text("command_args").unwrap_or_default());
+            EventKind::Prompt(Prompt { command, ..prompt(payload) })
+        }
+        "SubagentStart" => EventKind::SubagentStarted,
+        "Stop" | "Interrupt" => EventKind::TurnEnded { refused: said("reason", "permission_denied") },
+        "SessionEnd" if said("reason", "clear") => EventKind::Cleared { link: process_link() },
+        "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(process_link())),
+        _ => return Ok(None),
+    };
+    Ok(Some(Event {
+        project: platform::path_variable("CLAUDE_PROJECT_DIR"),
+        transcript: payload.path("transcript_path"),
+        turn: payload.word("prompt_id"),
+        from_subagent: payload.word("agent_id").is_some(),
+        model_hears: !matches!(kind, EventKind::TurnEnded { .. } | EventKind::Cleared { .. }),
+        ..Event::new(payload.text("session_id").unwrap_or_default(), super::working_folder(payload), kind)
+    }))
+}
+
+fn call_id(call: &Fields) -> String {
+    call.text("tool_use_id").unwrap_or_default()
+}
+
+fn goes_on(payload: &Fields) -> bool {
+    payload.text("tool_name").as_deref() == Some("Monitor")
+        || payload.object("tool_response").raw("backgroundTaskId").is_some()
+}
+
+/// Both halves of a `/clear` come from one Claude Code process.
+fn process_link() -> String {
+    let process = platform::variable("CLAUDE_PID").or_else(|| Some(platform::parent_process()?.to_string()));
+    format!("claude {}", process.unwrap_or_default())
+}
+
+fn prompt(payload: &Fields) -> Prompt {
+    let text = payload.text("prompt").unwrap_or_default();
+    let relayed =
+        ["<task-notification", "<agent-message"].iter().any(|tag| text.trim_start().starts_with(tag));
+    let typed = payload.word("source").is_none_or(|source| source == "user" || source == "sdk");
+    Prompt { command: grammar::slash_command(&text).map(str::to_owned), from_person: typed && !relayed, text }
+}
+
+fn action(tool: &str, input: &Fields) -> Result<Action, String> {
+    let file = |key| input.required(key).map(PathBuf::from);
+    let edit = |fields: &Fields| -> Result<FileAction, String> {
+        let (old, new) = (fields.required("old_string")?, fields.required("new_string")?);
+        let replacement = Replacement { old, new, everywhere: fields.flag("replace_all") };
+        Ok(FileAction::Edit { path: file("file_path")?, replacement, matching: Matching::Quotes })
+    };
+    Ok(match tool {
+        "Write" => {
+            let (path, content) = (file("file_path")?, input.required("content")?);
+            Action::Files(vec![FileAction::Write { path, content, keep_crlf: false }])
+        }
+        "Edit" => Action::Files(vec![edit(input)?]),
+        "MultiEdit" if input.objects("edits").is_empty() => {
+            Action::Files(vec![FileAction::Overwrite(file("file_path")?)])
+        }
+        "MultiEdit" => Action::Files(input.objects("edits").iter().map(edit).collect::<Result<_, _>>()?),
+        "NotebookEdit" => {
+            let mode = input.text("edit_mode").unwrap_or_default();
+            let replaces = input.word("cell_id").filter(|_| mode != "insert");
+            let source = input.text("new_source").filter(|_| mode != "delete").unwrap_or_default();
+            Action::Files(vec![FileAction::Cell { path: file("notebook_path")?, replaces, source }])
+        }
+        "Bash" => Action::Bash(input.required("command")?),
+        "Monitor" => input.text("command").map_or(Action::Nothing, Action::Bash),
+        "PowerShell" => Action::PowerShell(input.required("command")?),
+        "Read" => Action::Read(input.path("file_path").into_iter().collect()),
+        "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
+        "Glob" => Action::Nothing,
+        "CronCreate" | "ScheduleWakeup" => Action::Schedule(input.text("prompt").unwrap_or_default()),
+        "EnterWorktree" => Action::Housekeeping,
+        "ExitWorktree" if input.text("action").as_deref() == Some("remove") => Action::Housekeeping,
+        "Agent" if input.word("isolation").is_some() => Action::Housekeeping,
+        "Skill" => Action::Indirect,
+        _ => super::foreign(super::mcp_verb(tool), input),
+    })
+}
+
+fn write(event: &str, reply: &Reply) -> Value {
+    let mut output = super::write_hook_specific(event, reply);
+    if reply.answer.is_some() {
+        output["hookSpecificOutput"] = json!({"hookEventName": event, "suppressOriginalPrompt": true});
+    }
+    output
+}
+
+fn own_files(event: &Event, root: &Path) -> Vec<String> {
+    let config = config_folder().unwrap_or_default();
+    let mut globs = vec![format!("{}/plans/*.md", config.display())];
+    if let Some(folder) = event.transcript.as_deref().and_then(Path::parent) {
+        globs.push(format!("{}/memory", folder.display()));
+    }
+    if event.session.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character)) {
+        let temps =
+            [platform::path_variable("CLAUDE_CODE_TMPDIR").unwrap_or_else(std::env::temp_dir), "/tmp".into()];
+        globs.extend(temps.map(|temp| format!("{}/claude*/*/{}/scratchpad", temp.display(), event.session)));
+    }
+    // A cloned project's settings are not trusted to exempt more than Markdown files in one folder.
+    for file in [
+        config.join("settings.json"),
+        root.join(".claude/settings.json"),
+        root.join(".claude/settings.local.json"),
+    ] {
+        let Ok(bytes) = files::read_regular(&file, 1 << 20) else { continue };
+        let text = String::from_utf8_lossy(&bytes);
+        let settings = Fields::salvage(text.trim_start_matches('\u{feff}'));
+        let plain = |folder: &String| {
+            !folder.contains(['*', '?', '{']) && !folder.trim_matches(['.', '/']).is_empty()
+        };
+        let folders =
+            ["plansDirectory", "autoMemoryDirectory"].into_iter().filter_map(|key| settings.word(key));
+        globs.extend(folders.filter(plain).map(|folder| format!("{folder}/*.md")));
+    }
+    globs
+}
+
+fn switches(root: &Path) -> Vec<Switch> {
+    let mut switches = Vec::new();
+    for folder in config_folder().into_iter().chain([root.join(".claude")]) {
+        let settings = ["settings.json", "settings.local.json"].map(|name| folder.join(name));
+        switches.extend(settings.map(|path| Switch { path, gist: Gist::Part(gist) }));
+        switches.push(Switch { path: folder.join("commands/mixer.md"), gist: Gist::Whole });
+    }
+    switches
+}
+
+fn gist(text: &str) -> Option<String> {
+    let settings = hook_entries::parse(text)?;
+    let hooks = hook_entries::gist(&settings, &["/plansDirectory", "/autoMemoryDirectory"]);
+    Some(format!("{hooks} {}", settings["disableAllHooks"] == true))
+}

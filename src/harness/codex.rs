@@ -1,0 +1,136 @@
+//! Codex CLI.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item};
+
+use super::{Fields, Harness, hook_entries};
+use crate::dials::grammar;
+use crate::model::{Action, Call, Event, EventKind, Gist, Host, Outcome, Prompt, Reply, Switch};
+
+pub static HARNESS: Harness = Harness {
+    // Codex's screen rejects a slash command that it does not know.
+    host: Host {
+        name: "codex",
+        spelling: "mixer",
+        can_ask: false,
+        reports_refusals: false,
+        reports_background: false,
+    },
+    title: "Codex",
+    session_variable: "CODEX_SESSION_ID",
+    read,
+    write,
+    config_folder,
+    own_files,
+    switches,
+};
+
+/// The events that `read` acts on.
+pub const EVENTS: [&str; 6] =
+    ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "Interrupt", "Stop"];
+
+fn config_folder() -> Option<PathBuf> {
+    super::folder_from("CODEX_HOME", ".codex")
+}
+
+fn read(payload: &Fields) -> Result<Option<Event>, String> {
+    let id = payload.text("tool_use_id").unwrap_or_default();
+    let tool = payload.required("tool_name");
+    let from_subagent = payload.word("agent_id").is_some();
+    let kind = match payload.required("hook_event_name")?.as_str() {
+        "PreToolUse" if payload.flag("review_only") => return Ok(None),
+        "PreToolUse" => {
+            let tool = tool?;
+            let action = action(&tool, &payload.object("tool_input"))?;
+            // Only the patch inside a shell call is that call over again. Code mode's calls are their own.
+            let part_of = payload.word("parent_tool_use_id").filter(|_| tool == "apply_patch");
+            EventKind::Before(Call { part_of, ..Call::new(id, tool, action) })
+        }
+        // A shell call is reported alike whatever its exit status.
+        "PostToolUse" if tool.as_deref() == Ok("Bash") => {
+            EventKind::After { call: id, outcome: Outcome::Unclear }
+        }
+        "PostToolUse" => EventKind::After { call: id, outcome: Outcome::Succeeded },
+        "UserPromptSubmit" => {
+            let text = payload.text("prompt").unwrap_or_default();
+            let command =
+                grammar::slash_command(&text).or_else(|| grammar::bare_command(&text)).map(str::to_owned);
+            EventKind::Prompt(Prompt { text, command, from_person: !from_subagent })
+        }
+        "SubagentStart" => EventKind::SubagentStarted,
+        "Stop" | "Interrupt" if !from_subagent => EventKind::TurnEnded { refused: false },
+        _ => return Ok(None),
+    };
+    // In a tool event `cwd` is the shell's folder. Only the person's prompt names the project.
+    let cwd = super::working_folder(payload);
+    Ok(Some(Event {
+        project: matches!(kind, EventKind::Prompt(Prompt { from_person: true, .. })).then(|| cwd.clone()),
+        start_folder: payload.path("workspace_cwd").unwrap_or_else(super::own_folder),
+        turn: payload.word("turn_id"),
+        from_subagent,
+        model_hears: !matches!(kind, EventKind::TurnEnded { .. }),
+        ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
+    }))
+}
+
+fn action(tool: &str, input: &Fields) -> Result<Action, String> {
+    Ok(match tool {
+        "Bash" => super::native_shell(input.required("command")?),
+        "apply_patch" => Action::Patch(input.required("command")?),
+        "view_image" => Action::Read(input.path("path").into_iter().collect()),
+        _ => super::foreign(super::mcp_verb(tool), input),
+    })
+}
+
+fn write(event: &str, reply: &Reply) -> Value {
+    super::write_hook_specific(event, reply)
+}
+
+fn own_files(_: &Event, _: &Path) -> Vec<String> {
+    config_folder().map(|folder| format!("{}/memories", folder.display())).into_iter().collect()
+}
+
+fn switches(root: &Path) -> Vec<Switch> {
+    let files = [
+        ("hooks.json", Gist::Part(hooks_gist)),
+        ("config.toml", Gist::Part(config_gist)),
+        (".env", Gist::Variables),
+    ];
+    let folders = config_folder().into_iter().chain([root.join(".codex")]);
+    folders.flat_map(|folder| files.map(|(name, gist)| Switch { path: folder.join(name), gist })).collect()
+}
+
+/// Trust goes by a handler's index, and an unknown top-level key voids the file.
+fn hooks_gist(text: &str) -> Option<String> {
+    let settings = hook_entries::parse(text)?;
+    let places: Vec<_> = hook_entries::ours(&settings).iter().map(|entry| entry.place).collect();
+    let voided = settings
+        .as_object()
+        .is_some_and(|keys| keys.keys().any(|key| key != "hooks" && key != "description"));
+    Some(format!("{} {places:?} {}", hook_entries::gist(&settings, &[]), voided && !places.is_empty()))
+}
+
+/// The hooks feature wherever it is set, profiles included, and the trust in hooks and folders.
+fn config_gist(text: &str) -> Option<String> {
+    fn collect(path: &str, item: &Item, gist: &mut Vec<String>) {
+        match (item.as_table_like(), item.as_value()) {
+            (Some(table), _) => {
+                table.iter().for_each(|(key, item)| collect(&format!("{path}.{key}"), item, gist))
+            }
+            (_, Some(value)) => {
+                let switched_off =
+                    path.contains(".features.") && path.ends_with("hooks") && value.as_bool() != Some(true);
+                if switched_off || path.starts_with(".hooks.state.") || path.ends_with(".trust_level") {
+                    gist.push(format!("{path} {:?} {:?}", value.as_str(), value.as_bool()));
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut gist = Vec::new();
+    collect("", text.parse::<DocumentMut>().ok()?.as_item(), &mut gist);
+    gist.sort();
+    Some(gist.concat())
+}

@@ -1,0 +1,73 @@
+//! Mixer's entries in the `hooks` object that Claude Code, Codex and Gemini CLI all use.
+
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+use crate::model::relocates_store;
+
+/// JSON with comments, and none of the parser's other liberties.
+pub const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// One handler of ours, and where it stands.
+pub struct Entry<'a> {
+    pub event: &'a str,
+    /// The index of its group in the event, and its own in the group.
+    pub place: (usize, usize),
+    pub matcher: &'a Value,
+    pub handler: &'a Value,
+}
+
+/// Whether a handler runs Mixer or the Python original.
+pub fn is_ours(handler: &Value) -> bool {
+    let command = handler["command"].as_str().unwrap_or_default();
+    let arguments = handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let words: Vec<&str> = command.split_whitespace().chain(arguments).collect();
+    let names_us = |word: &&str| word.contains("agent-mixer") || word.contains("agent_mixer");
+    matches!(&words[..], [program @ .., "hook", harness] if super::named(harness).is_some() && program.iter().any(names_us))
+}
+
+pub fn ours(settings: &Value) -> Vec<Entry<'_>> {
+    let numbered = |list| Value::as_array(list).into_iter().flatten().enumerate();
+    let mut entries = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for (group_index, group) in numbered(groups) {
+            for (index, handler) in numbered(&group["hooks"]).filter(|(_, handler)| is_ours(handler)) {
+                entries.push(Entry {
+                    event,
+                    place: (group_index, index),
+                    matcher: &group["matcher"],
+                    handler,
+                });
+            }
+        }
+    }
+    entries
+}
+
+/// A settings text as JSON. A blank one has no settings.
+pub fn parse(text: &str) -> Option<Value> {
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &JSON_WITH_COMMENTS).ok()
+}
+
+/// Our entries, the variables that would move our files, and the values at `pointers` that are set.
+pub(super) fn gist(settings: &Value, pointers: &[&str]) -> String {
+    let entries = ours(settings)
+        .into_iter()
+        .map(|entry| format!("{} {} {}", entry.event, entry.matcher, entry.handler));
+    let variables =
+        settings["env"].as_object().into_iter().flatten().filter(|(name, _)| relocates_store(name));
+    let values =
+        pointers.iter().filter_map(|pointer| Some(format!("{pointer} {}", settings.pointer(pointer)?)));
+    entries.chain(variables.map(|(name, value)| format!("{name} {value}"))).chain(values).collect()
+}

@@ -1,0 +1,92 @@
+//! The adapters. Each only translates: a payload into an `Event`, and a `Reply` into what its harness obeys.
+
+pub mod claude;
+pub mod codex;
+mod fields;
+pub mod gemini;
+pub mod hook_entries;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+pub use fields::Fields;
+
+use crate::model::{Action, Event, Host, Reply, Switch, Verdict};
+use crate::platform;
+
+pub struct Harness {
+    pub host: Host,
+    pub title: &'static str,
+    /// The variable by which the agent's shell knows its session.
+    pub session_variable: &'static str,
+    /// `None` for an event that Mixer ignores. An error names what the payload lacks.
+    pub read: fn(&Fields) -> Result<Option<Event>, String>,
+    /// The reply to the event of this name. An empty object is silence.
+    pub write: fn(&str, &Reply) -> Value,
+    /// Where the person's settings for the harness are.
+    pub config_folder: fn() -> Option<PathBuf>,
+    /// Globs for the harness's own plan, memory and scratch files, which no dial stops.
+    pub own_files: fn(&Event, &Path) -> Vec<String>,
+    /// The files that can switch the hooks off in this project folder.
+    pub switches: fn(&Path) -> Vec<Switch>,
+}
+
+pub static ALL: [&Harness; 3] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS];
+
+pub fn named(name: &str) -> Option<&'static Harness> {
+    ALL.into_iter().find(|harness| harness.host.name.eq_ignore_ascii_case(name))
+}
+
+/// The folder that `variable` names, else `name` in the home folder.
+fn folder_from(variable: &str, name: &str) -> Option<PathBuf> {
+    platform::path_variable(variable).or_else(|| Some(platform::home()?.join(name)))
+}
+
+/// The payload's `cwd`, else the hook's own.
+fn working_folder(payload: &Fields) -> PathBuf {
+    payload.path("cwd").filter(|cwd| cwd.is_absolute()).unwrap_or_else(own_folder)
+}
+
+fn own_folder() -> PathBuf {
+    std::env::current_dir().unwrap_or_else(|_| PathBuf::from("/"))
+}
+
+/// A command for the shell that a harness uses when it names none.
+fn native_shell(command: String) -> Action {
+    if platform::SHELL_IS_POWERSHELL { Action::PowerShell(command) } else { Action::Bash(command) }
+}
+
+/// A tool that Mixer does not know. `verb` is its own name, if it comes from an MCP server.
+fn foreign(verb: Option<&str>, input: &Fields) -> Action {
+    let paths = ["path", "file_path", "filename", "target"].into_iter().filter_map(|key| input.path(key));
+    Action::Foreign { verb: verb.map(str::to_owned), paths: paths.collect(), arguments: input.digest() }
+}
+
+/// The tool's own name in `mcp__server__tool`.
+fn mcp_verb(tool: &str) -> Option<&str> {
+    tool.strip_prefix("mcp__").map(|rest| rest.split_once("__").map_or(rest, |(_, verb)| verb))
+}
+
+/// The reply format that Claude Code and Codex share.
+fn write_hook_specific(event: &str, reply: &Reply) -> Value {
+    if let Some(answer) = &reply.answer {
+        return json!({"decision": "block", "reason": answer});
+    }
+    let mut specific = json!({"hookEventName": event});
+    if let Verdict::Ask(finding) | Verdict::Deny(finding) = &reply.verdict {
+        specific["permissionDecision"] = reply.verdict.word().into();
+        specific["permissionDecisionReason"] = finding.reason.as_str().into();
+    }
+    if let Some(context) = &reply.for_model {
+        specific["additionalContext"] = context.as_str().into();
+    }
+    let mut output = json!({});
+    if reply.verdict.finding().is_some() || reply.for_model.is_some() {
+        output["hookSpecificOutput"] = specific;
+    }
+    if let Some(notice) = &reply.for_person {
+        output["systemMessage"] = notice.as_str().into();
+    }
+    output
+}

@@ -1,0 +1,17 @@
+//! Agent Mixer: four dials that decide how much a coding agent may change.
+
+mod app;
+mod audit;
+mod cli;
+mod dials;
+mod effects;
+mod engine;
+mod harness;
+mod model;
+mod platform;
+mod repo;
+mod store;
+
+fn main() -> std::process::ExitCode {
+    cli::run(std::env::args_os().skip(1).collect())
+}

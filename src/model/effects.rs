@@ -1,0 +1,213 @@
+//! What a call does, whichever route it takes.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default)]
+pub struct Effects {
+    pub changes: Vec<Change>,
+    /// Files whose content is read or written, as the call spells them, made absolute.
+    pub opened: Vec<PathBuf>,
+    /// Packages that no manifest named before.
+    pub packages: Vec<Added>,
+    pub opaque: Vec<Opaque>,
+    /// The first part that is no reader, even if it leaves every project file as it is.
+    pub acts: Option<String>,
+    pub tampering: Vec<Tampering>,
+    /// Texts that will come back as prompts.
+    pub prompts: Vec<String>,
+    pub hints: Hints,
+    /// Credential files among `opened`. Gathered only for the secrets guard.
+    pub credentials: Vec<PathBuf>,
+    /// One entry for each file that the syntax guard checked.
+    pub inspections: Vec<Inspection>,
+}
+
+/// One path goes from `before` to `after`.
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// Absolute, with links resolved.
+    pub path: PathBuf,
+    pub before: Content,
+    pub after: Content,
+    pub moved_from: Option<PathBuf>,
+    pub certainty: Certainty,
+    /// The old and new text of an edit whose result could not be worked out.
+    pub fragment: Option<(String, String)>,
+    /// Passed through and left as it was: a temporary file, or one that a glob swept up.
+    pub incidental: bool,
+    /// Binary, a lockfile or ignored by git, so its lines are not counted.
+    pub free: bool,
+    /// Added plus removed. Counted only when a dial needs it.
+    pub lines: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Absent,
+    Folder,
+    Link(PathBuf),
+    Text(Rc<Vec<u8>>),
+    /// What this file on disk holds. It is read only if a dial needs it.
+    Unread(PathBuf),
+    Unknown,
+}
+
+/// How far `Change::after` can be trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Exact,
+    /// Charged in advance, and counted again after the call.
+    Estimate,
+    /// On a branch that may not be taken: charged only after the call.
+    Possible,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Package {
+    pub ecosystem: String,
+    pub name: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Added {
+    pub package: Package,
+    /// The manifest that gains it. `None` if a command installs it.
+    pub manifest: Option<PathBuf>,
+}
+
+/// A part of a call whose effects cannot be read from it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Opaque {
+    /// A few words that name it. Never an argument, which could be a secret.
+    pub part: String,
+    pub kind: OpaqueKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OpaqueKind {
+    Code,
+    /// Certainly writes, to a path that cannot be told.
+    BlindWrite,
+    /// Brings files from the repository's history.
+    History,
+    /// A foreign tool whose name says that it writes.
+    NamedWriter,
+    /// Usually harmless, so only audited.
+    Indirect,
+}
+
+/// An attempt on Mixer itself.
+#[derive(Debug, Clone)]
+pub enum Tampering {
+    /// Runs or queues one of Mixer's commands.
+    TurnsDials(String),
+    WritesStore(PathBuf),
+    /// Writes a file that can loosen the dials or switch the hooks off.
+    WritesSwitch(PathBuf),
+    /// Runs a command that can switch the hooks off.
+    RunsSwitch(String),
+}
+
+/// What the audit should know about a call before it judges what it sees.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hints {
+    pub background: bool,
+    pub history: bool,
+    /// History is all that the call changes.
+    pub only_history: bool,
+    /// Package managers are all that it runs unread.
+    pub only_installs: bool,
+    /// Ecosystems whose package manager runs.
+    pub managers: Vec<String>,
+    /// Every package that an install names, new or not.
+    pub installs: Vec<Package>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Inspection {
+    pub path: PathBuf,
+    pub flaw: Option<String>,
+}
+
+impl Effects {
+    /// Known to change nothing and to run no project code.
+    pub fn is_read_only(&self) -> bool {
+        self.changes.is_empty()
+            && self.opaque.is_empty()
+            && self.acts.is_none()
+            && self.packages.is_empty()
+            && self.tampering.is_empty()
+    }
+
+    pub fn is_fully_known(&self) -> bool {
+        self.opaque.is_empty() && self.changes.iter().all(Change::is_exact)
+    }
+
+    pub fn lines(&self) -> u64 {
+        self.changes.iter().map(|change| change.lines).sum()
+    }
+
+    pub fn add_opaque(&mut self, kind: OpaqueKind, part: &str) {
+        // A loop can repeat a part without end, and a few of each kind tell the story.
+        const MOST_OF_A_KIND: usize = 8;
+        let alike = || self.opaque.iter().filter(|opaque| opaque.kind == kind);
+        if alike().count() < MOST_OF_A_KIND && alike().all(|opaque| opaque.part != part) {
+            self.opaque.push(Opaque { part: part.to_owned(), kind });
+        }
+    }
+}
+
+impl Change {
+    pub fn new(path: PathBuf, before: Content, after: Content) -> Self {
+        let certainty = Certainty::Exact;
+        Change {
+            path,
+            before,
+            after,
+            moved_from: None,
+            certainty,
+            fragment: None,
+            incidental: false,
+            free: false,
+            lines: 0,
+        }
+    }
+
+    /// Whether only a folder comes or goes.
+    pub fn is_folder(&self) -> bool {
+        matches!(
+            (&self.before, &self.after),
+            (Content::Folder, Content::Folder | Content::Absent) | (Content::Absent, Content::Folder)
+        )
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.certainty == Certainty::Exact && self.after != Content::Unknown
+    }
+}
+
+impl Content {
+    pub fn text(bytes: impl Into<Vec<u8>>) -> Self {
+        Content::Text(Rc::new(bytes.into()))
+    }
+
+    /// The bytes, where they are known. Whatever is not a file has none.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Content::Text(bytes) => Some(bytes),
+            Content::Absent | Content::Folder | Content::Link(_) => Some(&[]),
+            Content::Unread(_) | Content::Unknown => None,
+        }
+    }
+}
+
+impl fmt::Display for Package {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", self.ecosystem, self.name)
+    }
+}

@@ -1,0 +1,151 @@
+//! What a harness tells Mixer, and what Mixer tells it, in no harness's terms.
+
+use std::path::PathBuf;
+
+use super::{Call, Verdict};
+
+/// What the engine needs to know about the place a call comes from.
+#[derive(Debug, Clone, Copy)]
+pub struct Host {
+    pub name: &'static str,
+    /// What the person types before the words of a command.
+    pub spelling: &'static str,
+    /// Without a safe way to ask, an ask is denied and held for `approve`.
+    pub can_ask: bool,
+    /// Whether a call that failed or was refused is always reported.
+    pub reports_refusals: bool,
+    /// Whether a command that goes on running is always reported.
+    pub reports_background: bool,
+}
+
+impl Host {
+    /// A person at a terminal.
+    pub const SHELL: Host = Host {
+        name: "shell",
+        spelling: "agent-mixer",
+        can_ask: true,
+        reports_refusals: true,
+        reports_background: true,
+    };
+}
+
+/// A file through which a harness can be made to skip or mislead Mixer's hooks.
+#[derive(Debug, Clone)]
+pub struct Switch {
+    pub path: PathBuf,
+    pub gist: Gist,
+}
+
+/// The part of a switch's text that concerns Mixer. Other edits to the file are ordinary work.
+#[derive(Debug, Clone, Copy)]
+pub enum Gist {
+    Whole,
+    /// `None` stands for a text that the harness could not read either.
+    Part(fn(&str) -> Option<String>),
+    /// The lines that set a variable by which Mixer finds its files.
+    Variables,
+}
+
+/// Setting one of these for the hook hands it other settings and state.
+pub fn relocates_store(variable: &str) -> bool {
+    const NAMES: &str =
+        "HOME USERPROFILE XDG_CONFIG_HOME XDG_STATE_HOME APPDATA LOCALAPPDATA CLAUDE_PROJECT_DIR";
+    variable.starts_with("AGENT_MIXER_") || super::text::listed(NAMES, variable)
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub session: String,
+    /// The project folder, if this event names it.
+    pub project: Option<PathBuf>,
+    /// The folder to take for the project in a session that has none yet.
+    pub start_folder: PathBuf,
+    /// The folder the agent is in. Relative paths start here.
+    pub cwd: PathBuf,
+    /// The harness keeps its own notes near this file.
+    pub transcript: Option<PathBuf>,
+    pub turn: Option<String>,
+    /// Tells a repeat from a second delivery of one event, where ids do not.
+    pub stamp: Option<String>,
+    pub from_subagent: bool,
+    /// Whether context in the reply to this event reaches the model.
+    pub model_hears: bool,
+    pub kind: EventKind,
+}
+
+#[derive(Debug)]
+pub enum EventKind {
+    Prompt(Prompt),
+    SubagentStarted,
+    Before(Call),
+    After {
+        call: String,
+        outcome: Outcome,
+    },
+    /// These calls are over. Those that had no `After` never ran.
+    BatchEnded(Vec<String>),
+    /// The agent has stopped. With `refused`, because the person said no to the call that waited.
+    TurnEnded {
+        refused: bool,
+    },
+    /// This session is giving way to another, which will present the same link.
+    Cleared {
+        link: String,
+    },
+    /// This session takes over the dials of an earlier one.
+    Continued(Predecessor),
+    /// The agent has entered or left the harness's own plan mode.
+    Planning(bool),
+}
+
+#[derive(Debug)]
+pub struct Prompt {
+    pub text: String,
+    /// False for a notification, a subagent's message and the like.
+    pub from_person: bool,
+    /// The words after `/mixer`, if the prompt is a command.
+    pub command: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Predecessor {
+    Link(String),
+    Session(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Succeeded,
+    /// It ran and may have failed, so the disk has to tell what it did.
+    Unclear,
+    StillRunning,
+    NeverRan,
+}
+
+impl Event {
+    /// An event with nothing optional set.
+    pub fn new(session: String, cwd: PathBuf, kind: EventKind) -> Self {
+        Event {
+            session,
+            project: None,
+            start_folder: cwd.clone(),
+            cwd,
+            transcript: None,
+            turn: None,
+            stamp: None,
+            from_subagent: false,
+            model_hears: false,
+            kind,
+        }
+    }
+}
+
+/// Mixer's whole answer to an event. The default is silence.
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub verdict: Verdict,
+    /// The result of a command: shown to the person instead of sending their prompt.
+    pub answer: Option<String>,
+    pub for_model: Option<String>,
+    pub for_person: Option<String>,
+}

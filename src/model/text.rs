@@ -1,0 +1,94 @@
+//! Making text from a call fit to show: it stays text, and it stays short.
+
+use std::path::Path;
+
+/// Spells out control and direction characters, so that they cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let steers = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || steers {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Printable, and at most `most` characters: the middle gives way, since both ends identify a path.
+pub fn clip(text: &str, most: usize) -> String {
+    let characters: Vec<char> = printable(text).chars().collect();
+    if characters.len() <= most {
+        return characters.into_iter().collect();
+    }
+    let (head, tail) = (most / 2, (most.max(1) - 1) / 2);
+    characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+}
+
+/// A path as the person knows it: from the workspace root, if it lies there.
+pub fn relative(path: &Path, root: &Path) -> String {
+    match path.strip_prefix(root) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        Ok(inside) => crate::platform::paths::HERE.slashed(&inside.to_string_lossy()).into_owned(),
+        Err(_) => path.to_string_lossy().into_owned(),
+    }
+}
+
+/// As many items as fit in about `most` characters, then how many are left.
+pub fn list(items: &[impl AsRef<str>], most: usize) -> String {
+    let mut shown = String::new();
+    for (index, item) in items.iter().enumerate() {
+        let item = clip(item.as_ref(), most);
+        if index > 0 && shown.chars().count() + item.chars().count() + 2 > most {
+            return format!("{shown} and {} more", items.len() - index);
+        }
+        shown += if index > 0 { ", " } else { "" };
+        shown += &item;
+    }
+    shown
+}
+
+/// "1 line", "2 lines".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The line and column, from 1, of a byte offset.
+pub fn position(text: &[u8], offset: usize) -> (usize, usize) {
+    let before = text.get(..offset).unwrap_or(text);
+    let line = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    (
+        before.iter().filter(|byte| **byte == b'\n').count() + 1,
+        String::from_utf8_lossy(line).chars().count() + 1,
+    )
+}
+
+/// Whether `word` is one of the space-separated `words`. The tables list names this way.
+pub fn listed(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// Matches a name against a pattern in which `*` is any run of characters and `?` is any one.
+pub fn wildcard(pattern: &str, name: &str) -> bool {
+    let (mut pattern, mut name) = (pattern.chars(), name.chars());
+    let mut last_star = None;
+    loop {
+        let unmatched = name.clone();
+        match (pattern.next(), name.next()) {
+            (None, None) => return true,
+            (Some('*'), _) => {
+                name = unmatched;
+                last_star = Some((pattern.clone(), name.clone()));
+            }
+            (Some(wanted), Some(found)) if wanted == '?' || wanted == found => {}
+            _ => {
+                let Some((after_star, swallowed)) = &mut last_star else { return false };
+                if swallowed.next().is_none() {
+                    return false;
+                }
+                (pattern, name) = (after_star.clone(), swallowed.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The answer to a call. There is no "allow": that would switch off the harness's own prompts.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Package;
+
+#[must_use]
+#[derive(Debug, Default, Clone)]
+pub enum Verdict {
+    #[default]
+    Silent,
+    Ask(Finding),
+    Deny(Finding),
+}
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub stage: Stage,
+    /// The path, package or program concerned.
+    pub target: String,
+    pub reason: String,
+    /// What a yes would grant.
+    pub keys: Vec<Key>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Protection,
+    Secrets,
+    Plan,
+    Scope,
+    Deps,
+    Lines,
+    Syntax,
+    Ask,
+    Audit,
+    Error,
+}
+
+/// The grain of an approval: one path, one package or one exact call.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Key(String);
+
+impl Verdict {
+    pub fn finding(&self) -> Option<&Finding> {
+        match self {
+            Verdict::Silent => None,
+            Verdict::Ask(finding) | Verdict::Deny(finding) => Some(finding),
+        }
+    }
+
+    pub fn is_deny(&self) -> bool {
+        matches!(self, Verdict::Deny(_))
+    }
+
+    pub fn word(&self) -> &'static str {
+        match self {
+            Verdict::Silent => "silent",
+            Verdict::Ask(_) => "ask",
+            Verdict::Deny(_) => "deny",
+        }
+    }
+
+    /// The first deny wins, and any deny beats any ask. Two asks become one that grants both.
+    pub fn then(self, next: impl FnOnce() -> Verdict) -> Verdict {
+        if self.is_deny() {
+            return self;
+        }
+        match (self, next()) {
+            (Verdict::Ask(mut first), Verdict::Ask(second)) => {
+                first.keys.extend(second.keys);
+                first.keys.sort();
+                first.keys.dedup();
+                Verdict::Ask(first)
+            }
+            (earlier, Verdict::Silent) => earlier,
+            (_, later) => later,
+        }
+    }
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Stage::Protection => "protection",
+            Stage::Secrets => "secrets",
+            Stage::Plan => "plan",
+            Stage::Scope => "scope",
+            Stage::Deps => "deps",
+            Stage::Lines => "lines",
+            Stage::Syntax => "syntax",
+            Stage::Ask => "ask",
+            Stage::Audit => "audit",
+            Stage::Error => "error",
+        }
+    }
+}
+
+impl Key {
+    pub fn edit(path: &Path) -> Self {
+        Key(format!("mixer:edit:{}", path.display()))
+    }
+
+    pub fn package(package: &Package) -> Self {
+        Key(format!("mixer:dep:{package}"))
+    }
+
+    pub fn run(fingerprint: &str) -> Self {
+        Key(format!("mixer:run:{fingerprint}"))
+    }
+
+    /// An approved package stays approved for the session.
+    pub fn is_package(&self) -> bool {
+        self.0.starts_with("mixer:dep:")
+    }
+
+    /// A yes to a whole call covers whatever it does.
+    pub fn is_run(&self) -> bool {
+        self.0.starts_with("mixer:run:")
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

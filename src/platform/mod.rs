@@ -1,0 +1,50 @@
+//! Everything that differs between operating systems.
+
+pub mod files;
+pub mod last_word;
+pub mod paths;
+
+use std::path::PathBuf;
+
+/// Whether a harness's plain "shell" tool runs PowerShell here.
+pub const SHELL_IS_POWERSHELL: bool = cfg!(windows);
+
+/// A variable's value. An empty one counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The path in a variable. An empty one counts as unset.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn home() -> Option<PathBuf> {
+    path_variable("HOME")
+        .or_else(|| path_variable("USERPROFILE"))
+        .or_else(|| Some(directories::BaseDirs::new()?.home_dir().to_owned()))
+}
+
+/// Where programs keep settings. macOS follows XDG too, as command-line tools there do.
+pub fn config_base() -> Option<PathBuf> {
+    base("APPDATA", "XDG_CONFIG_HOME", ".config")
+}
+
+/// Where programs keep state.
+pub fn state_base() -> Option<PathBuf> {
+    base("LOCALAPPDATA", "XDG_STATE_HOME", ".local/state")
+}
+
+fn base(on_windows: &str, xdg: &str, under_home: &str) -> Option<PathBuf> {
+    path_variable(if cfg!(windows) { on_windows } else { xdg })
+        .filter(|path| path.is_absolute())
+        .or_else(|| Some(home()?.join(under_home)))
+}
+
+/// The process that started this one, where the system tells.
+pub fn parent_process() -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::process::parent_id());
+    #[cfg(not(unix))]
+    None
+}

@@ -1,0 +1,148 @@
+//! How paths are spelled, compared and resolved.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+
+/// One system's rules, as a value, so that every system's can be tested on any of them.
+#[derive(Debug, Clone, Copy)]
+pub struct Rules {
+    /// Drive letters, and `\` as a separator.
+    pub drives: bool,
+    pub case_blind: bool,
+}
+
+pub const HERE: Rules = Rules { drives: cfg!(windows), case_blind: cfg!(any(windows, target_os = "macos")) };
+
+/// As many links as Linux follows before it reports a loop.
+const MOST_LINKS: usize = 40;
+
+impl Rules {
+    pub fn is_absolute(self, text: &str) -> bool {
+        let drive =
+            matches!(text.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
+        text.starts_with('/') || self.drives && (drive || text.starts_with('\\'))
+    }
+
+    /// The text with `/` as its only separator.
+    pub fn slashed(self, text: &str) -> Cow<'_, str> {
+        if self.drives { text.trim_start_matches(r"\\?\").replace('\\', "/").into() } else { text.into() }
+    }
+
+    /// One spelling for all those that name the same path.
+    pub fn comparable(self, path: &Path) -> String {
+        let text = path.to_string_lossy();
+        let slashed = self.slashed(&text);
+        if self.case_blind { slashed.to_lowercase() } else { slashed.into_owned() }
+    }
+}
+
+/// What follows `folder` in `path`, both comparable: empty if they are the same.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `path` is `folder` or lies in it.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    below(&HERE.comparable(path), &HERE.comparable(folder)).is_some()
+}
+
+/// `/dev/null` and its kin: writing to them changes no file.
+pub fn is_sink(path: &Path) -> bool {
+    const SINKS: [&str; 9] =
+        ["null", "zero", "full", "random", "urandom", "tty", "stdin", "stdout", "stderr"];
+    let numbered = |name: &str| name.parse::<u32>().is_ok();
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) else {
+        return false;
+    };
+    folder.ends_with("dev") && folder.components().filter(is_name).count() == 1 && SINKS.contains(&name)
+        || ["/dev/fd", "/proc/self/fd"].iter().any(|fds| folder == Path::new(fds)) && numbered(name)
+        || HERE.drives && name.eq_ignore_ascii_case("nul")
+}
+
+fn is_name(component: &Component) -> bool {
+    matches!(component, Component::Normal(_))
+}
+
+/// Removes `.` and `..` without asking the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    resolve_with(path, true, |_| None)
+}
+
+/// Where an absolute path really leads, also if it does not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    resolve_with(path, true, |path| std::fs::read_link(path).ok())
+}
+
+/// Resolves `path` as the kernel would, with `link_at` telling where each link points.
+pub fn resolve_with(path: &Path, follow_last: bool, link_at: impl Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+    let mut path = Cow::Borrowed(path);
+    let mut links = 0;
+    'restart: loop {
+        let mut resolved = PathBuf::with_capacity(path.as_os_str().len());
+        let mut components = path.components();
+        while let Some(component) = components.next() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => drop(resolved.pop()),
+                other => resolved.push(other),
+            }
+            let rest = components.as_path();
+            let follow = is_name(&component) && (follow_last || !rest.as_os_str().is_empty());
+            if let Some(target) = (follow && links < MOST_LINKS).then(|| link_at(&resolved)).flatten() {
+                links += 1;
+                resolved.pop();
+                path = Cow::Owned(resolved.join(target).join(rest));
+                continue 'restart;
+            }
+        }
+        return resolved;
+    }
+}
+
+/// The path that `OsStr::as_encoded_bytes` gave these bytes for.
+pub fn from_bytes(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    pub const LINUX: Rules = Rules { drives: false, case_blind: false };
+    pub const MACOS: Rules = Rules { drives: false, case_blind: true };
+    pub const WINDOWS: Rules = Rules { drives: true, case_blind: true };
+
+    #[test]
+    fn a_drive_is_a_plain_name_off_windows() {
+        for text in [r"C:\x", "c:/x", r"\\server\share"] {
+            assert!(WINDOWS.is_absolute(text));
+            assert!(!LINUX.is_absolute(text) && !MACOS.is_absolute(text));
+        }
+        assert!(!WINDOWS.is_absolute("C:x"));
+    }
+
+    #[test]
+    fn spellings_of_one_path_compare_equal() {
+        assert_eq!(WINDOWS.comparable(Path::new(r"\\?\C:\Work\SRC")), "c:/work/src");
+        assert_eq!(MACOS.comparable(Path::new(r"/Users/Dev/a\B")), r"/users/dev/a\b");
+        assert_eq!(LINUX.comparable(Path::new("/Work/SRC")), "/Work/SRC");
+    }
+
+    #[test]
+    fn a_folder_does_not_hold_its_longer_named_neighbour() {
+        assert_eq!(below("/a/src/x", "/a/src"), Some("x"));
+        assert_eq!(below("/a/src2/x", "/a/src"), None);
+        assert_eq!(below("/a", "/"), Some("a"));
+    }
+
+    #[test]
+    fn dot_dot_applies_after_the_link_before_it() {
+        let link = |path: &Path| (path == Path::new("/p/src/link")).then(|| PathBuf::from("../docs/old"));
+        assert_eq!(resolve_with(Path::new("/p/src/link/../a"), true, link), Path::new("/p/docs/a"));
+        assert_eq!(resolve_with(Path::new("/p/src/link"), false, link), Path::new("/p/src/link"));
+    }
+}

@@ -1,0 +1,130 @@
+//! Mixer's own files. The store only locks, loads and saves.
+
+mod copies;
+mod legacy;
+pub mod log;
+mod sessions;
+pub mod settings;
+mod settings_edit;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail};
+use fs2::FileExt;
+
+pub use copies::LARGEST_FILE;
+pub use sessions::IDLE_LIMIT;
+
+use crate::platform::{self, files};
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone)]
+pub struct Store {
+    pub config_folder: PathBuf,
+    pub state_folder: PathBuf,
+}
+
+/// Proof that the one lock is held. Closing the file releases it, also when the process is killed.
+pub struct Lock {
+    _file: File,
+}
+
+impl Store {
+    pub fn locate() -> Result<Store> {
+        if let Some(home) = platform::path_variable("AGENT_MIXER_HOME") {
+            let home = std::path::absolute(&home).unwrap_or(home);
+            return Ok(Store { state_folder: home.join("state"), config_folder: home });
+        }
+        let (Some(config), Some(state)) = (platform::config_base(), platform::state_base()) else {
+            bail!("there is no home folder; set HOME or AGENT_MIXER_HOME");
+        };
+        Ok(Store { config_folder: config.join("agent-mixer"), state_folder: state.join("agent-mixer") })
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config_folder.join("config.toml")
+    }
+
+    /// The Python original's saved settings.
+    pub fn legacy_file(&self) -> PathBuf {
+        self.config_folder.join("settings.json")
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        let path = self.state_folder.join(".lock");
+        let cannot = || format!("cannot lock {}", path.display());
+        let file = files::open_making_folder(&path, files::private().read(true)).with_context(cannot)?;
+        let started = Instant::now();
+        let mut pause = Duration::from_micros(100);
+        while let Err(error) = FileExt::try_lock_exclusive(&file) {
+            if error.raw_os_error() != fs2::lock_contended_error().raw_os_error() {
+                return Err(error).with_context(cannot);
+            }
+            if started.elapsed() > LOCK_PATIENCE {
+                bail!(
+                    "another process has held the lock {} for {} s",
+                    path.display(),
+                    LOCK_PATIENCE.as_secs()
+                );
+            }
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(Duration::from_millis(10));
+        }
+        Ok(Lock { _file: file })
+    }
+}
+
+/// The time, in milliseconds since 1970.
+pub fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+/// A file of the state, with what pruning goes by.
+pub struct Aged {
+    pub path: PathBuf,
+    pub idle: Duration,
+    pub size: u64,
+}
+
+/// The files in a folder, newest first.
+pub fn newest_first(folder: &Path) -> Vec<Aged> {
+    let now = SystemTime::now();
+    let aged = |entry: std::fs::DirEntry| {
+        let metadata = entry.metadata().ok()?;
+        let idle = now.duration_since(metadata.modified().ok()?).unwrap_or_default();
+        Some(Aged { path: entry.path(), idle, size: metadata.len() })
+    };
+    let mut all: Vec<Aged> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(aged).collect();
+    all.sort_by_key(|file| file.idle);
+    all
+}
+
+/// A file's bytes, or `None` if there is no such file.
+pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    match files::read_regular(path, limit) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        other => other.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// A person's settings file as text, without its BOM. An error names what is wrong with the encoding.
+pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
+    if bytes.starts_with(b"\xff\xfe")
+        || bytes.starts_with(b"\xfe\xff")
+        || bytes.iter().take(2).any(|byte| *byte == 0)
+    {
+        bail!("{} is saved as UTF-16; save it as UTF-8", path.display());
+    }
+    match std::str::from_utf8(bytes) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
+        Err(error) => {
+            let (line, column) = crate::model::text::position(bytes, error.valid_up_to());
+            bail!("{} is not UTF-8 at line {line}, column {column}; save it as UTF-8", path.display())
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Changing a settings file while its comments, order, unknown keys and line endings stay.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use toml_edit::{DocumentMut, Item, RawString, Value};
+
+use super::settings::{self, DIAL_KEYS, LARGEST_SETTINGS, canonical};
+use super::{Lock, Store, read_if_present};
+use crate::dials::{Choice, Values};
+use crate::platform::files;
+
+impl Store {
+    /// Sets the values that are `Some`, in the saved settings or the project file at `path`.
+    pub fn write_values(&self, path: &Path, values: &Values, lock: &Lock) -> Result<()> {
+        let settings = [
+            values.edits.map(|edits| edits.name().into()),
+            values.scope.as_ref().map(|globs| globs.iter().collect()),
+            values.lines.map(|lines| (lines as i64).into()),
+            values.deps.map(|deps| deps.name().into()),
+            values.syntax.map(|guard| guard.name().into()),
+            values.secrets.map(|guard| guard.name().into()),
+        ];
+        self.edit_settings(path, lock, |document| {
+            for (key, value) in DIAL_KEYS.into_iter().zip(settings) {
+                value.into_iter().for_each(|value| set(document, key, value));
+            }
+        })
+    }
+
+    pub fn drop_values(&self, path: &Path, lock: &Lock) -> Result<()> {
+        self.edit_settings(path, lock, |document| {
+            for key in DIAL_KEYS.into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>() {
+                remove(document, &key);
+            }
+        })
+    }
+
+    /// The first edit of the saved settings starts from the Python original's, and so carries them over.
+    pub fn edit_settings(&self, path: &Path, _: &Lock, edit: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+        let old = read_if_present(path, LARGEST_SETTINGS)?;
+        let stored = match path == self.config_file() {
+            true => self.saved_document()?.map(|(_, document)| document),
+            false => settings::document(path)?,
+        };
+        let is_new = stored.is_none();
+        let mut document = stored.unwrap_or_default();
+        edit(&mut document);
+        let mut text = document.to_string();
+        let old_bytes = old.as_deref().unwrap_or_default();
+        if old_bytes.windows(2).any(|pair| pair == b"\r\n") {
+            text = text.replace('\n', "\r\n");
+        }
+        if old_bytes.starts_with("\u{feff}".as_bytes()) {
+            text.insert(0, '\u{feff}');
+        }
+        if is_new && text.is_empty() || old.as_deref() == Some(text.as_bytes()) {
+            return Ok(());
+        }
+        files::replace_keeping_mode(path, text.as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+/// The keys in the document that mean `key`.
+fn spellings(document: &DocumentMut, key: &str) -> Vec<String> {
+    document.iter().map(|(name, _)| name.to_owned()).filter(|name| canonical(name) == key).collect()
+}
+
+fn set(document: &mut DocumentMut, key: &str, mut value: Value) {
+    let mut names = spellings(document, key).into_iter();
+    let name = names.next().unwrap_or_else(|| key.to_owned());
+    names.for_each(|double| remove(document, &double));
+    if let Some(old) = document.get_mut(&name).and_then(Item::as_value_mut) {
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+        return;
+    }
+    // In a file of comments alone, the first key belongs below them.
+    let heading = document.is_empty().then(|| text_of(Some(document.trailing())));
+    document.insert(&name, Item::Value(value));
+    if let Some(heading) = heading.filter(|heading| !heading.is_empty()) {
+        document.set_trailing("");
+        prepend(document, &name, &format!("{}\n", heading.strip_suffix('\n').unwrap_or(&heading)));
+    }
+}
+
+/// Removes a key. The comments above and beside it pass to what follows.
+fn remove(document: &mut DocumentMut, key: &str) {
+    let next = document.iter().skip_while(|(name, _)| *name != key).nth(1).map(|(name, _)| name.to_owned());
+    let Some((key, item)) = document.remove_entry(key) else { return };
+    let mut comments = text_of(key.leaf_decor().prefix());
+    let beside = text_of(item.as_value().and_then(|value| value.decor().suffix()));
+    if beside.contains('#') {
+        comments += &format!("{}\n", beside.trim());
+    }
+    match next {
+        Some(next) => prepend(document, &next, &comments),
+        None => document.set_trailing(comments + &text_of(Some(document.trailing()))),
+    }
+}
+
+fn prepend(document: &mut DocumentMut, key: &str, comments: &str) {
+    let Some((mut key, item)) = document.get_key_value_mut(key) else { return };
+    let decor = match item {
+        Item::Table(table) => Some(table.decor_mut()),
+        Item::ArrayOfTables(tables) => tables.get_mut(0).map(|table| table.decor_mut()),
+        _ => Some(key.leaf_decor_mut()),
+    };
+    if let Some(decor) = decor {
+        decor.set_prefix(format!("{comments}{}", text_of(decor.prefix())));
+    }
+}
+
+fn text_of(raw: Option<&RawString>) -> String {
+    raw.and_then(RawString::as_str).unwrap_or_default().to_owned()
+}

@@ -1,0 +1,315 @@
+//! A throwaway home folder and project, and the binary driven in them as a person and a harness would.
+
+use std::cell::{Cell, RefCell};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_agent-mixer");
+
+pub struct Desk {
+    _temp: TempDir,
+    pub home: PathBuf,
+    pub root: PathBuf,
+    pub session: RefCell<String>,
+    turn: Cell<u32>,
+    calls: Cell<u32>,
+}
+
+/// What a process printed, and its exit code: -1 if a signal ended it.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// The lines of a JSON Lines fixture.
+pub fn cases(name: &str) -> Vec<Value> {
+    fs::read_to_string(fixture(name))
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+}
+
+/// `base` with the fields of `more` added.
+pub fn with(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base
+}
+
+impl Desk {
+    pub fn new() -> Desk {
+        let temp = TempDir::new().unwrap();
+        let [home, root] = ["home", "project"].map(|name| temp.path().canonicalize().unwrap().join(name));
+        [&home, &root].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        Desk {
+            _temp: temp,
+            home,
+            root,
+            session: RefCell::new("s1".into()),
+            turn: Cell::new(0),
+            calls: Cell::new(0),
+        }
+    }
+
+    /// A desk whose project is the small git repository that the shell cases start from.
+    pub fn furnished() -> Desk {
+        let desk = Desk::new();
+        desk.sh(&format!("bash '{}' .", fixture("shell/workspace.sh").display()));
+        desk
+    }
+
+    /// A program in the project folder, with a clean environment.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env("HOME", &self.home)
+            .env("AGENT_MIXER_HOME", self.mixer_home())
+            .env("LC_ALL", "C.UTF-8")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        for role in ["AUTHOR", "COMMITTER"] {
+            command
+                .env(format!("GIT_{role}_NAME"), "Dev")
+                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
+        }
+        // rustup's proxies look for their toolchain under HOME.
+        let rustup = std::env::var_os("RUSTUP_HOME")
+            .map(PathBuf::from)
+            .or_else(|| Some(std::env::home_dir()?.join(".rustup")));
+        command.envs(rustup.map(|folder| ("RUSTUP_HOME", folder))).env("npm_config_update_notifier", "false");
+        command
+    }
+
+    pub fn mixer_home(&self) -> PathBuf {
+        self.home.join("mixer")
+    }
+
+    /// Runs the binary from a shell in the project.
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        feed(self.program(BINARY).args(arguments), b"")
+    }
+
+    /// Runs bash in the project, unseen by Mixer. It has to succeed.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let ran = feed(self.program("bash").args(["-c", script]), b"");
+        assert_eq!(ran.code, 0, "{script}: {ran:?}");
+        ran.stdout
+    }
+
+    /// Writes a file, by its path from the project or an absolute one.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    /// Runs commands of the grammar on the session, separated by `;`. They have to succeed.
+    #[track_caller]
+    pub fn dial(&self, commands: &str) -> String {
+        let session = self.session.borrow();
+        let mut printed = String::new();
+        for command in commands.split(';').filter(|command| !command.trim().is_empty()) {
+            let ran = self.run(
+                &["--session", &session].into_iter().chain(command.split_whitespace()).collect::<Vec<_>>(),
+            );
+            assert_eq!(ran.code, 0, "{command}: {ran:?}");
+            printed += &ran.stdout;
+        }
+        printed
+    }
+
+    /// Begins a new Claude Code session with these dials, and its first turn.
+    #[track_caller]
+    pub fn start(&self, dials: &str) -> &Self {
+        self.session.replace(format!("s{}", self.turn.get() + 1));
+        self.dial(dials);
+        self.prompt("Carry on.");
+        self
+    }
+
+    pub fn board(&self) -> Value {
+        serde_json::from_str(&self.dial("board --json")).unwrap()
+    }
+
+    pub fn used(&self) -> u64 {
+        self.board()["lines"]["used"].as_u64().unwrap()
+    }
+
+    /// The hook process of a harness, ready to be fed.
+    pub fn hook_command(&self, harness: &str) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(["hook", harness]);
+        match harness {
+            "claude" => command.env("CLAUDE_PROJECT_DIR", &self.root),
+            "gemini" => command.env("GEMINI_PROJECT_DIR", &self.root),
+            _ => &mut command,
+        };
+        command
+    }
+
+    /// `fields`, with those that every payload of the session and its turn has.
+    pub fn payload(&self, event: &str, fields: Value) -> Value {
+        let turn = format!("turn-{}", self.turn.get());
+        let transcript = self.home.join(".claude/projects/-project/transcript.jsonl");
+        let shared = json!({"hook_event_name": event, "session_id": *self.session.borrow(), "cwd": self.root,
+            "transcript_path": transcript, "prompt_id": turn, "turn_id": turn});
+        with(shared, fields)
+    }
+
+    pub fn hook(&self, harness: &str, event: &str, fields: Value) -> Ran {
+        feed(&mut self.hook_command(harness), self.payload(event, fields).to_string().as_bytes())
+    }
+
+    pub fn next_turn(&self) {
+        self.turn.set(self.turn.get() + 1);
+    }
+
+    /// A prompt typed in Claude Code.
+    pub fn prompt(&self, text: &str) -> Ran {
+        self.next_turn();
+        self.hook("claude", "UserPromptSubmit", json!({"prompt": text}))
+    }
+
+    /// The fields of a tool call with an id of its own.
+    pub fn call(&self, tool: &str, input: Value) -> Value {
+        self.calls.set(self.calls.get() + 1);
+        json!({"tool_name": tool, "tool_input": input, "tool_use_id": format!("call-{}", self.calls.get())})
+    }
+
+    pub fn write_call(&self, path: impl AsRef<Path>, content: &str) -> Value {
+        self.call("Write", json!({"file_path": self.root.join(path), "content": content}))
+    }
+
+    pub fn edit_call(&self, path: &str, old: &str, new: &str) -> Value {
+        self.call("Edit", json!({"file_path": self.root.join(path), "old_string": old, "new_string": new}))
+    }
+
+    pub fn bash_call(&self, command: &str) -> Value {
+        self.call("Bash", json!({"command": command}))
+    }
+
+    /// Offers a call to Claude Code's hook. Nothing is carried out.
+    pub fn before(&self, call: &Value) -> Ran {
+        self.hook("claude", "PreToolUse", call.clone())
+    }
+
+    pub fn after(&self, call: &Value) -> Ran {
+        self.hook("claude", "PostToolUse", call.clone())
+    }
+
+    pub fn offer_write(&self, path: impl AsRef<Path>, content: &str) -> Ran {
+        self.before(&self.write_call(path, content))
+    }
+
+    pub fn offer_bash(&self, command: &str) -> Ran {
+        self.before(&self.bash_call(command))
+    }
+
+    /// Offers a command, which has to be let through, runs it, and returns the reply after it.
+    #[track_caller]
+    pub fn run_bash(&self, command: &str) -> Ran {
+        let call = self.bash_call(command);
+        self.before(&call).is("silent");
+        let ran = feed(self.program("bash").args(["-c", command]), b"");
+        self.hook("claude", if ran.code == 0 { "PostToolUse" } else { "PostToolUseFailure" }, call)
+    }
+}
+
+impl Ran {
+    /// `null` if nothing was printed.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        if self.stdout.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}"))
+        }
+    }
+
+    /// `silent`, `ask`, `deny`, `block` for a prompt, `refused` for exit code 2, or `crashed`.
+    pub fn verdict(&self) -> String {
+        let json = self.json();
+        let decision =
+            json["hookSpecificOutput"]["permissionDecision"].as_str().or(json["decision"].as_str());
+        match self.code {
+            0 => decision.unwrap_or("silent"),
+            2 if !self.stderr.is_empty() => "refused",
+            _ => "crashed",
+        }
+        .to_owned()
+    }
+
+    pub fn reason(&self) -> String {
+        let json = self.json();
+        json["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .or(json["reason"].as_str())
+            .unwrap_or_default()
+            .to_owned()
+    }
+
+    /// What the model is told besides a verdict.
+    pub fn context(&self) -> String {
+        self.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Asserts a hook's verdict, and that the reason for a deny or an ask has the promised form.
+    #[track_caller]
+    pub fn is(&self, verdict: &str) -> &Self {
+        assert_eq!(self.verdict(), verdict, "{self:?}");
+        let reason = self.reason();
+        if self.json()["hookSpecificOutput"]["permissionDecision"].is_string() {
+            assert!(reason.starts_with("Agent Mixer:") && reason.chars().count() < 400, "{reason}");
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Self {
+        assert_eq!(self.code, code, "{self:?}");
+        self
+    }
+
+    /// Asserts that stdout or stderr holds this text.
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in {self:?}");
+        self
+    }
+
+    /// Asserts that a hook printed nothing at all.
+    #[track_caller]
+    pub fn is_quiet(&self) {
+        assert_eq!((self.code, self.stdout.as_str(), self.stderr.as_str()), (0, "", ""));
+    }
+}

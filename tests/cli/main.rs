@@ -1,0 +1,5 @@
+//! The real binary in a temp folder, a file per topic.
+#![cfg(unix)]
+
+mod desk;
+mod dials;
