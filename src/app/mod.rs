@@ -16,6 +16,7 @@ use anyhow::Result;
 
 pub use before::failure;
 pub use execute::execute;
+pub use prompt::answer_without_session;
 pub use seat::{Seat, Target};
 
 use crate::engine::{ledger, rules};
@@ -85,11 +86,15 @@ fn unable(event: &Event, error: &anyhow::Error) -> Reply {
 
 /// Session dials survive a `/clear`. The budget and the approvals start afresh.
 fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
+    // One that has had a turn is being resumed, and comes back as it was left.
+    if context.session.turn.number > 0 {
+        return Ok(());
+    }
     let id = match predecessor {
         Predecessor::Session(id) => Some(id.clone()),
         Predecessor::Link(link) => context.store.take_link(link),
     };
     let Some(id) = id else { return Ok(()) };
     let dials = context.store.session(&id)?.dials;
-    context.update(|session, _| Ok(session.dials = dials.over(std::mem::take(&mut session.dials))))
+    context.update(|session, _| Ok(session.dials = std::mem::take(&mut session.dials).over(dials)))
 }

@@ -8,8 +8,8 @@ use super::{execute, ledger, rules};
 use crate::audit::watches;
 use crate::dials::grammar::Command;
 use crate::model::text::list;
-use crate::model::{Event, Prompt, Reply};
-use crate::store::now;
+use crate::model::{Event, Host, Prompt, Reply};
+use crate::store::{Store, now};
 
 pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt, reply: &mut Reply) -> Result<()> {
     if let Some(words) = prompt.command.as_ref().filter(|_| ledger::is_typed(&context.session, event, prompt))
@@ -57,13 +57,7 @@ fn obey(context: &mut Context, event: &Event, words: &str, reply: &mut Reply) {
         folder: context.workspace.project.clone(),
         spelling,
     };
-    let result = match command {
-        Ok(command) => execute(&seat, &command).map_err(|error| format!("Agent Mixer: {error:#}")),
-        Err(mistake) => {
-            Err(format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands."))
-        }
-    };
-    match result {
+    match run(&seat, command) {
         Ok(text) if !held.is_empty() => {
             reply.for_model = Some(format!(
                 "Agent Mixer: the person approved {}. Retry the held call now, and carry on.",
@@ -73,4 +67,32 @@ fn obey(context: &mut Context, event: &Event, words: &str, reply: &mut Reply) {
         }
         Ok(text) | Err(text) => reply.answer = Some(text),
     }
+}
+
+/// Answers a command from a chat that the harness could not name. A guess might turn another chat's dials.
+pub fn answer_without_session(host: Host, event: &Event, words: &str) -> String {
+    let spelling = host.spelling;
+    let command = Command::from_line(words);
+    if !matches!(command, Ok(Command::SaveOne(_) | Command::ShowPresets | Command::Help) | Err(_)) {
+        return format!(
+            "Agent Mixer: it is not known which chat this is, so nothing changed. \
+             `{spelling} save DIAL VALUE` sets a default for every chat, as in `{spelling} save edits plan`."
+        );
+    }
+    match Store::locate() {
+        Ok(store) => {
+            let seat = Seat { store, target: Target::Defaults, folder: event.cwd.clone(), spelling };
+            run(&seat, command).unwrap_or_else(|complaint| complaint)
+        }
+        Err(error) => format!("Agent Mixer: {error:#}"),
+    }
+}
+
+/// What to show the person, whether the command worked or not.
+fn run(seat: &Seat, command: Result<Command, String>) -> Result<String, String> {
+    let spelling = seat.spelling;
+    let command = command.map_err(|mistake| {
+        format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands.")
+    })?;
+    execute(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::app;
 use crate::harness::{Fields, Harness};
-use crate::model::{Action, EventKind, Reply, Verdict};
+use crate::model::{Action, EventKind, Prompt, Reply, Verdict};
 use crate::platform::last_word::{self, Output};
 
 pub const LARGEST_PAYLOAD: u64 = 64 << 20;
@@ -52,10 +52,16 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
     };
     let too_large = "the payload is over the limit of 64 MiB";
     let name = payload.text("hook_event_name").unwrap_or_default();
+    let render = |reply: &Reply| {
+        let json = (harness.write)(&name, reply);
+        let is_silence = json.as_object().is_some_and(serde_json::Map::is_empty);
+        Output { stdout: if is_silence { String::new() } else { format!("{json}\n") }, ..Output::default() }
+    };
+    let silence = render(&Reply::default());
     let mut event = match (harness.read)(&payload) {
         Ok(Some(event)) => event,
         Ok(None) if oversize && name.is_empty() => return refusal(too_large),
-        Ok(None) => return Output::default(),
+        Ok(None) => return silence,
         Err(lack) => return refusal(&lack),
     };
     let mut may_write = false;
@@ -66,30 +72,30 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
         may_write = !call.action.only_looks();
     }
     if event.session.is_empty() {
-        return if may_write {
-            refusal(if oversize { too_large } else { "`session_id` is missing or is not a string" })
-        } else {
-            Output::default()
+        return match &event.kind {
+            EventKind::Prompt(Prompt { command: Some(words), from_person: true, .. }) => {
+                let answer = Some(app::answer_without_session(harness.host, &event, words));
+                render(&Reply { answer, ..Reply::default() })
+            }
+            _ if may_write => {
+                refusal(if oversize { too_large } else { "`session_id` is missing or is not a string" })
+            }
+            _ => silence,
         };
     }
 
-    let render = |reply: &Reply| {
-        let json = (harness.write)(&name, reply);
-        let is_silence = json.as_object().is_some_and(serde_json::Map::is_empty);
-        Output { stdout: if is_silence { String::new() } else { format!("{json}\n") }, ..Output::default() }
-    };
     let denial = |cause: &str| {
         if may_write {
             render(&Reply { verdict: Verdict::Deny(app::failure(cause)), ..Reply::default() })
         } else {
-            Output::default()
+            silence.clone()
         }
     };
     last_word::prepare(
         denial("an internal error, or a call nested too deeply or too large for the memory at hand"),
         denial("the time limit of 9 s ran out"),
     );
-    render(&app::handle(harness, &event, &|| last_word::prepare(Output::default(), Output::default())))
+    render(&app::handle(harness, &event, &|| last_word::prepare(silence.clone(), silence.clone())))
 }
 
 /// Exit code 2 with words: every harness takes that for a block, and some ignore a wordless one.

@@ -48,6 +48,11 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
         Action::Bash(command) => return shell::read(command, place),
         Action::PowerShell(command) => return powershell::read(command, place),
+        Action::Typed(input) => {
+            let mut effects = shell::read(input, place)?;
+            effects.add_opaque(OpaqueKind::Code, tool);
+            return Ok(effects);
+        }
         Action::Code(source) => {
             effects.add_opaque(OpaqueKind::Code, tool);
             effects.opened =

@@ -38,6 +38,12 @@ struct Watched<'a> {
 impl Watched<'_> {
     fn is_thrown_by(&self, change: &Change, identity: Option<(u64, u64)>) -> bool {
         let ends = || self.ends.get_or_init(|| both_ends(&self.switch.path));
+        if matches!(self.switch.gist, Gist::Folder)
+            && self.identity.is_some()
+            && ends().iter().any(|end| paths::is_within(&change.path, end))
+        {
+            return true;
+        }
         let same_name = change
             .path
             .file_name()
@@ -92,7 +98,7 @@ fn alters(gist: Gist, change: &Change) -> bool {
             .collect()
     };
     match (gist, after) {
-        (Gist::Whole, _) | (Gist::Part(_), None) => true,
+        (Gist::Whole | Gist::Folder, _) | (Gist::Part(_), None) => true,
         // `chmod` and `touch` leave the text, but can leave it unreadable.
         (Gist::Part(_), _) if change.before == change.after && matches!(change.after, Content::Unread(_)) => {
             true

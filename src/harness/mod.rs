@@ -4,6 +4,7 @@ pub mod claude;
 pub mod codex;
 mod fields;
 pub mod gemini;
+pub mod hermes;
 pub mod hook_entries;
 
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ pub struct Harness {
     pub switches: fn(&Path) -> Vec<Switch>,
 }
 
-pub static ALL: [&Harness; 3] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS];
+pub static ALL: [&Harness; 4] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS, &hermes::HARNESS];
 
 pub fn named(name: &str) -> Option<&'static Harness> {
     ALL.into_iter().find(|harness| harness.host.name.eq_ignore_ascii_case(name))

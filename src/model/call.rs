@@ -32,6 +32,8 @@ pub enum Action {
     Patch(String),
     Bash(String),
     PowerShell(String),
+    /// Input for a shell that is already running, in a state that cannot be known.
+    Typed(String),
     /// Source code that will be run.
     Code(String),
     /// Text that will come back as a prompt, now or later.

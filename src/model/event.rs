@@ -40,6 +40,8 @@ pub struct Switch {
 #[derive(Debug, Clone, Copy)]
 pub enum Gist {
     Whole,
+    /// The switch is a folder, and everything in it counts.
+    Folder,
     /// `None` stands for a text that the harness could not read either.
     Part(fn(&str) -> Option<String>),
     /// The lines that set a variable by which Mixer finds its files.

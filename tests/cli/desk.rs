@@ -259,8 +259,10 @@ impl Ran {
     /// `silent`, `ask`, `deny`, `block` for a prompt, `refused` for exit code 2, or `crashed`.
     pub fn verdict(&self) -> String {
         let json = self.json();
-        let decision =
-            json["hookSpecificOutput"]["permissionDecision"].as_str().or(json["decision"].as_str());
+        let decision = json["hookSpecificOutput"]["permissionDecision"]
+            .as_str()
+            .or(json["decision"].as_str())
+            .or(json["verdict"].as_str());
         match self.code {
             0 => decision.unwrap_or("silent"),
             2 if !self.stderr.is_empty() => "refused",

@@ -3,3 +3,4 @@
 
 mod desk;
 mod dials;
+mod hermes;
