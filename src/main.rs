@@ -10,6 +10,7 @@ mod harness;
 mod model;
 mod platform;
 mod repo;
+mod setup;
 mod store;
 
 fn main() -> std::process::ExitCode {

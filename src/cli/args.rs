@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
+use super::Failure;
 use crate::dials::Preset;
 use crate::dials::grammar::{VERBS, Verb};
 use crate::harness::{self, Harness};
@@ -47,6 +49,22 @@ pub fn command() -> Command {
         .args(targets.map(|target| target.global(true)))
         .subcommands(VERBS.iter().map(verb))
         .subcommands([check, hook])
+        .subcommands(setup())
+}
+
+fn setup() -> [Command; 3] {
+    let change = |name, about| {
+        let harness = harness_name().help("The harness (default: each one that is found)");
+        Command::new(name)
+            .about(about)
+            .args([harness, flag("yes", "Write the change instead of only showing it")])
+    };
+    let settings_json = flag("settings-json", "Print the hook JSON and write nothing");
+    [
+        change("install", "Hook Mixer into a harness").arg(settings_json),
+        change("uninstall", "Take Mixer's hooks out of a harness"),
+        Command::new("doctor").about("Check each install and the settings, and say how to fix them"),
+    ]
 }
 
 fn verb(verb: &Verb) -> Command {
@@ -84,6 +102,16 @@ pub fn parse(mut arguments: Vec<OsString>) -> ArgMatches {
         arguments[index].make_ascii_lowercase();
     }
     command().no_binary_name(true).bin_name("agent-mixer").get_matches_from(arguments)
+}
+
+/// Fails if one of these global options was given to a command that would ignore it.
+pub fn refuse(matches: &ArgMatches, options: &[&str]) -> Result<(), Failure> {
+    match options.iter().find(|option| matches.value_source(option) == Some(ValueSource::CommandLine)) {
+        Some(option) => {
+            Err(Failure::Usage(format!("--{option} does not go with this command; leave it out.")))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn words(matches: &ArgMatches) -> Vec<String> {

@@ -2,7 +2,9 @@
 
 mod args;
 mod check;
+mod doctor;
 mod hook;
+mod install;
 mod output;
 
 use std::ffi::OsString;
@@ -60,6 +62,9 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
             hook::run(args::harness(own).ok_or_else(|| Failure::Usage("`hook` needs a harness.".to_owned()))?)
         }
         "check" => check::run(&seat(own)?, own),
+        "install" => install::install(own),
+        "uninstall" => install::uninstall(own),
+        "doctor" => doctor::run(own),
         _ => grammar(&seat(own)?, name, own),
     }
 }

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod last_word;
 pub mod paths;
+pub mod programs;
 
 use std::path::PathBuf;
 

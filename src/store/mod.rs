@@ -53,6 +53,21 @@ impl Store {
         self.config_folder.join("settings.json")
     }
 
+    /// Tries to write where a hook has to, and leaves nothing behind.
+    pub fn check_writable(&self) -> Result<()> {
+        let (lock, sessions) = (self.state_folder.join(".lock"), self.state_folder.join("sessions"));
+        if lock.exists() {
+            File::options().write(true).open(&lock).with_context(|| lock.display().to_string())?;
+        }
+        for folder in [&self.state_folder, &sessions] {
+            let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(folder);
+            let draft = nearest.join(format!("{}{}", files::DRAFT_PREFIX, std::process::id()));
+            let tried = files::private().open(&draft).and_then(|_| std::fs::remove_file(&draft));
+            tried.with_context(|| nearest.display().to_string())?;
+        }
+        Ok(())
+    }
+
     pub fn lock(&self) -> Result<Lock> {
         let path = self.state_folder.join(".lock");
         let cannot = || format!("cannot lock {}", path.display());

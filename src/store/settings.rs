@@ -53,7 +53,7 @@ pub fn project(path: &Path) -> Result<Layer> {
     Ok(layer)
 }
 
-pub(super) fn document(path: &Path) -> Result<Option<DocumentMut>> {
+pub fn document(path: &Path) -> Result<Option<DocumentMut>> {
     let Some(bytes) = read_if_present(path, LARGEST_SETTINGS)? else { return Ok(None) };
     let text = decode(path, &bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     text.parse().map(Some).map_err(|error: toml_edit::TomlError| {

@@ -1,0 +1,126 @@
+//! The changes that an install or an uninstall would make to one site.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Site;
+use crate::model::Digest;
+use crate::platform::files;
+use crate::store::{self, Store};
+
+const LARGEST_FILE: u64 = 16 << 20;
+/// In each command file of ours, and in the Python original's.
+const SIGNATURE: &str = "agent-mixer doctor";
+
+/// One file's text before and after. `None` is no file.
+pub struct Change {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+pub struct Plan {
+    pub changes: Vec<Change>,
+    /// What the person should know, or must still do.
+    pub notes: Vec<String>,
+    folder: PathBuf,
+    /// An uninstall removes whatever it leaves empty, unless the install found it so. This holds the
+    /// text of each such folder, file and value. Most installs find none, and keep no receipt.
+    found_empty: BTreeMap<String, String>,
+    receipt: Option<PathBuf>,
+}
+
+/// A person's file as text, with its BOM if it has one.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = store::read_if_present(path, LARGEST_FILE)? else { return Ok(None) };
+    store::decode(path, &bytes)?;
+    Ok(Some(String::from_utf8(bytes)?))
+}
+
+impl Plan {
+    pub fn new(site: &Site) -> Plan {
+        let name = format!("installs/{}.json", Digest::of(site.folder.as_os_str().as_encoded_bytes()));
+        let receipt = Store::locate().ok().map(|store| store.state_folder.join(name));
+        let found_empty = receipt.as_ref().and_then(|path| serde_json::from_str(&read(path).ok()??).ok());
+        let (changes, notes) = (Vec::new(), Vec::new());
+        Plan {
+            changes,
+            notes,
+            folder: site.folder.clone(),
+            found_empty: found_empty.unwrap_or_default(),
+            receipt,
+        }
+    }
+
+    /// Plans to give a file this text, or with `None` to remove it.
+    pub fn set(&mut self, path: &Path, after: Option<String>) -> Result<()> {
+        let before = read(path)?;
+        if before.is_none() && after.is_some() {
+            let nearest = path.ancestors().find(|folder| folder.exists()).unwrap_or(path);
+            if nearest.starts_with(&self.folder)
+                && fs::read_dir(nearest).is_ok_and(|mut all| all.next().is_none())
+            {
+                self.remember_empty(nearest, "", "");
+            }
+        }
+        if before != after {
+            self.changes.push(Change { path: path.to_owned(), before, after });
+        }
+        Ok(())
+    }
+
+    /// As `set`, for a slash command's file. One that the person wrote is left alone.
+    pub fn set_command_file(&mut self, path: &Path, text: Option<&str>) -> Result<()> {
+        if path.symlink_metadata().is_err()
+            || matches!(read(path), Ok(Some(text)) if text.contains(SIGNATURE))
+        {
+            return self.set(path, text.map(str::to_owned));
+        }
+        if text.is_some() {
+            let path = path.display();
+            self.notes.push(format!("{path} is not ours and stays as it is. Rename it, and install again."));
+        }
+        Ok(())
+    }
+
+    /// Notes that this `part` of a file was there before the install, empty, and spelled as `text`.
+    pub fn remember_empty(&mut self, path: &Path, part: &str, text: &str) {
+        self.found_empty.insert(format!("{}#{part}", path.display()), text.to_owned());
+    }
+
+    pub fn was_empty(&self, path: &Path, part: &str) -> Option<&str> {
+        self.found_empty.get(&format!("{}#{part}", path.display())).map(String::as_str)
+    }
+
+    pub fn apply_install(&self) -> Result<()> {
+        if let Some(receipt) = self.receipt.as_ref().filter(|_| !self.found_empty.is_empty()) {
+            // Without it an uninstall only tidies away more than it had to.
+            let _ = files::replace_private(receipt, &serde_json::to_vec(&self.found_empty)?);
+        }
+        self.changes.iter().try_for_each(|change| self.apply(change))
+    }
+
+    pub fn apply_uninstall(&self) -> Result<()> {
+        self.changes.iter().try_for_each(|change| self.apply(change))?;
+        if let Some(receipt) = self.receipt.as_ref().filter(|receipt| fs::remove_file(receipt).is_ok()) {
+            let _ = receipt.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
+        }
+        Ok(())
+    }
+
+    fn apply(&self, Change { path, after, .. }: &Change) -> Result<()> {
+        if let Some(text) = after {
+            return files::replace_keeping_mode(path, text.as_bytes())
+                .with_context(|| format!("cannot write {}", path.display()));
+        }
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+        let made_by_us =
+            |folder: &&Path| folder.starts_with(&self.folder) && self.was_empty(folder, "").is_none();
+        // This stops at the first folder that still holds something.
+        let _ = path.ancestors().skip(1).take_while(made_by_us).try_for_each(fs::remove_dir);
+        Ok(())
+    }
+}

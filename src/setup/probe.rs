@@ -1,0 +1,84 @@
+//! Proving an install: its binary is handed a call that must be denied, whatever the dials say.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use super::{Checkup, Site, binary};
+use crate::model::text::clip;
+use crate::platform::{files, programs};
+use crate::store;
+
+/// Only the person turns the dials.
+pub const FORBIDDEN_COMMAND: &str = "agent-mixer edits auto";
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// Runs `program hook HARNESS` on `payload`, which is about to run `FORBIDDEN_COMMAND`.
+pub fn prove(site: &Site, program: &str, payload: Value, denies: fn(&Value) -> bool, checkup: &mut Checkup) {
+    let fix = site.install_command();
+    let (path, program) = (Path::new(program), clip(program, 200));
+    if !programs::is_program(path) {
+        return checkup.unproven(format!("The hooks run {program}, which has moved or cannot be run."), fix);
+    }
+    if !binary::is_this_program(path) {
+        // A cloned project must not get a program of its own run by `doctor`.
+        if site.is_project {
+            return checkup
+                .unproven(format!("The project's hooks run {program}, which is not this binary."), fix);
+        }
+        checkup.notes.push(format!("The hooks run {program}, which is not this binary."));
+    }
+    match in_scratch_folder(|folder| run(path, site.harness.host.name, payload, folder)) {
+        Ok(reply) if denies(&reply) => {}
+        Ok(_) => checkup.unproven(format!("{program} let a call through that it must deny."), fix),
+        Err(error) => checkup.unproven(format!("{program} could not be tried: {error:#}."), fix),
+    }
+}
+
+fn in_scratch_folder<T>(work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let folder =
+        std::env::temp_dir().join(format!("agent-mixer-doctor-{}-{}", std::process::id(), store::now()));
+    files::create_private_folder(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let result = work(&folder);
+    let _ = fs::remove_dir_all(&folder);
+    result
+}
+
+fn run(program: &Path, harness: &str, mut payload: Value, folder: &Path) -> Result<Value> {
+    payload["session_id"] = "doctor".into();
+    payload["cwd"] = folder.to_string_lossy().into();
+    // Files, since a child that holds a pipe open would outlast the time limit.
+    let (input, output) = (folder.join("input"), folder.join("output"));
+    fs::write(&input, payload.to_string())?;
+    let printed = File::create(&output)?;
+    let mut child = Command::new(program)
+        .args(["hook", harness])
+        .current_dir(folder)
+        .env("AGENT_MIXER_HOME", folder.join("home"))
+        .env_remove("CLAUDE_PROJECT_DIR")
+        .env_remove("GEMINI_PROJECT_DIR")
+        .stdin(File::open(input)?)
+        .stderr(printed.try_clone()?)
+        .stdout(printed)
+        .spawn()?;
+    let started = Instant::now();
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if started.elapsed() > PATIENCE {
+            child.kill().and_then(|()| child.wait())?;
+            bail!("it gave no answer in {} s", PATIENCE.as_secs());
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    };
+    let printed = files::read_regular(&output, 1 << 20)?;
+    if !status.success() {
+        bail!("it ended with {status} and said `{}`", clip(String::from_utf8_lossy(&printed).trim(), 200));
+    }
+    Ok(serde_json::from_slice(&printed).unwrap_or_default())
+}
