@@ -1,0 +1,131 @@
+"""One conversation with a real harness, in a home and a project that are thrown away."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from script import Play, Script, Step, Turn
+from server import Json, ModelServer, Response
+
+PATIENCE_S = 120
+
+
+class Harness(ABC):
+    """What all harnesses share. A subclass speaks one model API and starts one program."""
+
+    #: As in `agent-mixer install NAME`.
+    name: str
+    #: What the person types before the words of a command.
+    spelling = "/mixer"
+    #: Whether an ask opens the harness's own dialog. If not, it is held for `approve`.
+    can_ask = False
+    #: Whether the answer to a command is in what `send` returns.
+    prints_answers = True
+    #: What its screen shows once it takes input.
+    ready: str
+
+    def __init__(self, folder: Path, binary: Path) -> None:
+        self.binary = binary
+        self.home = folder / "home"
+        self.project = folder / "project"
+        for path in (self.home, self.project, folder / "tmp"):
+            path.mkdir()
+        self.script = Script(self.calls_for)
+        self.server = ModelServer(self.respond)
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "TMPDIR": str(folder / "tmp"),
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+        } | self.variables()
+
+    @abstractmethod
+    def variables(self) -> dict[str, str]:
+        """The environment that points the harness at `self.server`."""
+
+    @abstractmethod
+    def calls_for(self, step: Step) -> Play:
+        """The tool calls that make up a step. The last one's result is the step's."""
+
+    @abstractmethod
+    def respond(self, path: str, request: Json) -> Response:
+        """Answers one request of the model API with `self.script.next_call`."""
+
+    @abstractmethod
+    def send(self, prompt: str) -> str:
+        """Sends the conversation's next prompt, waits, and returns what the harness printed."""
+
+    def interactive(self) -> list[str]:
+        """The command that opens the harness's screen, past the questions of a first start."""
+        raise NotImplementedError(f"{self.name} has no screen test")
+
+    def install(self, *options: str) -> None:
+        """Installs the hooks. A subclass then gives the trust that a person would give."""
+        self.mixer("install", self.name, "--yes", *options)
+
+    def close(self) -> None:
+        self.server.close()
+
+    def say(self, prompt: str, *steps: Step) -> Turn:
+        """The person sends a prompt, and the model answers it with these steps."""
+        turn = Turn(prompt, steps)
+        earlier = len(self.server.requests)
+        self.script.expect(turn)
+        turn.output = self.send(prompt)
+        self.script.forget(turn)
+        turn.requests = len(self.server.requests) - earlier
+        assert len(turn.results) == len(steps), f"the turn ended early: {turn}"
+        return turn
+
+    def command(self, words: str, *steps: Step) -> Turn:
+        """The person types a Mixer command into the prompt."""
+        return self.say(f"{self.spelling} {words}".strip(), *steps)
+
+    def mixer(self, *arguments: str) -> str:
+        """The person runs `agent-mixer` in a terminal, in the project."""
+        return self.run([str(self.binary), *arguments])
+
+    def board(self) -> Json:
+        return json.loads(self.mixer("board", "--json"))
+
+    def create(self, files: dict[str, str]) -> None:
+        for name, text in files.items():
+            path = self.project / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+
+    def text(self, name: str) -> str | None:
+        """A project file with its line endings as they are, or None if there is none."""
+        path = self.project / name
+        return path.read_bytes().decode() if path.exists() else None
+
+    def run(self, command: list[str], stdin: str = "") -> str:
+        """Runs a program that must succeed, then ends what it left in its process group."""
+        # A file, since a pipe would stay open for as long as any child lives.
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(
+                command,
+                cwd=self.project,
+                env=self.env,
+                stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(stdin.encode() or None, timeout=PATIENCE_S)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            status = process.wait()
+            output.seek(0)
+            printed = output.read().decode(errors="replace")
+        assert status == 0, f"{command} ended with {status}:\n{printed}"
+        return printed

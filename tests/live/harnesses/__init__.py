@@ -1,0 +1,7 @@
+"""The harnesses that the shared tests run in."""
+
+from .claude import Claude
+from .codex import Codex
+from .gemini import Gemini
+
+ALL = [Claude, Codex, Gemini]
