@@ -1,0 +1,1 @@
+"""The panel in real Chromium, in each of its three hosts."""
