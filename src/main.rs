@@ -3,13 +3,11 @@
 mod app;
 mod audit;
 mod cli;
-mod console;
 mod dials;
 mod effects;
 mod engine;
 mod harness;
 mod model;
-mod panel;
 mod platform;
 mod repo;
 mod setup;

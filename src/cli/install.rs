@@ -134,7 +134,11 @@ impl Request {
     }
 }
 
-fn diff(Change { path, before, after }: &Change) -> String {
+fn diff(Change { path, before, after, is_embedded }: &Change) -> String {
+    if *is_embedded {
+        let verb = if after.is_some() { "write" } else { "remove" };
+        return printable(&format!("{verb} {}", path.display()));
+    }
     let name = |text: &Option<String>| text.as_ref().map_or("/dev/null".into(), |_| path.to_string_lossy());
     let lines =
         TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());

@@ -7,6 +7,7 @@ mod checkup;
 mod claude;
 mod codex;
 mod gemini;
+mod hermes;
 mod hooks_checks;
 mod hooks_file;
 mod jsonc;
@@ -37,7 +38,8 @@ pub struct Installer {
     pub examine: fn(&[Site], &mut Checkup),
 }
 
-pub static ALL: &[&Installer] = &[&claude::INSTALLER, &codex::INSTALLER, &gemini::INSTALLER];
+pub static ALL: &[&Installer] =
+    &[&claude::INSTALLER, &codex::INSTALLER, &gemini::INSTALLER, &hermes::INSTALLER];
 
 /// A folder of one harness's settings.
 pub struct Site {

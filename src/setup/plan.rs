@@ -20,12 +20,18 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// A file of Mixer's own code. Its diff would bury the change to the person's settings.
+    pub is_embedded: bool,
 }
 
 pub struct Plan {
     pub changes: Vec<Change>,
     /// What the person should know, or must still do.
     pub notes: Vec<String>,
+    /// Settings of the Python original that an install saves as defaults.
+    pub saved_defaults: Vec<(&'static str, toml_edit::Value)>,
+    /// Folders that the harness has compiled from our files. An uninstall removes them.
+    pub caches: Vec<PathBuf>,
     folder: PathBuf,
     /// An uninstall removes whatever it leaves empty, unless the install found it so. This holds the
     /// text of each such folder, file and value. Most installs find none, and keep no receipt.
@@ -49,6 +55,8 @@ impl Plan {
         Plan {
             changes,
             notes,
+            saved_defaults: Vec::new(),
+            caches: Vec::new(),
             folder: site.folder.clone(),
             found_empty: found_empty.unwrap_or_default(),
             receipt,
@@ -67,8 +75,16 @@ impl Plan {
             }
         }
         if before != after {
-            self.changes.push(Change { path: path.to_owned(), before, after });
+            self.changes.push(Change { path: path.to_owned(), before, after, is_embedded: false });
         }
+        Ok(())
+    }
+
+    /// As `set`, for a file of Mixer's own code.
+    pub fn set_embedded(&mut self, path: &Path, text: Option<&str>) -> Result<()> {
+        let earlier = self.changes.len();
+        self.set(path, text.map(str::to_owned))?;
+        self.changes[earlier..].iter_mut().for_each(|change| change.is_embedded = true);
         Ok(())
     }
 
@@ -96,6 +112,9 @@ impl Plan {
     }
 
     pub fn apply_install(&self) -> Result<()> {
+        if !self.saved_defaults.is_empty() {
+            Store::locate()?.add_saved(&self.saved_defaults)?;
+        }
         if let Some(receipt) = self.receipt.as_ref().filter(|_| !self.found_empty.is_empty()) {
             // Without it an uninstall only tidies away more than it had to.
             let _ = files::replace_private(receipt, &serde_json::to_vec(&self.found_empty)?);
@@ -104,6 +123,7 @@ impl Plan {
     }
 
     pub fn apply_uninstall(&self) -> Result<()> {
+        self.caches.iter().for_each(|cache| drop(fs::remove_dir_all(cache)));
         self.changes.iter().try_for_each(|change| self.apply(change))?;
         if let Some(receipt) = self.receipt.as_ref().filter(|receipt| fs::remove_file(receipt).is_ok()) {
             let _ = receipt.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);

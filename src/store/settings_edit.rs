@@ -28,6 +28,16 @@ impl Store {
         })
     }
 
+    pub fn has_saved(&self, key: &str) -> Result<bool> {
+        Ok(self.saved_document()?.is_some_and(|(_, document)| !spellings(&document, key).is_empty()))
+    }
+
+    pub fn add_saved(&self, settings: &[(&str, Value)]) -> Result<()> {
+        self.edit_settings(&self.config_file(), &self.lock()?, |document| {
+            settings.iter().for_each(|(key, value)| set(document, key, value.clone()));
+        })
+    }
+
     pub fn drop_values(&self, path: &Path, lock: &Lock) -> Result<()> {
         self.edit_settings(path, lock, |document| {
             for key in DIAL_KEYS.into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>() {

@@ -9,11 +9,11 @@ use crate::model::text::listed;
 /// The Python original's name in `config.yaml`.
 pub const ORIGINAL: &str = "hermes-agent-mixer";
 
-/// A blank text has no settings. An error gives the place and the cause.
+/// A blank text has no settings. An error is worded to follow the file's name.
 pub fn parse(text: &str) -> Result<Yaml, String> {
     let mut documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
         format!(
-            "it is not valid YAML at line {}, column {}: {}",
+            "is not valid YAML at line {}, column {}: {}",
             error.marker().line(),
             error.marker().col() + 1,
             error.info()
@@ -22,8 +22,8 @@ pub fn parse(text: &str) -> Result<Yaml, String> {
     match (documents.pop(), documents.is_empty()) {
         (None | Some(Yaml::Null | Yaml::BadValue), true) => Ok(Yaml::Hash(Default::default())),
         (Some(settings @ Yaml::Hash(_)), true) => Ok(settings),
-        (_, true) => Err("it holds no `key: value` settings".to_owned()),
-        (_, false) => Err("it holds more than one YAML document".to_owned()),
+        (_, true) => Err("holds no `key: value` settings".to_owned()),
+        (_, false) => Err("holds more than one YAML document".to_owned()),
     }
 }
 
