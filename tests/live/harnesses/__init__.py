@@ -3,5 +3,6 @@
 from .claude import Claude
 from .codex import Codex
 from .gemini import Gemini
+from .hermes import Hermes
 
-ALL = [Claude, Codex, Gemini]
+ALL = [Claude, Codex, Gemini, Hermes]
