@@ -24,7 +24,7 @@ use crate::store::{log, now};
 pub fn settle(context: &mut Context, event: &Event, reply: &mut Reply) -> Result<()> {
     let host = context.host();
     if settlement::is_anything_due(&context.session, event, host) {
-        for due in context.update(|session, _| Ok(settlement::take_due(session, event, host)))? {
+        for due in context.change(|session| settlement::take_due(session, event, host))? {
             settle_one(context, event, &due, reply)?;
         }
     }
@@ -48,7 +48,7 @@ pub fn presume_failures(context: &mut Context, event: &Event, coming: &[Change])
     if untouched.is_empty() {
         Ok(())
     } else {
-        context.update(|session, _| Ok(settlement::release(session, &untouched)))
+        context.change(|session| settlement::release(session, &untouched))
     }
 }
 
@@ -95,7 +95,7 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due, reply: &mut Reply
         return if cost == call.reserved() {
             Ok(())
         } else {
-            context.update(|session, _| Ok(settlement::recharge(session, call.reserved(), cost)))
+            context.change(|session| settlement::recharge(session, call.reserved(), cost))
         };
     }
     seen.sort_by(|a, b| a.path.cmp(&b.path));

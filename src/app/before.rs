@@ -73,6 +73,7 @@ pub fn run_key(event: &Event, call: &Call, effects: &Effects) -> Key {
         Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) => {
             Digest::of(format!("{} {:?} {text}", call.tool, event.cwd))
         }
+        Action::Foreign { arguments, .. } => Digest::of(format!("{} {arguments}", call.tool)),
         other => Digest::of(format!("{} {:?} {other:?}", call.tool, event.cwd)),
     };
     Key::run(&digest.to_string()[..16])
@@ -89,7 +90,7 @@ fn admit(
     if effects.is_read_only() && effects.prompts.is_empty() {
         if !context.session.is_seen() && context.fault.is_none() {
             // So that a shell in this folder can find the session. Reading goes on if it fails.
-            let _ = context.update(|_, _| Ok(()));
+            let _ = context.change(|_| ());
         }
         return Ok(engine::secrets::judge(&frame.case(context, effects)));
     }

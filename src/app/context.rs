@@ -124,6 +124,11 @@ impl Context {
         Scope::of(&self.dials, self.workspace.anchor())
     }
 
+    /// `update`, for a change that cannot fail and touches no other file.
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        self.update(|session, _| Ok(change(session)))
+    }
+
     /// Changes the stored session under the lock. From a hook, that also marks it as seen here.
     pub fn update<T>(&mut self, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
         let (result, session) = self.store.update(&self.session.id, |session, lock| {

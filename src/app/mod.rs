@@ -50,7 +50,7 @@ pub fn handle(harness: &'static Harness, event: &Event, nothing_at_stake: &dyn F
             reply.for_model = rules::line(&context.dials);
             Ok(())
         }
-        EventKind::Planning(planning) => context.update(|session, _| Ok(session.turn.planning = *planning)),
+        EventKind::Planning(planning) => context.change(|session| session.turn.planning = *planning),
         EventKind::Cleared { link } => context.store.leave_link(link, &event.session),
         EventKind::Continued(predecessor) => take_over(&mut context, predecessor),
         EventKind::After { .. } | EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => Ok(()),
@@ -63,7 +63,7 @@ pub fn handle(harness: &'static Harness, event: &Event, nothing_at_stake: &dyn F
     // A subagent's context never reaches the agent that has to report to the person.
     if context.session.untold.is_some() && event.model_hears && !event.from_subagent && reply.answer.is_none()
     {
-        let untold = context.update(|session, _| Ok(session.untold.take())).unwrap_or_default();
+        let untold = context.change(|session| session.untold.take()).unwrap_or_default();
         reply.for_model = [reply.for_model.take(), untold]
             .into_iter()
             .flatten()
@@ -96,5 +96,5 @@ fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
     };
     let Some(id) = id else { return Ok(()) };
     let dials = context.store.session(&id)?.dials;
-    context.update(|session, _| Ok(session.dials = std::mem::take(&mut session.dials).over(dials)))
+    context.change(|session| session.dials = std::mem::take(&mut session.dials).over(dials))
 }

@@ -65,7 +65,7 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         Action::Housekeeping => effects.acts = Some(tool.to_owned()),
         Action::Indirect => effects.add_opaque(OpaqueKind::Indirect, tool),
         Action::Foreign { paths, .. } if dials.extra_write_tools.iter().any(|glob| wildcard(glob, tool)) => {
-            paths.iter().for_each(|path| drop(view.write(&place.absolute(path), Content::Unknown)));
+            paths.iter().for_each(|path| _ = view.write(&place.absolute(path), Content::Unknown));
             if view.is_untouched() {
                 effects.add_opaque(OpaqueKind::BlindWrite, tool);
             }

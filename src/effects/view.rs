@@ -47,6 +47,10 @@ impl View {
         self.changes.is_empty()
     }
 
+    pub fn has_changed(&self, real: &Path) -> bool {
+        self.changes.get(real).is_some_and(|change| !change.incidental)
+    }
+
     pub fn doubt(&self) {
         self.shaky.set(true);
     }

@@ -1,8 +1,10 @@
 //! A throwaway home folder and project, and the binary driven in them as a person and a harness would.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -28,6 +30,14 @@ pub struct Ran {
     pub stderr: String,
 }
 
+#[derive(Debug, PartialEq)]
+pub enum Entry {
+    Folder,
+    Link(PathBuf),
+    /// Its bytes and its mode.
+    File(Vec<u8>, u32),
+}
+
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
 }
@@ -39,6 +49,11 @@ pub fn cases(name: &str) -> Vec<Value> {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
+}
+
+/// How many rounds a seeded test runs. `ROUNDS` asks for a longer search.
+pub fn rounds(usual: u64) -> u64 {
+    std::env::var("ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
@@ -131,6 +146,27 @@ impl Desk {
     #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    /// Everything in the project but `.git`, by its path from there.
+    pub fn tree(&self) -> BTreeMap<String, Entry> {
+        let (mut tree, mut pending) = (BTreeMap::new(), vec![self.root.clone()]);
+        while let Some(folder) = pending.pop() {
+            for path in fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+                .filter(|path| !path.ends_with(".git"))
+            {
+                let entry = match fs::symlink_metadata(&path).unwrap() {
+                    link if link.is_symlink() => Entry::Link(fs::read_link(&path).unwrap()),
+                    folder if folder.is_dir() => Entry::Folder,
+                    file => Entry::File(fs::read(&path).unwrap(), file.mode()),
+                };
+                pending.extend((entry == Entry::Folder).then(|| path.clone()));
+                tree.insert(path.strip_prefix(&self.root).unwrap().to_string_lossy().into_owned(), entry);
+            }
+        }
+        tree
     }
 
     /// Runs commands of the grammar on the session, separated by `;`. They have to succeed.

@@ -5,3 +5,5 @@ mod desk;
 mod dials;
 mod hermes;
 mod hermes_setup;
+mod shell;
+mod shell_property;

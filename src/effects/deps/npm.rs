@@ -19,7 +19,7 @@ pub const NPM: Ecosystem = Ecosystem {
             names: "npm cnpm",
             valued: "--prefix -C -w --workspace --registry --loglevel --omit --include --tag --cache --userconfig --before --only --also \
                 --install-strategy --save-prefix --scope --otp --location --cpu --os --libc --depth --fetch-timeout --fetch-retries --maxsockets",
-            adds: "install,i,add,in,ins,inst,isntall,install-test,it",
+            adds: "install,i,add,in,ins,inst,isntall,install-test,it,pkg set",
             looks: "ls,list,ll,la,view,info,show,why,explain,outdated,root,prefix,search,config get,config list,pkg get",
             folder: "--prefix -C -w --workspace",
             ..MANAGER
@@ -87,6 +87,13 @@ fn split_range(specifier: &str) -> (&str, &str) {
 }
 
 fn requested(argument: &str) -> Option<String> {
+    // `npm pkg set dependencies.name=range`
+    if let Some((key, range)) =
+        argument.split_once('=').filter(|(key, _)| !key.replace(".@", "").contains(['@', ':']))
+    {
+        let (_, name) = key.split_once('.').filter(|(section, _)| SECTIONS.contains(section))?;
+        return Some(entry(name, range)).filter(|declared| !declared.local).map(|declared| declared.name);
+    }
     let (name, range) = split_range(argument.strip_prefix("npm:").unwrap_or(argument));
     if argument.contains("://") && (name.contains("://") || range.is_empty()) || argument.starts_with("git@")
     {

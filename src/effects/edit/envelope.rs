@@ -26,8 +26,8 @@ pub fn apply(view: &mut View, cwd: &Path, patch: &str) {
     for (name, operation) in parse(patch) {
         let path = normalize(&cwd.join(name));
         match operation {
-            Operation::Add(text) => drop(view.write(&path, Content::text(text))),
-            Operation::Delete => drop(view.put(&view.locate(&path, false), Content::Absent)),
+            Operation::Add(text) => _ = view.write(&path, Content::text(text)),
+            Operation::Delete => _ = view.put(&view.locate(&path, false), Content::Absent),
             Operation::Update { move_to, hunks } => {
                 update(view, &path, move_to.map(|name| normalize(&cwd.join(name))).as_deref(), &hunks)
             }
@@ -38,7 +38,7 @@ pub fn apply(view: &mut View, cwd: &Path, patch: &str) {
 fn update(view: &mut View, path: &Path, move_to: Option<&Path>, hunks: &[Hunk]) {
     let target = move_to.unwrap_or(path);
     match view.text(path).and_then(|text| patched(std::str::from_utf8(&text).ok()?, hunks)) {
-        Some(text) => drop(view.write(target, Content::text(text))),
+        Some(text) => _ = view.write(target, Content::text(text)),
         None => {
             let side = |sign| {
                 hunks

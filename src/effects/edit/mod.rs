@@ -40,7 +40,7 @@ pub fn apply(view: &mut View, place: Place, action: &FileAction) {
         FileAction::Move { from, to } => {
             view.rename(&view.locate(&cwd.join(from), false), &view.locate(&cwd.join(to), false))
         }
-        FileAction::Overwrite(path) => drop(view.write(&cwd.join(path), Content::Unknown)),
+        FileAction::Overwrite(path) => _ = view.write(&cwd.join(path), Content::Unknown),
     }
 }
 
@@ -56,7 +56,7 @@ fn edit(view: &mut View, path: &Path, replacement: &Replacement, matching: Match
         })
     });
     match edited {
-        Some(bytes) => drop(view.write(path, Content::text(bytes))),
+        Some(bytes) => _ = view.write(path, Content::text(bytes)),
         None => view.write_fragment(path, &replacement.old, &replacement.new),
     }
 }

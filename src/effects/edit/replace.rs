@@ -115,7 +115,7 @@ fn with_one_line_ending(original: &str, replacement: &Replacement) -> Option<Str
     };
     match (text.ends_with('\n'), edited.ends_with('\n')) {
         (true, false) => edited.push('\n'),
-        (false, true) => drop(edited.pop()),
+        (false, true) => _ = edited.pop(),
         _ => {}
     }
     Some(if text.len() < original.len() { with_crlf(&edited) } else { edited })

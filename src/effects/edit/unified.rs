@@ -34,6 +34,9 @@ pub fn apply(view: &mut View, cwd: &Path, diff: &str, options: &Options) -> bool
     let Some(patches) = parse(diff).filter(|patches| !patches.is_empty()) else { return false };
     let (old, new) = if options.reverse { (1, 0) } else { (0, 1) };
     for patch in patches {
+        if options.only.is_none() && patch.names.contains(&Some(String::new())) {
+            return false;
+        }
         let path = |side: usize| {
             patch.names[side].as_ref().map(|name| {
                 options.only.map_or_else(|| cwd.join(stripped(name, options.strip)), Path::to_owned)
@@ -57,7 +60,7 @@ pub fn apply(view: &mut View, cwd: &Path, diff: &str, options: &Options) -> bool
             if view.behind(&file) == Content::Absent { Some(Default::default()) } else { view.text(&file) };
         match text.and_then(|text| patched(std::str::from_utf8(&text).ok()?, &patch.hunks, old, new)) {
             _ if target.is_none() => view.remove(&view.locate(&file, false)),
-            Some(text) => drop(view.write(&file, Content::text(text))),
+            Some(text) => _ = view.write(&file, Content::text(text)),
             None => {
                 view.doubt();
                 let only = |side: usize| -> String {
@@ -127,6 +130,11 @@ fn parse(diff: &str) -> Option<Vec<FilePatch<'_>>> {
                 hunk.sides[0].extend((!line.starts_with('+')).then_some(body));
                 hunk.sides[1].extend((!line.starts_with('-')).then_some(body));
             }
+            // Without a header, the command has to name the file.
+            patches.extend(patches.is_empty().then(|| FilePatch {
+                names: [Some(String::new()), Some(String::new())],
+                ..FilePatch::default()
+            }));
             patches.last_mut()?.hunks.push(hunk);
         } else if line.starts_with("rename from ") {
             patches.last_mut()?.renames = true;

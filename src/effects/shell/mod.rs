@@ -1,12 +1,50 @@
-//! Reading a bash command.
+//! Reading a bash command without running any of it.
+//!
+//! `walk` takes the syntax tree to invocations (words, folder, redirects, input). The tables in
+//! `programs` take each invocation to operations on the view of the files, and a few of them work
+//! out the new text. What cannot be known is opaque, never guessed.
 
-use anyhow::Result;
+mod braces;
+mod expand;
+mod glob;
+mod invoke;
+mod options;
+mod parameter;
+mod programs;
+mod redirect;
+mod scan;
+mod state;
+mod value;
+mod walk;
+mod word;
+
+use anyhow::{Result, bail};
 
 use super::Place;
 use crate::model::{Effects, OpaqueKind};
+use state::Shell;
 
-pub fn read(_: &str, _: Place) -> Result<Effects> {
-    let mut effects = Effects::default();
-    effects.add_opaque(OpaqueKind::Code, "a shell command");
-    Ok(effects)
+const LONGEST_COMMAND: usize = 4 << 20;
+const DEEPEST: usize = 64;
+const TOO_DEEP: &str = "the command is nested deeper than the limit of 64";
+
+pub fn read(command: &str, place: Place) -> Result<Effects> {
+    if command.len() > LONGEST_COMMAND {
+        bail!("the command is over the limit of 4 MiB");
+    }
+    let mut shell = Shell::new(place, false);
+    let Some(tree) = shell.parse(command) else { return shell.finish() };
+    // Most commands only read, and a first pass that opens no file shows that.
+    shell.sequence(&tree);
+    let writes = !shell.view.is_untouched()
+        || shell.effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::BlindWrite);
+    if shell.skimmed.get() && (writes || shell.curious) && shell.limit.is_none() {
+        shell = Shell::new(place, true);
+        shell.sequence(&tree);
+    }
+    // A long list is a deep tree, and dropping one recurses.
+    if command.len() > 4096 {
+        std::mem::forget(tree);
+    }
+    shell.finish()
 }

@@ -1,0 +1,206 @@
+//! From a word's raw text to arguments: braces, `~`, variables, substitutions, splitting and globs.
+
+use super::glob::{self, Glob};
+use super::scan::Unclosed;
+use super::state::Shell;
+use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
+use super::word::{self, Piece, Quoting};
+use super::{TOO_DEEP, braces};
+
+/// One argument as it is being put together.
+#[derive(Default)]
+struct Field {
+    parts: Vec<(Arg, bool)>,
+}
+
+impl Field {
+    fn arg(&self) -> Arg {
+        let args: Vec<Arg> = self.parts.iter().map(|(arg, _)| arg.clone()).collect();
+        Arg { splits: self.parts.iter().any(|(arg, quoted)| !quoted && arg.splits), ..Arg::joined(&args, "") }
+    }
+
+    fn pattern(&self) -> String {
+        self.parts
+            .iter()
+            .map(|(arg, quoted)| if *quoted { glob::escape(&arg.text) } else { arg.text.clone() })
+            .collect()
+    }
+
+    fn has_bare(&self, letters: &[char]) -> bool {
+        self.parts.iter().any(|(arg, quoted)| !quoted && arg.text.contains(letters))
+    }
+}
+
+impl Shell<'_> {
+    /// The arguments that one word of a command stands for.
+    pub fn expand(&mut self, raw: &str) -> Vec<Arg> {
+        if !raw.contains(['\\', '$', '`', '"', '\'', '{', '*', '?', '[', '~', '(']) {
+            return vec![Arg::exact(raw)];
+        }
+        let Some(pieces) = self.pieces(raw, Quoting::Word) else { return vec![Arg::unknown(Shape::Any)] };
+        let Some(words) = braces::expand(pieces) else {
+            self.limit = Some(braces::TOO_MANY);
+            return Vec::new();
+        };
+        let fields: Vec<Field> = words.iter().flat_map(|word| self.fields(word, true)).collect();
+        fields.iter().flat_map(|field| self.match_files(field)).collect()
+    }
+
+    /// The same where nothing is split or globbed: in an assignment, a heredoc or a `case`.
+    pub fn expand_whole(&mut self, raw: &str, quoting: Quoting) -> Arg {
+        let Some(pieces) = self.pieces(raw, quoting) else { return Arg::unknown(Shape::Any) };
+        Arg::joined(&self.fields(&pieces, false).iter().map(Field::arg).collect::<Vec<_>>(), " ")
+    }
+
+    /// A word that is used as a pattern.
+    pub fn expand_pattern(&mut self, raw: &str) -> Option<Glob> {
+        let pieces = self.pieces(raw, Quoting::Word)?;
+        let field = self.fields(&pieces, false).pop().unwrap_or_default();
+        (field.arg().known().is_some() && !field.has_bare(&['('])).then(|| Glob::new(&field.pattern()))
+    }
+
+    fn pieces<'t>(&mut self, raw: &'t str, quoting: Quoting) -> Option<Vec<Piece<'t>>> {
+        let pieces = word::pieces(raw, quoting).map_err(|unclosed| match unclosed {
+            Unclosed::TooDeep => self.limit = Some(TOO_DEEP),
+            Unclosed::Ended => self.opaque("a quote or bracket that is not closed"),
+        });
+        pieces.ok()
+    }
+
+    fn fields(&mut self, pieces: &[Piece], split: bool) -> Vec<Field> {
+        let mut fields = vec![Field::default()];
+        let push = |fields: &mut Vec<Field>, arg: Arg, quoted: bool| {
+            fields.last_mut().into_iter().for_each(|field| field.parts.push((arg.clone(), quoted)))
+        };
+        for (index, piece) in pieces.iter().enumerate() {
+            let (values, quoted) = match piece {
+                Piece::Bare(text) if index == 0 && text.starts_with('~') => {
+                    let (user, rest) = text.split_at(text.find('/').unwrap_or(text.len()));
+                    push(
+                        &mut fields,
+                        if user == "~" {
+                            Arg::joined(&self.variable("HOME"), " ")
+                        } else {
+                            Arg::unknown(Shape::Names)
+                        },
+                        true,
+                    );
+                    push(&mut fields, Arg::exact(rest), false);
+                    continue;
+                }
+                Piece::Bare(text) => {
+                    push(&mut fields, Arg::exact(&**text), false);
+                    continue;
+                }
+                Piece::Quoted(text) => (vec![Arg::exact(&**text)], true),
+                Piece::Brace(brace) => (vec![Arg::exact(*brace)], true),
+                Piece::Parameter(body, quoted) => (self.parameter(body), *quoted),
+                Piece::Command(script, quoted) => (vec![self.substitute(script)], *quoted),
+                Piece::Arithmetic(expression) => (vec![self.arithmetic(expression)], true),
+                Piece::Process(script, is_fed) => {
+                    self.capture(is_fed.then_some(Stream::ANY), |shell| shell.script(script));
+                    (vec![Arg::exact("/dev/fd/63")], true)
+                }
+            };
+            for (position, value) in values.into_iter().enumerate() {
+                fields.extend((position > 0).then(Field::default));
+                if !self.view.afford(value.text.len())
+                    || !quoted && split && self.env.variables.contains_key("IFS")
+                {
+                    push(&mut fields, Arg { splits: true, ..Arg::unknown(Shape::Any) }, false);
+                } else if quoted || !split {
+                    push(&mut fields, value, quoted);
+                } else {
+                    for (position, text) in value.text.split([' ', '\t', '\n']).enumerate() {
+                        fields.extend(
+                            (position > 0 && fields.last().is_some_and(|field| !field.parts.is_empty()))
+                                .then(Field::default),
+                        );
+                        if !text.is_empty() {
+                            push(
+                                &mut fields,
+                                Arg {
+                                    splits: text.contains(UNKNOWN) || value.shape == Shape::Digits,
+                                    ..value.part(text)
+                                },
+                                false,
+                            );
+                        }
+                    }
+                }
+            }
+        }
+        fields.retain(|field| !field.parts.is_empty());
+        fields
+    }
+
+    fn match_files(&mut self, field: &Field) -> Vec<Arg> {
+        let arg = field.arg();
+        let pattern = field.has_bare(&['*', '?', '[', '(']).then(|| field.pattern());
+        let Some(pattern) =
+            pattern.filter(|pattern| field.has_bare(&['(']) || Glob::new(pattern).literal().is_none())
+        else {
+            return vec![arg];
+        };
+        let is_plain = arg.known().is_some() && !self.env.odd_globs && !field.has_bare(&['(']);
+        let cwd = self
+            .env
+            .cwd
+            .as_deref()
+            .or(pattern.starts_with('/').then_some(self.place.cwd))
+            .filter(|_| is_plain);
+        match cwd.and_then(|cwd| glob::expand(&self.view, cwd, &pattern)) {
+            Some(paths) if paths.is_empty() => vec![Arg { swept: true, ..arg }],
+            Some(paths) => paths.into_iter().map(Arg::swept).collect(),
+            None => {
+                let fixed = arg.text.split(['*', '?', '[', '(', '!', '@', '+']).next().unwrap_or_default();
+                vec![Arg {
+                    text: format!("{fixed}{UNKNOWN}"),
+                    shape: arg.shape.max(Shape::Names),
+                    swept: true,
+                    splits: arg.splits,
+                }]
+            }
+        }
+    }
+
+    /// The value of `$(…)`.
+    fn substitute(&mut self, script: &str) -> Arg {
+        let (output, _) = self.capture(None, |shell| shell.script(script));
+        match output.lines() {
+            Some(text) => Arg {
+                swept: matches!(output, Stream::Listing(_)),
+                ..Arg::exact(text.trim_end_matches('\n').replace('\0', ""))
+            },
+            None => Arg::unknown(output.shape()),
+        }
+    }
+
+    /// Arithmetic is not worked out. It gives a number, may set variables, and can hide a command.
+    pub fn arithmetic(&mut self, expression: &str) -> Arg {
+        let mut expanded = Arg::exact("");
+        self.nested(|shell| {
+            expanded = shell.expand_whole(expression, Quoting::Heredoc);
+            Status::Unknown
+        });
+        let assigns =
+            expression.replace("==", "").replace("<=", "").replace(">=", "").replace("!=", "").contains('=')
+                || expression.contains("++")
+                || expression.contains("--");
+        let hides_command = |arg: &Arg| arg.text.contains("$(") || arg.text.contains('`');
+        for name in
+            expanded.text.split(|letter| !word::is_name_letter(letter)).filter(|name| word::is_name(name))
+        {
+            if self.env.variables.get(name).is_some_and(|value| value.iter().any(hides_command)) {
+                self.opaque("a command inside arithmetic");
+            }
+            if assigns {
+                self.set(name, vec![Arg::unknown(Shape::Digits)]);
+            }
+        }
+        if hides_command(&expanded) {
+            self.opaque("a command inside arithmetic");
+        }
+        Arg::unknown(Shape::Digits)
+    }
+}

@@ -1,0 +1,157 @@
+//! The shell's own patterns: `*`, `?` and `[a-z]`, with a backslash to quote.
+
+use std::path::Path;
+
+use crate::effects::view::View;
+use crate::model::Content;
+
+/// A glob that makes Mixer list more names than this is left unknown.
+const MOST_NAMES: usize = 50_000;
+
+#[derive(Clone)]
+enum Token {
+    Literal(char),
+    One,
+    Run,
+    /// Whether it is negated, and its ranges.
+    Class(bool, Vec<(char, char)>),
+}
+
+pub struct Glob(Vec<Token>);
+
+impl Glob {
+    pub fn new(pattern: &str) -> Glob {
+        let (mut tokens, mut rest, mut may_close) = (Vec::new(), pattern.chars(), true);
+        while let Some(next) = rest.next() {
+            tokens.push(match next {
+                '\\' => Token::Literal(rest.next().unwrap_or('\\')),
+                '?' => Token::One,
+                '*' => Token::Run,
+                '[' if may_close => match class(rest.as_str()) {
+                    Some((class, after)) => {
+                        rest = after.chars();
+                        class
+                    }
+                    None => {
+                        may_close = false;
+                        Token::Literal('[')
+                    }
+                },
+                other => Token::Literal(other),
+            });
+        }
+        Glob(tokens)
+    }
+
+    /// The text it stands for, if it has no wildcard.
+    pub fn literal(&self) -> Option<String> {
+        self.0
+            .iter()
+            .map(|token| if let Token::Literal(letter) = token { Some(*letter) } else { None })
+            .collect()
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let (mut index, mut rest, mut last_run) = (0, text.chars(), None);
+        loop {
+            let unmatched = rest.clone();
+            let fits = match (self.0.get(index), rest.next()) {
+                (None, None) => return true,
+                (Some(Token::Run), _) => {
+                    rest = unmatched;
+                    last_run = Some((index + 1, rest.clone()));
+                    true
+                }
+                (Some(Token::One), Some(_)) => true,
+                (Some(Token::Literal(wanted)), Some(found)) => *wanted == found,
+                (Some(Token::Class(negated, ranges)), Some(found)) => {
+                    ranges.iter().any(|(low, high)| (*low..=*high).contains(&found)) != *negated
+                }
+                _ => false,
+            };
+            index += 1;
+            if !fits {
+                let Some((after_run, swallowed)) = &mut last_run else { return false };
+                if swallowed.next().is_none() {
+                    return false;
+                }
+                (index, rest) = (*after_run, swallowed.clone());
+            }
+        }
+    }
+}
+
+/// The class that `text` starts with, after its `[`, and what follows it.
+fn class(text: &str) -> Option<(Token, &str)> {
+    const NAMED: [(&str, &str); 6] = [
+        ("[:digit:]", "09"),
+        ("[:lower:]", "az"),
+        ("[:upper:]", "AZ"),
+        ("[:alpha:]", "azAZ"),
+        ("[:alnum:]", "azAZ09"),
+        ("[:space:]", "\t\r  "),
+    ];
+    let mut rest = text.strip_prefix(['!', '^']).unwrap_or(text);
+    let (negated, mut ranges) = (rest.len() < text.len(), Vec::new());
+    while ranges.is_empty() || !rest.starts_with(']') {
+        if let Some((name, pairs)) = NAMED.iter().find(|(name, _)| rest.starts_with(name)) {
+            ranges.extend(pairs.as_bytes().chunks(2).map(|pair| (char::from(pair[0]), char::from(pair[1]))));
+            rest = &rest[name.len()..];
+            continue;
+        }
+        let mut letters = rest.strip_prefix('\\').unwrap_or(rest).chars();
+        let low = letters.next()?;
+        let is_range = letters.as_str().starts_with('-') && !letters.as_str().starts_with("-]");
+        ranges.push((low, if is_range { letters.nth(1)? } else { low }));
+        rest = letters.as_str();
+    }
+    Some((Token::Class(negated, ranges), &rest[1..]))
+}
+
+pub fn escape(text: &str) -> String {
+    text.chars()
+        .flat_map(|letter| "\\*?[]".contains(letter).then_some('\\').into_iter().chain([letter]))
+        .collect()
+}
+
+/// The paths that a pattern matches, spelled as it spells them. `None` if that cannot be told.
+pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
+    let (mut found, mut listed) = (vec![String::new()], 0);
+    for part in pattern.split_inclusive('/') {
+        let name = part.trim_end_matches('/');
+        let (glob, slash) = (Glob::new(name), &part[name.len()..]);
+        if let Some(literal) = glob.literal() {
+            found.iter_mut().for_each(|path| *path += &format!("{literal}{slash}"));
+            continue;
+        }
+        let mut deeper = Vec::new();
+        for folder in &found {
+            let names = view.names(&view.locate(&cwd.join(folder), true));
+            listed += names.len() + 1;
+            if listed > MOST_NAMES {
+                return None;
+            }
+            for entry in names {
+                let text = entry.to_string_lossy();
+                if (!text.starts_with('.') || name.trim_start_matches('\\').starts_with('.'))
+                    && glob.matches(&text)
+                {
+                    deeper.push(format!("{folder}{}{slash}", entry.to_str()?));
+                }
+            }
+        }
+        found = deeper;
+    }
+    // What the last wildcard matched was listed. What follows it may not be there.
+    if pattern.rsplit('/').next().is_some_and(|last| Glob::new(last).literal().is_some()) {
+        found.retain(|path| {
+            if path.ends_with('/') {
+                view.is_folder(&cwd.join(path))
+            } else {
+                view.at(&view.locate(&cwd.join(path), false)) != Content::Absent
+            }
+        });
+    }
+    found.sort();
+    Some(found)
+}

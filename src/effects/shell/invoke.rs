@@ -1,0 +1,187 @@
+//! A simple command: from its words to the row of the table that knows it.
+
+use std::rc::Rc;
+
+use rable::Node;
+
+use super::options::{self, Syntax};
+use super::programs::{self, Invocation, Operands, Program, Ran};
+use super::state::Shell;
+use super::value::{Arg, Shape, Status, Stream};
+use super::walk::raw;
+use crate::effects::deps;
+use crate::model::Content;
+use crate::model::text::listed;
+
+/// A program elsewhere could be anything under a familiar name.
+const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";
+const DECLARERS: &str = "export local declare typeset readonly";
+
+impl Shell<'_> {
+    pub fn simple_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) -> Status {
+        if words.first().is_some_and(|first| listed(DECLARERS, raw(first))) && assignments.is_empty() {
+            let streams = self.streams.clone();
+            self.redirect(redirects);
+            self.streams = streams;
+            return programs::builtins::declare(self, words);
+        }
+        let words = self.expand_all(words);
+        let streams = self.streams.clone();
+        self.redirect(redirects);
+        let outer = self.env.clone();
+        let names: Vec<&str> =
+            assignments.iter().filter_map(|assignment| self.assign(raw(assignment))).collect();
+        if names.len() < assignments.len() {
+            self.opaque("an assignment that cannot be read");
+        }
+        let status = match &words[..] {
+            [only] if only.text == "exec" => return Status::Likely,
+            // `$(<file)` is `$(cat file)`.
+            [] if names.is_empty() && self.streams.is_captured() && !redirects.is_empty() => {
+                self.invoke(&[Arg::exact("cat")])
+            }
+            [] if assignments.iter().any(|assignment| raw(assignment).contains(['(', '`'])) => {
+                Status::Unknown
+            }
+            [] => Status::Succeeds,
+            [first, arguments @ ..] => {
+                names.iter().for_each(|name| self.export(name));
+                let status = match self.env.functions.get(&first.text).cloned() {
+                    Some(body) => self.call(&first.text, &body, arguments),
+                    None => self.invoke(&words),
+                };
+                // An assignment before a command holds for that command alone.
+                for name in names {
+                    let variables = Rc::make_mut(&mut self.env.variables);
+                    variables.remove(name);
+                    variables.extend(outer.variables.get(name).map(|value| (name.to_owned(), value.clone())));
+                    self.env.exported = outer.exported.clone();
+                }
+                status
+            }
+        };
+        self.streams = streams;
+        status
+    }
+
+    fn call(&mut self, name: &str, body: &Node, arguments: &[Arg]) -> Status {
+        if self.is_half_deep() || !self.affords(1) {
+            self.opaque(name);
+            return Status::Unknown;
+        }
+        let outer = self.env.variables.clone();
+        self.set("@", arguments.to_vec());
+        self.nested(|shell| shell.list(body));
+        // `local` is not tracked, so a variable that the function changed could have either value.
+        let variables = Rc::make_mut(&mut self.env.variables);
+        variables.retain(|name, value| outer.get(name) == Some(value));
+        variables.extend(outer.get("@").map(|positional| ("@".to_owned(), positional.clone())));
+        Status::Likely
+    }
+
+    /// Runs a program with its arguments.
+    pub fn invoke(&mut self, words: &[Arg]) -> Status {
+        let Some((first, arguments)) = words.split_first() else { return Status::Succeeds };
+        let (folder, file) = first
+            .text
+            .rsplit_once('/')
+            .map_or((None, first.text.as_str()), |(folder, file)| (Some(folder), file));
+        let name = plain_name(file);
+        // Mixer's own binary may be anywhere but in the project, whose build it would be.
+        let is_mixer =
+            name == "agent-mixer" && self.path(first).is_some_and(|path| !path.starts_with(self.place.root));
+        let is_foreign = first.known().is_none()
+            || folder.is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder) && !is_mixer);
+        self.curious |= first.known().is_none();
+        let ran = match (programs::named(name), deps::of_program(name)) {
+            (_, Some((ecosystem, manager))) => {
+                if is_foreign {
+                    self.effects.add_opaque(crate::model::OpaqueKind::Code, &first.text);
+                }
+                programs::managers::run(self, name, ecosystem, manager, arguments)
+            }
+            // `./install` and `scripts/rm` are the project's own, and no row describes them.
+            (Some(program), _) if !is_foreign || program.anywhere => {
+                if is_foreign {
+                    self.opaque(&first.text);
+                }
+                self.run(program, name, arguments)
+            }
+            _ => programs::unknown(self, &first.text),
+        };
+        if let Some(output) = ran.output {
+            let is_modelled =
+                matches!(output, Stream::Known(_) | Stream::Roughly(_)) && ran.status != Status::Unknown;
+            self.print(1, output);
+            if !is_modelled {
+                self.print_errors();
+            } else if ran.status == Status::Likely {
+                return Status::Works;
+            }
+        }
+        ran.status
+    }
+
+    /// Applies what a row says, and then its function.
+    pub fn run(&mut self, program: &Program, name: &str, words: &[Arg]) -> Ran {
+        if matches!(words, [only] if listed(program.about, &only.text)) {
+            return Ran::printing(Stream::ANY);
+        }
+        let valued = [program.valued, program.outputs, program.inputs];
+        let parsed = options::parse(
+            words,
+            Syntax {
+                valued: &valued,
+                attached: program.attached,
+                leading: program.leading,
+                exact: program.exact,
+            },
+        );
+        if let Some(option) = parsed.find(program.risky) {
+            self.opaque(&format!("{name} {option}"));
+        }
+        if program.wary || !program.risky.is_empty() || !program.outputs.is_empty() {
+            let operands = &parsed.operands
+                [..if program.leading { 0 } else { parsed.before_dashes.unwrap_or(parsed.operands.len()) }];
+            let spills = parsed.options.iter().any(|(name, value)| {
+                name.contains(super::value::UNKNOWN)
+                    || value.as_ref().is_some_and(|value| value.splits && value.shape == Shape::Any)
+            });
+            if spills || operands.iter().any(|operand| self.may_be_option(operand)) {
+                self.curious = true;
+                self.opaque(&format!("{name} with an argument that is not known"));
+            }
+        }
+        for output in parsed.values(program.outputs).filter(|output| output.text != "-") {
+            self.write_unknown(name, output);
+        }
+        let files = match program.operands {
+            Operands::Files => &parsed.operands[..],
+            Operands::ScriptThenFiles(giving) => {
+                parsed.operands.get(usize::from(!parsed.has_exactly(giving))..).unwrap_or_default()
+            }
+            Operands::Other => &[],
+        };
+        files
+            .iter()
+            .filter(|file| file.text != "-")
+            .chain(parsed.values(program.inputs))
+            .for_each(|file| self.open(file));
+        let files = files.to_vec();
+        (program.run)(self, &Invocation { name, words, files, parsed })
+    }
+
+    /// `program` writes a file with text that cannot be worked out.
+    pub fn write_unknown(&mut self, program: &str, file: &Arg) {
+        if !self.path(file).is_some_and(|path| crate::platform::paths::is_sink(&path)) {
+            self.target(program, file).into_iter().for_each(|path| self.write(&path, Content::Unknown));
+        }
+    }
+}
+
+/// `python3.12` and `pip3.exe` are `python` and `pip`.
+fn plain_name(file: &str) -> &str {
+    let file = file.strip_suffix(".exe").or(file.strip_suffix(".cmd")).unwrap_or(file);
+    let unversioned = file.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+    if listed("python pypy pip perl ruby php", unversioned) { unversioned } else { file }
+}

@@ -1,0 +1,125 @@
+//! The one option parser: clusters, `--flag=value`, abbreviated long options and `--`.
+
+use super::value::Arg;
+use crate::model::text::listed;
+
+/// How a program reads its arguments. Each list is separated by spaces.
+#[derive(Clone, Copy, Default)]
+pub struct Syntax<'a> {
+    /// Options that take a value, attached or as the next word.
+    pub valued: &'a [&'a str],
+    /// Short options whose value, if any, is the rest of their cluster.
+    pub attached: &'a str,
+    /// The first operand ends the options, as for a program that runs another.
+    pub leading: bool,
+    /// A long option has to be written out.
+    pub exact: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub options: Vec<(String, Option<Arg>)>,
+    pub operands: Vec<Arg>,
+    /// How many operands stand before a `--`.
+    pub before_dashes: Option<usize>,
+}
+
+/// Whether `given` is one of `names`, or the start of a long one, which GNU tools accept.
+fn is_one_of(names: &str, given: &str) -> bool {
+    names
+        .split_ascii_whitespace()
+        .any(|name| name == given || given.len() > 2 && given.starts_with("--") && name.starts_with(given))
+}
+
+pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
+    let is_valued = |name: &str| {
+        syntax
+            .valued
+            .iter()
+            .any(|names| if syntax.exact { listed(names, name) } else { is_one_of(names, name) })
+    };
+    let (mut parsed, mut words) = (Parsed::default(), words.iter());
+    while let Some(word) = words.next() {
+        let text = word.text.as_str();
+        if text == "--" {
+            parsed.before_dashes = Some(parsed.operands.len());
+            break;
+        } else if text.len() < 2 || !text.starts_with('-') {
+            parsed.operands.push(word.clone());
+            if syntax.leading {
+                break;
+            }
+        } else if let Some((name, value)) = text
+            .split_once('=')
+            .filter(|(name, _)| name.starts_with("--") || name.len() > 2 && is_valued(name))
+        {
+            parsed.options.push((name.to_owned(), Some(word.part(value))));
+        } else if text.starts_with("--") || is_valued(text) {
+            parsed.options.push((text.to_owned(), is_valued(text).then(|| words.next().cloned()).flatten()));
+        } else {
+            for (at, letter) in text.char_indices().skip(1) {
+                let (name, rest) = (format!("-{letter}"), &text[at + letter.len_utf8()..]);
+                let takes_rest = is_valued(&name) || listed(syntax.attached, &name);
+                let value = if takes_rest && !rest.is_empty() {
+                    Some(word.part(rest))
+                } else {
+                    is_valued(&name).then(|| words.next().cloned()).flatten()
+                };
+                parsed.options.push((name, value));
+                if takes_rest {
+                    break;
+                }
+            }
+        }
+    }
+    parsed.operands.extend(words.cloned());
+    parsed
+}
+
+impl Parsed {
+    /// The first of these options that is given.
+    pub fn find(&self, names: &str) -> Option<&str> {
+        self.options.iter().map(|(name, _)| name.as_str()).find(|name| is_one_of(names, name))
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.find(names).is_some()
+    }
+
+    /// Like `has`, for a program that takes no abbreviations.
+    pub fn has_exactly(&self, names: &str) -> bool {
+        self.options.iter().any(|(name, _)| listed(names, name))
+    }
+
+    pub fn has_only(&self, names: &str) -> bool {
+        self.options.iter().all(|(name, _)| listed(names, name))
+    }
+
+    pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Arg> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| is_one_of(names, name))
+            .filter_map(|(_, value)| value.as_ref())
+    }
+
+    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Arg> {
+        self.values(names).last()
+    }
+
+    /// An operand's text, or "" past the last.
+    pub fn word(&self, index: usize) -> &str {
+        self.operands.get(index).map_or("", |operand| &operand.text)
+    }
+
+    /// The operands after the first of the comma-separated `phrases` that they start with. `*` is any word.
+    pub fn after(&self, phrases: &str) -> Option<&[Arg]> {
+        phrases.split(',').filter(|phrase| !phrase.is_empty()).find_map(|phrase| {
+            let (start, rest) = self.operands.split_at_checked(phrase.split(' ').count())?;
+            phrase
+                .split(' ')
+                .zip(start)
+                .all(|(wanted, found)| wanted == "*" || wanted == found.text)
+                .then_some(rest)
+        })
+    }
+}

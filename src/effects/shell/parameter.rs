@@ -1,0 +1,207 @@
+//! Variables: assigning them, and `${…}` with its operators.
+
+use rable::NodeKind;
+
+use super::glob::Glob;
+use super::state::Shell;
+use super::value::{Arg, Shape, Status, UNKNOWN};
+use super::word::{Quoting, is_name, is_name_letter};
+
+/// Trimming tries every split of the text, so a longer one is left unknown.
+const LONGEST_TRIMMED: usize = 1024;
+const OPERATORS: [&str; 14] = [":-", ":+", ":=", ":?", "##", "%%", "//", "-", "+", "=", "?", "#", "%", "/"];
+
+impl Shell<'_> {
+    pub fn variable(&self, name: &str) -> Vec<Arg> {
+        let path = |path: Option<&std::path::Path>| {
+            path.and_then(|path| path.to_str()).map_or_else(|| Arg::unknown(Shape::Names), Arg::exact)
+        };
+        let positional = self.env.variables.get("@").filter(|all| all.iter().all(|arg| !arg.splits));
+        vec![
+            match (name, self.env.variables.get(if name == "*" { "@" } else { name }), name.parse::<usize>())
+            {
+                (_, Some(value), _) => return value.clone(),
+                (_, _, Ok(number @ 1..)) => positional.map_or_else(
+                    || Arg::unknown(Shape::Any),
+                    |all| all.get(number - 1).cloned().unwrap_or_else(|| Arg::exact("")),
+                ),
+                ("PWD", ..) => path(self.env.cwd.as_deref()),
+                ("HOME", ..) => path(self.place.home),
+                (
+                    "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "PPID" | "PIPESTATUS",
+                    ..,
+                ) => Arg::unknown(Shape::Digits),
+                ("USER" | "TMPDIR" | "OLDPWD" | "SHELL" | "CLAUDE_PROJECT_DIR" | "VIRTUAL_ENV" | "0", ..) => {
+                    Arg::unknown(Shape::Names)
+                }
+                _ => Arg::unknown(Shape::Any),
+            },
+        ]
+    }
+
+    /// Carries out `name=value`, and returns the name. `None` if the word is no assignment.
+    pub fn assign<'t>(&mut self, raw: &'t str) -> Option<&'t str> {
+        let (left, value) = raw.split_once('=')?;
+        let (name, subscript) =
+            left.trim_end_matches('+').split_once('[').unwrap_or((left.trim_end_matches('+'), ""));
+        if !is_name(name) {
+            return None;
+        }
+        let elements = value.strip_prefix('(').and_then(|list| list.strip_suffix(')'));
+        let mut values = match elements {
+            Some(list) => self.elements(list),
+            None => vec![self.expand_whole(value, Quoting::Word)],
+        };
+        if !subscript.is_empty()
+            || values.iter().any(|value| elements.is_some() && (value.splits || value.text.contains("]=")))
+        {
+            self.arithmetic(subscript);
+            values = vec![Arg { splits: true, ..Arg::unknown(Shape::Any) }];
+        } else if left.ends_with('+') {
+            values.splice(..0, self.variable(name));
+            values = if elements.is_some() { values } else { vec![Arg::joined(&values, "")] };
+        }
+        self.set(name, values);
+        Some(name)
+    }
+
+    fn elements(&mut self, list: &str) -> Vec<Arg> {
+        let lines = list
+            .lines()
+            .map(|line| line.split(" #").next().unwrap_or_default())
+            .filter(|line| !line.trim_start().starts_with('#'));
+        match self
+            .parse(&format!(": {}", lines.collect::<Vec<_>>().join(" ")))
+            .as_deref()
+            .map(|nodes| nodes.iter().map(|node| &node.kind).collect::<Vec<_>>())
+            .as_deref()
+        {
+            Some([NodeKind::Command { words, .. }]) => self.expand_all(&words[1..]),
+            _ => {
+                self.opaque("an array that does not parse");
+                vec![Arg::unknown(Shape::Any)]
+            }
+        }
+    }
+
+    /// The values of `$name` or `${body}`: several for an array.
+    pub fn parameter(&mut self, body: &str) -> Vec<Arg> {
+        if is_name(body) || body.len() == 1 && body != "*" {
+            let mut values = self.variable(body);
+            values.truncate(if body == "@" { usize::MAX } else { 1 });
+            return values;
+        }
+        let mut values = Vec::new();
+        self.nested(|shell| {
+            values = shell.operate(body);
+            Status::Unknown
+        });
+        values
+    }
+
+    fn operate(&mut self, body: &str) -> Vec<Arg> {
+        let unprefixed = body.strip_prefix(['#', '!']).filter(|rest| !rest.is_empty()).unwrap_or(body);
+        let special = usize::from(unprefixed.starts_with(['@', '*', '#', '?', '$', '!', '-']));
+        let (name, rest) = unprefixed.split_at(
+            unprefixed.find(|letter| !is_name_letter(letter)).unwrap_or(unprefixed.len()).max(special),
+        );
+        let (subscript, rest) =
+            rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).unwrap_or(("", rest));
+        // `${ command; }` runs it, and `${x@P}` runs what the value holds.
+        if name.is_empty() || rest.starts_with("@P") {
+            self.opaque("an expansion that runs code");
+        }
+        let mut values = self.variable(name);
+        match (subscript, subscript.parse::<usize>()) {
+            ("@", _) => {}
+            ("*", _) => values = vec![Arg::joined(&values, " ")],
+            ("", _) if name == "*" => values = vec![Arg::joined(&values, " ")],
+            ("", _) => values.truncate(if name == "@" { usize::MAX } else { 1 }),
+            (_, Ok(index)) if values.iter().all(|value| value.known().is_some()) => {
+                values = values.get(index).cloned().into_iter().collect()
+            }
+            _ => {
+                self.arithmetic(subscript);
+                values = vec![Arg::unknown(Shape::Any)];
+            }
+        }
+        let operator =
+            OPERATORS.iter().find(|operator| rest.starts_with(**operator)).copied().unwrap_or_default();
+        let operand = &rest[operator.len()..];
+        let is_set = match &values[..] {
+            [value] if value.known().is_some_and(|text| !text.is_empty()) => Some(true),
+            [value] if value.known().is_some() && operator.starts_with(':') => Some(false),
+            _ => None,
+        };
+        let result = match (operator.trim_start_matches(':'), is_set) {
+            _ if rest.is_empty() => Some(values),
+            ("-" | "=" | "?", Some(true)) => Some(values),
+            ("-", Some(false)) | ("+", Some(true)) => Some(vec![self.expand_whole(operand, Quoting::Word)]),
+            ("#" | "##" | "%" | "%%", _) => {
+                let glob = self.expand_pattern(operand);
+                values.iter().map(|value| trimmed(value, operator, glob.as_ref())).collect()
+            }
+            ("/" | "//", _) => self.replaced(&values, operator, operand),
+            ("", _) if rest.starts_with(':') => {
+                self.arithmetic(rest);
+                None
+            }
+            (operator, _) => {
+                self.perhaps(|shell| shell.expand_whole(operand, Quoting::Word));
+                if operator == "=" {
+                    self.set(name, vec![Arg::unknown(Shape::Any)]);
+                }
+                None
+            }
+        };
+        match body.len() - unprefixed.len() {
+            0 => result.unwrap_or_else(|| vec![Arg::unknown(Shape::Any)]),
+            _ => vec![Arg::unknown(if body.starts_with('#') { Shape::Digits } else { Shape::Any })],
+        }
+    }
+
+    /// `${x/old/new}`, where `old` is plain text.
+    fn replaced(&mut self, values: &[Arg], operator: &str, operand: &str) -> Option<Vec<Arg>> {
+        let Some((old, new)) =
+            operand.split_once('/').filter(|(old, _)| !old.contains(['\\', '$', '`', '"', '\'']))
+        else {
+            self.expand_whole(operand, Quoting::Word);
+            return None;
+        };
+        let (old, new) = (Glob::new(old).literal(), self.expand_whole(new, Quoting::Word));
+        let (old, new) = (
+            old.filter(|old| !old.is_empty() && !old.starts_with(['#', '%']))?,
+            new.known().filter(|new| !new.contains('&'))?,
+        );
+        let count = if operator == "/" { 1 } else { usize::MAX };
+        let replace = |value: &Arg| {
+            value
+                .known()
+                .filter(|text| text.len().max(new.len()) <= LONGEST_TRIMMED)
+                .map(|text| value.part(&text.replacen(&old, new, count)))
+        };
+        values.iter().map(replace).collect()
+    }
+}
+
+fn trimmed(value: &Arg, operator: &str, glob: Option<&Glob>) -> Option<Arg> {
+    let (Some(text), Some(glob)) = (value.known().filter(|text| text.len() <= LONGEST_TRIMMED), glob) else {
+        // The start of a name is still no option.
+        return (operator.starts_with('%')
+            && value.shape == Shape::Names
+            && value.text == UNKNOWN.to_string())
+        .then(|| value.clone());
+    };
+    let mut splits: Vec<(&str, &str)> = (0..=text.len()).filter_map(|at| text.split_at_checked(at)).collect();
+    if operator == "##" || operator == "%" {
+        splits.reverse();
+    }
+    let kept = splits.into_iter().find_map(|(start, end)| {
+        if operator.starts_with('#') {
+            glob.matches(start).then_some(end)
+        } else {
+            glob.matches(end).then_some(start)
+        }
+    });
+    Some(value.part(kept.unwrap_or(text)))
+}

@@ -1,0 +1,133 @@
+//! awk. Its program is scanned for what reaches outside: `system`, pipes and redirects.
+
+use super::{Invocation, Operands, Program, ROW, Ran};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Arg, Shape, Stream};
+use crate::model::text::listed;
+
+pub const AWK: Program = Program {
+    names: "awk gawk mawk nawk",
+    valued: "-F -v -e --source -i --include --field-separator --assign -f --file -W -l -E",
+    risky: "-f --file -E --exec -l --load -W -o --pretty-print -p --profile -d --dump-variables -D --debug",
+    operands: Operands::ScriptThenFiles("-e --source -f --file"),
+    run: awk,
+    ..ROW
+};
+
+#[derive(PartialEq)]
+enum Token<'a> {
+    Word(&'a str),
+    Text(&'a str),
+    Regex,
+    Sign(char),
+}
+
+fn awk(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    for library in parsed.values("-i --include") {
+        match library.text.as_str() {
+            "inplace" => call
+                .files
+                .iter()
+                .filter(|file| !file.text.contains('='))
+                .for_each(|file| shell.write_unknown("awk -i inplace", file)),
+            _ => shell.opaque("awk -i"),
+        }
+    }
+    let programs: Vec<&Arg> = parsed
+        .values("-e --source")
+        .chain(parsed.operands.first().filter(|_| call.files.len() < parsed.operands.len()))
+        .collect();
+    for program in &programs {
+        match tokens(&program.text).filter(|_| program.shape <= Shape::Digits) {
+            Some(tokens) => follow(shell, &tokens, program),
+            None => shell.opaque("awk with a program that cannot be read"),
+        }
+    }
+    let prints_number = matches!(&programs[..], [only] if ["{printNR", "{printFNR"].iter().any(|start| only.text.replace(' ', "").split_once(start).is_some_and(|(before, after)| !before.contains('{') && [";exit}", "}"].contains(&after))));
+    shell.skip_input();
+    Ran::printing(Stream::Unknown(if prints_number { Shape::Digits } else { Shape::Any }))
+}
+
+fn follow(shell: &mut Shell, tokens: &[Token], program: &Arg) {
+    // In a print statement, outside brackets, `>` is a redirect. Anywhere else it compares.
+    let (mut printing, mut depth) = (false, 0_usize);
+    for (index, token) in tokens.iter().enumerate() {
+        let (previous, rest) = (index.checked_sub(1).map(|index| &tokens[index]), &tokens[index + 1..]);
+        match token {
+            Token::Word("print" | "printf") => (printing, depth) = (true, 0),
+            Token::Word("system") | Token::Sign('@') => shell.opaque("awk's system()"),
+            Token::Word("getline") => {
+                if let [Token::Sign('<'), Token::Text(file), ..]
+                | [_, Token::Sign('<'), Token::Text(file), ..] = rest
+                {
+                    shell.open(&Arg::exact(*file));
+                }
+            }
+            Token::Sign('(' | '[') => depth += 1,
+            Token::Sign(')' | ']') => depth = depth.saturating_sub(1),
+            Token::Sign('\n')
+                if depth > 0 || matches!(previous, Some(Token::Sign(',' | '&' | '|' | '?' | ':'))) => {}
+            Token::Sign(';' | '\n' | '}') => printing = false,
+            Token::Sign('|') if previous != Some(token) && rest.first() != Some(token) => {
+                shell.opaque("a pipe in awk")
+            }
+            Token::Sign('>') if printing && depth == 0 && rest.first() != Some(token) => match rest {
+                [Token::Text(file)] | [Token::Text(file), Token::Sign(';' | '\n' | '}'), ..]
+                    if !file.contains('\\') =>
+                {
+                    shell.write_unknown("awk", &program.part(file))
+                }
+                _ => shell.blind("a redirect in awk"),
+            },
+            _ => {}
+        }
+    }
+}
+
+/// `None` if a string or a regular expression is not closed.
+fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
+    let (mut tokens, mut rest) = (Vec::new(), program);
+    while let Some(first) = rest.chars().next() {
+        // After a value `/` divides. Anywhere else it starts a regular expression.
+        let after_value = match tokens.as_slice() {
+            [.., Token::Word(word)] => !listed("print printf return in else do case", word),
+            [.., Token::Text(_) | Token::Regex | Token::Sign(')' | ']')]
+            | [.., Token::Sign('+'), Token::Sign('+')]
+            | [.., Token::Sign('-'), Token::Sign('-')] => true,
+            _ => false,
+        };
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '.';
+        let (token, length) = match first {
+            '"' => closing(&rest[1..], '"').map(|end| (Some(Token::Text(&rest[1..=end])), end + 2))?,
+            '/' if !after_value => (Some(Token::Regex), closing(&rest[1..], '/')? + 2),
+            '#' => (None, rest.find('\n').unwrap_or(rest.len())),
+            '\\' if rest.starts_with("\\\n") => (None, 2),
+            ' ' | '\t' | '\r' => (None, 1),
+            // A number ends where its digits do: `1system("x")` is two tokens.
+            '0'..='9' | '.' => (
+                Some(Token::Word("0")),
+                rest.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(rest.len()),
+            ),
+            _ if is_word(first) => {
+                let word = rest.split(|letter| !is_word(letter) || letter == '.').next()?;
+                (Some(Token::Word(word)), word.len())
+            }
+            sign => (Some(Token::Sign(sign)), sign.len_utf8()),
+        };
+        tokens.extend(token);
+        rest = &rest[length..];
+    }
+    Some(tokens)
+}
+
+/// In a regular expression, a `/` inside `[…]` does not close it.
+fn closing(text: &str, end: char) -> Option<usize> {
+    let (mut escaped, mut in_class) = (false, false);
+    text.find(|letter: char| {
+        let closes = letter == end && !escaped && !in_class;
+        in_class = end == '/' && if escaped { in_class } else { letter == '[' || in_class && letter != ']' };
+        escaped = letter == '\\' && !escaped;
+        closes
+    })
+}

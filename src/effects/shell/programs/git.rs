@@ -1,0 +1,287 @@
+//! git: a table of its subcommands, and the listing forms of those that can also write.
+
+use super::{Invocation, Operands, Program, ROW, Ran, git_files};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Arg, Shape, Stream};
+use crate::model::OpaqueKind;
+use crate::model::text::{listed, wildcard};
+use crate::platform::paths::normalize;
+use crate::repo::Repo;
+
+pub const GIT: Program = Program {
+    names: "git",
+    valued: "-C -c --git-dir --work-tree --namespace",
+    risky: "--git-dir --work-tree --exec-path --config-env -p --paginate",
+    leading: true,
+    exact: true,
+    run: git,
+    ..ROW
+};
+
+/// Settings that `-c` may give without making git run anything.
+const HARMLESS_SETTINGS: &str = "color.* core.quotepath=* core.abbrev=* core.pager=cat core.pager= core.editor=true user.name=* user.email=* \
+    commit.gpgsign=false advice.* log.date=* diff.renames=* diff.noprefix=* diff.algorithm=* grep.* status.* safe.directory=* init.defaultbranch=*";
+const LOG_VALUED: &str = "-n -S -G -L --grep --author --committer --since --until --after --before --max-count --skip --diff-filter";
+const LOOKER: Program = Program { exact: true, about: "--help -h", ..ROW };
+const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape::Names)), ..LOOKER };
+/// Writes only to the repository's own folder, or to a remote.
+const KEEPER: Program = Program { run: |shell, call| keep(shell, call.name), ..LOOKER };
+const HISTORY: Program = Program { run: history, ..LOOKER };
+
+const SUBCOMMANDS: &[Program] = &[
+    Program {
+        names: "status count-objects check-attr check-ref-format show-branch cherry var version show-ref verify-pack",
+        ..LOOKER
+    },
+    Program {
+        names: "log show diff shortlog whatchanged diff-tree diff-index diff-files range-diff blame annotate cat-file rev-list",
+        valued: LOG_VALUED,
+        risky: "--ext-diff --filters",
+        outputs: "--output",
+        run: show,
+        ..LOOKER
+    },
+    Program {
+        names: "grep",
+        valued: "-e -A -B -C -m --max-depth",
+        risky: "-O --open-files-in-pager",
+        inputs: "-f",
+        operands: Operands::ScriptThenFiles("-e -f"),
+        run: |_, call| {
+            Ran::testing(Stream::Unknown(
+                if call.parsed.has_exactly("-l -L --name-only --files-with-matches") {
+                    Shape::Names
+                } else {
+                    Shape::Any
+                },
+            ))
+        },
+        ..LOOKER
+    },
+    Program { names: "ls-files ls-tree describe name-rev for-each-ref", ..NAMES },
+    Program { names: "rev-parse merge-base check-ignore", run: rev_parse, ..LOOKER },
+    Program { names: "ls-remote", risky: "-u --upload-pack --exec", ..LOOKER },
+    Program { names: "fsck", risky: "--lost-found", ..LOOKER },
+    Program { names: "hash-object", risky: "-w", ..NAMES },
+    Program { names: "archive", risky: "--exec --remote", outputs: "-o --output", ..LOOKER },
+    Program { names: "branch tag", valued: "--sort --format --points-at", run: branch_or_tag, ..LOOKER },
+    Program { names: "config", valued: "-f --file --type --default --blob", run: config, ..LOOKER },
+    Program {
+        names: "remote reflog notes symbolic-ref worktree submodule",
+        valued: LOG_VALUED,
+        outputs: "--output",
+        run: by_verb,
+        ..LOOKER
+    },
+    Program {
+        names: "stash",
+        valued: "-m --message",
+        risky: "--ext-diff",
+        outputs: "--output",
+        run: by_verb,
+        ..LOOKER
+    },
+    Program {
+        names: "add stage fetch update-index update-ref gc prune init",
+        risky: "--upload-pack --edit",
+        ..KEEPER
+    },
+    Program {
+        names: "commit",
+        valued: "-m --message -C -c --author --date --fixup --trailer",
+        inputs: "-F --file",
+        run: |shell, call| with_hook(shell, call, "pre-commit"),
+        ..LOOKER
+    },
+    Program {
+        names: "push",
+        risky: "--receive-pack --exec",
+        run: |shell, call| with_hook(shell, call, "pre-push"),
+        ..LOOKER
+    },
+    Program {
+        names: "merge pull rebase",
+        valued: "-m -X -s --onto",
+        risky: "--exec -x --upload-pack",
+        ..HISTORY
+    },
+    Program { names: "switch", valued: "-c -C --create --force-create", run: git_files::switch, ..LOOKER },
+    Program {
+        names: "checkout",
+        valued: "-b -B",
+        risky: "-p --patch --pathspec-from-file",
+        run: git_files::checkout,
+        ..LOOKER
+    },
+    Program {
+        names: "restore",
+        valued: "-s --source",
+        risky: "-p --patch --pathspec-from-file",
+        run: git_files::restore,
+        ..LOOKER
+    },
+    Program { names: "reset", run: git_files::reset, wary: true, ..LOOKER },
+    Program { names: "clean", valued: "-e --exclude", run: git_files::clean, wary: true, ..LOOKER },
+    Program { names: "rm", risky: "--pathspec-from-file", run: git_files::remove, ..LOOKER },
+    Program { names: "mv", run: git_files::rename, wary: true, ..LOOKER },
+    Program {
+        names: "apply",
+        valued: "-p -C --whitespace",
+        risky: "--directory --include --exclude --reject -3 --3way",
+        run: git_files::apply,
+        ..LOOKER
+    },
+];
+
+fn git(shell: &mut Shell, call: &Invocation) -> Ran {
+    let is_harmless = |setting: &Arg| {
+        setting.shape == Shape::Exact
+            && HARMLESS_SETTINGS
+                .split_ascii_whitespace()
+                .any(|pattern| wildcard(pattern, &setting.text.to_lowercase()))
+    };
+    if !call.parsed.values("-c").all(is_harmless) {
+        shell.opaque("git -c");
+    }
+    let Some((verb, words)) = call.parsed.operands.split_first() else { return Ran::printing(Stream::ANY) };
+    let name = format!("git {}", verb.text);
+    let Some(subcommand) = super::row(SUBCOMMANDS, &verb.text) else { return super::unknown(shell, &name) };
+    let cwd = shell.env.cwd.clone();
+    for folder in call.parsed.values("-C") {
+        shell.env.cwd = shell.path(folder).map(|folder| normalize(&shell.view.locate(&folder, true)));
+    }
+    let ran = shell.run(subcommand, &name, words);
+    shell.env.cwd = cwd;
+    ran
+}
+
+pub fn keep(shell: &mut Shell, part: &str) -> Ran {
+    shell.act(part);
+    shell.skip_input();
+    Ran::printing(Stream::ANY)
+}
+
+pub fn bring_history(shell: &mut Shell, part: &str) {
+    shell.effects.hints.history = true;
+    shell.effects.add_opaque(OpaqueKind::History, part);
+}
+
+pub fn history(shell: &mut Shell, call: &Invocation) -> Ran {
+    bring_history(shell, call.name);
+    Ran::printing(Stream::ANY)
+}
+
+/// These print what files hold, now or in a commit.
+fn show(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let lists_commits =
+        listed("log shortlog rev-list", &call.name[4..]) && !parsed.has_exactly("-p -u --patch -L");
+    let lists_names =
+        parsed.has_exactly("--name-only --name-status --stat --numstat --shortstat --quiet -s --no-patch");
+    for operand in parsed.operands.iter().filter(|_| !lists_commits && !lists_names) {
+        shell.open(
+            &operand.part(
+                operand
+                    .text
+                    .rsplit(':')
+                    .next()
+                    .filter(|_| !operand.text.starts_with(":!") && !operand.text.starts_with(":("))
+                    .unwrap_or_default(),
+            ),
+        );
+    }
+    let prints_hashes = call.name == "git rev-list"
+        || parsed
+            .values("--format --pretty")
+            .any(|format| ["%H", "%h"].contains(&format.text.trim_start_matches("format:")));
+    let output =
+        Stream::Unknown(if prints_hashes || call.name == "git diff" && parsed.has_exactly("--name-only") {
+            Shape::Names
+        } else {
+            Shape::Any
+        });
+    if parsed.has_exactly("--quiet --exit-code -e") { Ran::testing(output) } else { Ran::printing(output) }
+}
+
+fn rev_parse(shell: &mut Shell, call: &Invocation) -> Ran {
+    let top = shell
+        .env
+        .cwd
+        .as_ref()
+        .filter(|_| call.words == [Arg::exact("--show-toplevel")])
+        .and_then(|cwd| Repo::holding(&shell.view.locate(cwd, true)));
+    match top.as_ref().and_then(|repo| repo.top.to_str()) {
+        Some(top) => Ran::printing(Stream::line(&Arg::exact(top))),
+        None => Ran::testing(Stream::Unknown(Shape::Names)),
+    }
+}
+
+fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
+    const LISTS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
+    let parsed = &call.parsed;
+    let (changes, lists) = match call.name {
+        "git branch" => (
+            "-d -D --delete -m -M --move -c -C --copy -f --force -u --set-upstream-to --unset-upstream --edit-description",
+            "",
+        ),
+        _ => ("-d --delete -a --annotate -s --sign -m --message -F -f --force -u", "-n -v --verify"),
+    };
+    let names_one = !parsed.operands.is_empty() && !parsed.has_exactly(LISTS) && !parsed.has_exactly(lists);
+    if parsed.has(changes) || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
+        return keep(shell, call.name);
+    }
+    Ran::printing(Stream::Unknown(if call.name == "git tag" || parsed.has_exactly("--show-current") {
+        Shape::Names
+    } else {
+        Shape::Any
+    }))
+}
+
+fn config(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let changes = parsed
+        .has("--add --unset --unset-all --replace-all --rename-section --remove-section -e --edit")
+        || parsed.word(0) == "edit";
+    let asks = parsed.has_exactly("--get --get-all --get-regexp --get-urlmatch -l --list")
+        || listed("get list", parsed.word(0))
+        || parsed.operands.len() == 1;
+    if asks && !changes && !call.words.iter().any(|word| word.splits || shell.may_be_option(word)) {
+        return Ran::testing(Stream::ANY);
+    }
+    parsed.value("-f --file").into_iter().for_each(|file| shell.write_unknown(call.name, file));
+    keep(shell, call.name)
+}
+
+/// Subcommands whose first operand says whether they list or change.
+fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
+    let (parsed, verb) = (&call.parsed, call.parsed.word(0));
+    let part = format!("{} {verb}", call.name);
+    match (&call.name[4..], verb) {
+        ("remote", "" | "show" | "get-url")
+        | ("notes", "" | "list" | "show")
+        | ("stash", "list" | "show") => {}
+        ("worktree", "list") | ("submodule", "" | "status" | "summary") => {}
+        ("reflog", _) if !listed("expire delete drop write", verb) => {}
+        ("symbolic-ref", _) if parsed.operands.len() == 1 && !parsed.has("-d --delete") => {
+            return Ran::testing(Stream::Unknown(Shape::Names));
+        }
+        ("stash", "drop" | "clear" | "create" | "store") | ("worktree", "prune" | "lock" | "unlock") => {
+            shell.act(&part)
+        }
+        ("stash", _) | ("submodule", "update") => bring_history(shell, call.name),
+        ("worktree" | "submodule", _) => shell.opaque(&part),
+        _ => shell.act(&part),
+    }
+    Ran::printing(Stream::ANY)
+}
+
+/// A commit or a push is git's own business, unless the repository has a hook that may rewrite files.
+fn with_hook(shell: &mut Shell, call: &Invocation, hook: &str) -> Ran {
+    let has_hook = |repo: &Repo| {
+        repo.common_folder().join("hooks").join(hook).exists() || repo.core_setting("hookspath").is_some()
+    };
+    if shell.place.repo.is_some_and(has_hook) && !call.parsed.has_exactly("--no-verify") {
+        shell.effects.add_opaque(OpaqueKind::Indirect, &format!("the {hook} hook"));
+    }
+    keep(shell, call.name)
+}

@@ -1,0 +1,113 @@
+//! curl and wget. A plain GET to standard output only looks.
+
+use super::writers::WRITER;
+use super::{Invocation, Program, Ran};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Arg, Stream};
+
+const SENDS: &str = "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote";
+
+pub const TABLE: &[Program] = &[
+    Program {
+        names: "curl",
+        valued: "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote -X --request \
+            -H --header -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -x --proxy -r --range -C -E -z --url \
+            --connect-timeout --retry --retry-delay --cacert --resolve -o --output --output-dir",
+        risky: "-K --config -J --remote-header-name --remote-name-all --libcurl --hsts --alt-svc",
+        outputs: "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save",
+        exact: true,
+        run: curl,
+        ..WRITER
+    },
+    Program {
+        names: "wget",
+        valued: "-P --directory-prefix -t --tries -T --timeout -U --user-agent --header --method --post-data -O --output-document",
+        risky: "-e --execute --config --use-askpass -b --background",
+        outputs: "-o --output-file -a --append-output --save-cookies",
+        inputs: "--post-file --body-file -i --input-file",
+        run: wget,
+        ..WRITER
+    },
+];
+
+fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let is_get =
+        parsed.value("-X --request").is_none_or(|method| ["GET", "HEAD"].contains(&method.text.as_str()));
+    if !is_get || parsed.has_exactly(SENDS) && !parsed.has_exactly("-G --get") {
+        shell.act("curl");
+    }
+    if parsed
+        .values("-w --write-out")
+        .any(|format| format.text.contains("%output") || format.text.starts_with('@'))
+    {
+        shell.opaque("curl -w");
+    }
+    for (name, value) in
+        parsed.options.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
+    {
+        let sent = if name == "-T" || name == "--upload-file" {
+            Some(value.text.as_str())
+        } else {
+            value.text.strip_prefix('@').or(value.text.split_once("=@").map(|(_, file)| file))
+        };
+        sent.into_iter().for_each(|file| shell.open(&value.part(file)));
+    }
+    for url in &parsed.operands {
+        url.text.strip_prefix("file://").into_iter().for_each(|file| shell.open(&url.part(file)));
+    }
+    let named = parsed
+        .options
+        .iter()
+        .filter(|(name, _)| name == "-o" || name == "--output")
+        .filter_map(|(_, file)| file.clone());
+    let remote = parsed.operands.iter().filter(|_| parsed.has_exactly("-O --remote-name")).map(remote_name);
+    let folder = parsed
+        .options
+        .iter()
+        .find(|(name, _)| name == "--output-dir")
+        .and_then(|(_, folder)| folder.as_ref());
+    for file in named.chain(remote).filter(|file| file.text != "-") {
+        shell.write_unknown("curl", &within(folder, file));
+    }
+    Ran::printing(Stream::ANY)
+}
+
+fn wget(shell: &mut Shell, call: &Invocation) -> Ran {
+    let (parsed, here) = (&call.parsed, Arg::exact("."));
+    if parsed.has("--post-data --post-file --method") {
+        shell.act("wget");
+    }
+    match parsed.value("-O --output-document") {
+        Some(file) if file.text == "-" => {}
+        Some(file) => shell.write_unknown("wget", file),
+        None if parsed.has("--spider") => {}
+        // It picks another name if the URL's own is taken, and follows links if asked.
+        None => {
+            let folder = parsed.value("-P --directory-prefix");
+            shell.write_somewhere_in("wget", folder.unwrap_or(&here));
+            if parsed.has_only("-q --quiet -P --directory-prefix -c -N") {
+                parsed
+                    .operands
+                    .iter()
+                    .for_each(|url| shell.write_unknown("wget", &within(folder, remote_name(url))));
+            }
+        }
+    }
+    Ran::printing(Stream::ANY)
+}
+
+fn remote_name(url: &Arg) -> Arg {
+    url.part(
+        url.text
+            .split(['?', '#'])
+            .next()
+            .and_then(|path| path.rsplit('/').next())
+            .filter(|name| !name.is_empty())
+            .unwrap_or("index.html"),
+    )
+}
+
+fn within(folder: Option<&Arg>, file: Arg) -> Arg {
+    folder.map_or(file.clone(), |folder| Arg::joined(&[folder.clone(), file], "/"))
+}

@@ -1,0 +1,303 @@
+//! Programs that only look, with the options by which some of them would do more.
+
+use super::Operands::{Files, ScriptThenFiles};
+use super::{Invocation, Program, ROW, Ran};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Shape, Stream};
+
+const FILES: Program = Program { operands: Files, ..ROW };
+const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape::Names)), ..ROW };
+
+pub const TABLE: &[Program] = &[
+    Program { names: "ls dir", valued: "-I --ignore -w -T", run: ls, ..ROW },
+    Program {
+        names: "grep egrep fgrep ggrep zgrep",
+        valued: "-e --regexp -A -B -C -m -d -D --max-count --context --after-context --before-context --include --exclude --exclude-dir --label",
+        inputs: "-f --file",
+        operands: ScriptThenFiles("-e --regexp -f --file"),
+        exact: true,
+        run: grep,
+        ..ROW
+    },
+    Program {
+        names: "rg",
+        valued: "-e --regexp -A -B -C -m -g --glob --iglob -t --type -T --type-not -r --replace -M -j -d -E --max-count --max-depth --context \
+            --after-context --before-context --max-columns --sort --sortr --color --colors --type-add --max-filesize --ignore-file --encoding",
+        risky: "--pre --hostname-bin",
+        inputs: "-f --file",
+        operands: ScriptThenFiles("-e --regexp -f --file --files"),
+        exact: true,
+        run: grep,
+        ..ROW
+    },
+    Program {
+        names: "ag ack",
+        valued: "-A -B -C -m -G -g",
+        risky: "--pager --output --ackrc",
+        operands: ScriptThenFiles("-g"),
+        run: grep,
+        ..ROW
+    },
+    Program {
+        names: "fd fdfind",
+        valued: "-e -t -E -d --extension --type --exclude",
+        risky: "-x -X -l --exec --exec-batch",
+        ..NAMES
+    },
+    Program { names: "wc", run: |shell, call| Ran::printing(counts(shell, call)), ..ROW },
+    Program {
+        names: "sort gsort",
+        valued: "-k --key -t --field-separator -S --buffer-size --parallel",
+        risky: "--compress-program -T --temporary-directory",
+        outputs: "-o --output",
+        run: reorder,
+        ..FILES
+    },
+    Program {
+        names: "shuf",
+        valued: "-n -i --head-count --input-range",
+        outputs: "-o --output",
+        run: reorder,
+        ..FILES
+    },
+    Program { names: "tac", valued: "-s", run: reorder, ..FILES },
+    Program {
+        names: "uniq",
+        valued: "-f -s -w --skip-fields --skip-chars --check-chars",
+        wary: true,
+        run: in_and_out,
+        ..FILES
+    },
+    Program {
+        names: "xxd",
+        valued: "-c -g -l -o -s -n -R -cols -len -seek",
+        wary: true,
+        run: in_and_out,
+        ..FILES
+    },
+    Program {
+        names: "cut",
+        valued: "-b -c -d -f --delimiter --fields --characters --bytes --output-delimiter",
+        run: cut,
+        ..FILES
+    },
+    Program {
+        names: "diff cmp",
+        valued: "-U -C -I -x -X -W -L -n --label --exclude",
+        run: |_, _| Ran::testing(Stream::ANY),
+        ..FILES
+    },
+    Program { names: "diff3", risky: "--diff-program", ..FILES },
+    Program {
+        names: "jq gojq",
+        valued: "--indent -L",
+        inputs: "-f --from-file",
+        operands: ScriptThenFiles("-f --from-file"),
+        exact: true,
+        run: |shell, call| {
+            if call.parsed.has_exactly("-e --exit-status") {
+                Ran::testing(Stream::ANY)
+            } else {
+                (ROW.run)(shell, call)
+            }
+        },
+        ..ROW
+    },
+    Program {
+        names: "yq",
+        valued: "-o -p -I --output-format --input-format",
+        risky: "-s --split-exp",
+        operands: ScriptThenFiles(""),
+        run: yq,
+        ..ROW
+    },
+    Program {
+        names: "tree",
+        valued: "-L -I -P -H -T --filelimit --sort --charset",
+        risky: "-R",
+        outputs: "-o",
+        ..ROW
+    },
+    Program { names: "file", valued: "-m -e -F -f -P", risky: "-C --compile", ..ROW },
+    Program { names: "base64 base32 basenc", valued: "-w --wrap -b", outputs: "-o --output", ..FILES },
+    Program { names: "iconv", valued: "-f -t --from-code --to-code", outputs: "-o --output", ..FILES },
+    Program {
+        names: "xmllint",
+        valued: "--xpath --schema",
+        risky: "--shell",
+        outputs: "-o --output",
+        ..FILES
+    },
+    Program {
+        names: "bat batcat",
+        valued: "-l -r -H --language --line-range --style",
+        risky: "--pager",
+        run: bat,
+        ..FILES
+    },
+    Program { names: "less more", risky: "-o -O --log-file --LOG-FILE -k", run: pager, ..FILES },
+    Program {
+        names: "nl od hexdump hd strings fold fmt pr paste join comm column expand unexpand rev tsort look zcat bzcat xzcat zstdcat \
+            md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum md5 cksum sum readelf",
+        ..FILES
+    },
+    Program { names: "nm objdump size", risky: "--plugin", ..ROW },
+    Program {
+        names: "date gdate",
+        valued: "-d --date -r --reference -f -v",
+        attached: "-I",
+        risky: "-s --set",
+        run: date,
+        ..ROW
+    },
+    Program {
+        names: "hostname",
+        risky: "-F --file -b --boot",
+        run: |shell, call| only_without_operands(shell, call),
+        ..ROW
+    },
+    Program { names: "realpath readlink whoami uname arch", ..NAMES },
+    Program { names: "nproc", run: |_, _| Ran::printing(Stream::Unknown(Shape::Digits)), ..ROW },
+    Program {
+        names: "which type whereis pgrep pidof",
+        run: |_, _| Ran::testing(Stream::Unknown(Shape::Names)),
+        ..ROW
+    },
+    Program { names: "expr", run: |_, _| Ran::testing(Stream::ANY), ..ROW },
+    Program { names: "ss", risky: "-K --kill -D --diag", ..ROW },
+    Program {
+        names: "tokei scc cloc",
+        risky: "-o --output --out --report-file --sql --format-multi --extract-with --strip-comments",
+        ..ROW
+    },
+    Program {
+        names: "tr stat du df id groups printenv locale uptime free ps lsof netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
+            sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear",
+        ..ROW
+    },
+];
+
+fn ls(_: &mut Shell, call: &Invocation) -> Ran {
+    let output = Stream::Unknown(if call.parsed.has_only("-1 -a -A -d -t -r -S -p -F") {
+        Shape::Names
+    } else {
+        Shape::Any
+    });
+    // `ls x && …` is how a file is tested for.
+    if call.parsed.operands.is_empty() { Ran::printing(output) } else { Ran::testing(output) }
+}
+
+fn grep(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    // `--include=.env` aims at env files, where `-r` only sweeps them up.
+    for glob in parsed.values("--include -g --glob --iglob").filter(|glob| !glob.text.starts_with('!')) {
+        shell.open(&glob.part(glob.text.trim_end_matches(['*', '.'])));
+    }
+    let piped = if call.files.is_empty() { shell.skip_input() } else { Shape::Any };
+    let one_source = call.files.len() <= 1
+        && !parsed.has_exactly("-r -R -H --recursive --with-filename")
+        && call.files.iter().all(|file| shell.path(file).is_some_and(|path| !shell.view.is_folder(&path)));
+    Ran::testing(Stream::Unknown(match () {
+        _ if parsed.has_exactly("-l -L --files-with-matches --files-without-match --files") => Shape::Names,
+        _ if parsed.has_exactly("-A -B -C --context --after-context --before-context") => Shape::Any,
+        _ if one_source && parsed.has_exactly("-c --count") => Shape::Digits,
+        _ if one_source && parsed.has_exactly("-n --line-number") => Shape::Numbered,
+        _ if parsed.has_exactly("-o --only-matching -r --replace") => Shape::Any,
+        _ => piped,
+    }))
+}
+
+fn counts(shell: &mut Shell, call: &Invocation) -> Stream {
+    shell.skip_input();
+    Stream::Unknown(if call.parsed.operands.is_empty() && call.parsed.options.len() == 1 {
+        Shape::Digits
+    } else {
+        Shape::Any
+    })
+}
+
+/// Whole lines come out, in another order or fewer of them.
+fn reorder(shell: &mut Shell, call: &Invocation) -> Ran {
+    let input =
+        if call.files.is_empty() && shell.streams.is_captured() { shell.take_input() } else { Stream::ANY };
+    Ran::printing(match input {
+        Stream::Listing(_) if call.parsed.has_only("-r -n -V -f -z") => input,
+        _ => Stream::Unknown(input.shape()),
+    })
+}
+
+/// `uniq IN OUT` writes its second operand.
+fn in_and_out(shell: &mut Shell, call: &Invocation) -> Ran {
+    match &call.parsed.operands[..] {
+        [_, output, ..] if output.text != "-" => shell.write_unknown(call.name, output),
+        [only] if only.splits && only.shape != Shape::Digits => shell.blind(call.name),
+        _ => {}
+    }
+    let shape = shell.skip_input();
+    Ran::printing(Stream::Unknown(
+        if call.name == "uniq" && call.files.is_empty() && call.parsed.has_only("-d -u -i") {
+            shape
+        } else {
+            Shape::Any
+        },
+    ))
+}
+
+fn cut(shell: &mut Shell, call: &Invocation) -> Ran {
+    let given = |names| call.parsed.value(names).map(|value| value.text.as_str());
+    Ran::printing(Stream::Unknown(
+        match (shell.skip_input(), given("-d --delimiter"), given("-f --fields")) {
+            (Shape::Numbered, Some(":"), Some("1")) if call.files.is_empty() => Shape::Digits,
+            (Shape::Names, _, Some("1")) if call.files.is_empty() => Shape::Names,
+            _ => Shape::Any,
+        },
+    ))
+}
+
+fn yq(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.has("-i --inplace --in-place") {
+        let skipped = usize::from(["e", "eval", "ea", "eval-all"].contains(&call.parsed.word(0)));
+        call.files.get(skipped).into_iter().for_each(|file| shell.write_unknown("yq -i", file));
+    }
+    call.parsed
+        .operands
+        .first()
+        .filter(|_| call.files.is_empty())
+        .into_iter()
+        .for_each(|file| shell.open(file));
+    (ROW.run)(shell, call)
+}
+
+fn bat(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.word(0) == "cache" { super::unknown(shell, "bat cache") } else { (ROW.run)(shell, call) }
+}
+
+/// `less +COMMAND` runs one of its own commands, and those reach the shell.
+fn pager(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.files.iter().any(|file| file.text.starts_with('+')) {
+        super::unknown(shell, call.name)
+    } else {
+        (ROW.run)(shell, call)
+    }
+}
+
+/// An operand that is no `+FORMAT` sets the clock.
+fn date(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.operands.iter().any(|operand| !operand.text.starts_with('+')) && !call.parsed.has("-j") {
+        shell.act("date");
+    }
+    Ran::printing(Stream::Unknown(
+        if call.parsed.word(0).starts_with("+%") && !call.parsed.word(0).contains(' ') {
+            Shape::Names
+        } else {
+            Shape::Any
+        },
+    ))
+}
+
+fn only_without_operands(shell: &mut Shell, call: &Invocation) -> Ran {
+    if !call.parsed.operands.is_empty() {
+        shell.act(call.name);
+    }
+    Ran::printing(Stream::Unknown(Shape::Names))
+}

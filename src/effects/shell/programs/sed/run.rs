@@ -1,0 +1,183 @@
+//! Following a sed script that has no hold space and no jumps.
+
+use regex::{Captures, Regex};
+
+use super::expression::compile;
+use super::script::{Action, Address, Command};
+use crate::store::LARGEST_FILE;
+
+pub struct Editor<'a> {
+    /// Each with the expressions of its two addresses and of its `s`.
+    commands: Vec<(&'a Command, [Option<Regex>; 3])>,
+    quiet: bool,
+    pub is_exact: bool,
+}
+
+/// Where a command stands in its range of lines.
+#[derive(Clone, Copy, PartialEq)]
+enum Range {
+    Outside,
+    /// Since this line.
+    Inside(usize),
+}
+
+impl<'a> Editor<'a> {
+    /// `None` if the script uses something that is not followed.
+    pub fn new(script: &'a [Command], extended: bool, quiet: bool) -> Option<Self> {
+        let mut editor = Editor { commands: Vec::new(), quiet, is_exact: true };
+        for command in script {
+            let own = match &command.action {
+                Action::Substitute { expression, .. } => Some(expression),
+                Action::Write(_) | Action::Read(_) | Action::Execute | Action::Other => return None,
+                _ => None,
+            };
+            let mut regexes = [None, None, None];
+            for (slot, address) in regexes.iter_mut().zip([&command.from, &command.to]) {
+                match address {
+                    Some(Address::Matching(expression)) => *slot = Some(compile(expression, extended)?.0),
+                    Some(Address::Other) => return None,
+                    _ => {}
+                }
+            }
+            if let Some(expression) = own {
+                let (regex, is_exact) = compile(expression, extended)?;
+                (regexes[2], editor.is_exact) = (Some(regex), editor.is_exact && is_exact);
+            }
+            editor.commands.push((command, regexes));
+        }
+        Some(editor)
+    }
+
+    pub fn edit(&self, text: &str) -> Option<String> {
+        let starts_open = |(command, _): &(&Command, _)| {
+            if matches!(command.from, Some(Address::Line(0))) { Range::Inside(0) } else { Range::Outside }
+        };
+        let mut ranges: Vec<Range> = self.commands.iter().map(starts_open).collect();
+        let (mut output, mut lines, mut number) =
+            (String::with_capacity(text.len()), text.split_terminator('\n').peekable(), 0);
+        // A last line without a newline is printed without one, unless more follows it.
+        let mut owes_newline = false;
+        while let Some(line) = lines.next() {
+            number += 1;
+            let is_last = lines.peek().is_none();
+            let mut emit = |output: &mut String, piece: &str, is_line: bool| {
+                output.extend(owes_newline.then_some('\n'));
+                owes_newline = is_line && is_last && !text.ends_with('\n');
+                output.push_str(piece);
+                output.extend((!owes_newline).then_some('\n'));
+            };
+            let (mut space, mut appended, mut skipped_blocks) =
+                (std::borrow::Cow::Borrowed(line), Vec::new(), 0_usize);
+            let (mut is_deleted, mut quits) = (false, false);
+            for ((command, regexes), range) in self.commands.iter().zip(&mut ranges) {
+                if skipped_blocks > 0
+                    || selects(command, regexes, range, (number, is_last, &space)) == command.negated
+                {
+                    skipped_blocks = (skipped_blocks + usize::from(matches!(command.action, Action::Open)))
+                        .saturating_sub(usize::from(matches!(command.action, Action::Close)));
+                    continue;
+                }
+                match &command.action {
+                    Action::Substitute { expression, replacement, nth, global, prints } => {
+                        let matches = regexes[2]
+                            .as_ref()?
+                            .captures_iter(&space)
+                            .skip(nth.checked_sub(1)?)
+                            .take(if *global { usize::MAX } else { 1 });
+                        if let Some(replaced) =
+                            substitute(&space, matches, replacement, expression.delimiter)?
+                        {
+                            space = replaced.into();
+                            prints.then(|| emit(&mut output, &space, true));
+                        }
+                    }
+                    Action::Print => emit(&mut output, &space, true),
+                    Action::Insert(text) => emit(&mut output, text, false),
+                    Action::Append(text) => appended.push(text),
+                    Action::Change(text) if *range == Range::Outside || command.negated => {
+                        emit(&mut output, text, false)
+                    }
+                    Action::Quit => quits = true,
+                    _ => {}
+                }
+                is_deleted = matches!(command.action, Action::Delete | Action::Change(_));
+                if is_deleted || quits {
+                    break;
+                }
+            }
+            if !is_deleted && !self.quiet {
+                emit(&mut output, &space, true);
+            }
+            appended.into_iter().for_each(|text| emit(&mut output, text, false));
+            if quits || output.len() as u64 > 2 * LARGEST_FILE {
+                return quits.then_some(output);
+            }
+        }
+        Some(output)
+    }
+}
+
+fn selects(
+    command: &Command,
+    regexes: &[Option<Regex>; 3],
+    range: &mut Range,
+    (number, is_last, line): (usize, bool, &str),
+) -> bool {
+    let matches = |address: &Address, regex: &Option<Regex>| match address {
+        Address::Line(wanted) => number == *wanted,
+        Address::Last => is_last,
+        _ => regex.as_ref().is_some_and(|regex| regex.is_match(line)),
+    };
+    let Some(from) = &command.from else { return true };
+    let Some(to) = &command.to else { return matches(from, &regexes[0]) };
+    let start = match *range {
+        Range::Inside(start) => start,
+        Range::Outside if matches(from, &regexes[0]) => number,
+        Range::Outside => return false,
+    };
+    let last = match to {
+        Address::Line(last) => Some(*last),
+        Address::Following(count) => Some(start.saturating_add(*count)),
+        _ => None,
+    };
+    let ends = last.map_or_else(
+        || (number > start || matches!(to, Address::Last)) && matches(to, &regexes[1]),
+        |last| number >= last,
+    );
+    *range = if ends { Range::Outside } else { Range::Inside(start) };
+    number == start || last.is_none_or(|last| number <= last)
+}
+
+/// The line with these matches replaced: the inner `None` if there are none, the outer if it is not followed.
+fn substitute<'t>(
+    line: &'t str,
+    matches: impl Iterator<Item = Captures<'t>>,
+    replacement: &str,
+    delimiter: char,
+) -> Option<Option<String>> {
+    let (mut replaced, mut copied) = (None::<String>, 0);
+    for captures in matches {
+        let (whole, replaced) = (captures.get(0)?, replaced.get_or_insert_default());
+        *replaced += &line[copied..whole.start()];
+        copied = whole.end();
+        let mut letters = replacement.chars();
+        while let Some(letter) = letters.next() {
+            match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
+                ('&', _) => *replaced += whole.as_str(),
+                (_, Some(escaped)) if escaped == delimiter => replaced.push(escaped),
+                (_, Some(group @ '0'..='9')) => {
+                    *replaced += Some(group as usize - '0' as usize)
+                        .filter(|group| *group < captures.len())
+                        .map(|group| captures.get(group).map_or("", |found| found.as_str()))?
+                }
+                (_, Some('n')) => replaced.push('\n'),
+                (_, Some('t')) => replaced.push('\t'),
+                (_, Some('r')) => replaced.push('\r'),
+                (_, Some(escaped)) if escaped.is_alphabetic() => return None,
+                (_, escaped) => replaced.push(escaped.unwrap_or(letter)),
+            }
+        }
+        (replaced.len() as u64 <= 2 * LARGEST_FILE).then_some(())?;
+    }
+    Some(replaced.map(|replaced| replaced + &line[copied..]))
+}

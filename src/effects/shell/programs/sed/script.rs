@@ -1,0 +1,241 @@
+//! Parsing a sed script.
+
+pub struct Command {
+    pub from: Option<Address>,
+    pub to: Option<Address>,
+    pub negated: bool,
+    pub action: Action,
+}
+
+pub enum Address {
+    Line(usize),
+    Last,
+    Matching(Expression),
+    /// `+N`, as the end of a range.
+    Following(usize),
+    /// One that is valid but not followed, such as `1~2`.
+    Other,
+}
+
+pub struct Expression {
+    pub text: String,
+    pub delimiter: char,
+    pub case_blind: bool,
+}
+
+pub enum Action {
+    /// `nth` is the first match to replace, from 1.
+    Substitute {
+        expression: Expression,
+        replacement: String,
+        nth: usize,
+        global: bool,
+        prints: bool,
+    },
+    Delete,
+    Print,
+    Quit,
+    Append(String),
+    Insert(String),
+    Change(String),
+    Open,
+    Close,
+    Write(String),
+    Read(String),
+    Execute,
+    /// Harmless, and not followed.
+    Other,
+}
+
+/// `None` if it is not a script that sed would take.
+pub fn parse(script: &str) -> Option<Vec<Command>> {
+    let (mut parser, mut commands) = (Parser { rest: script }, Vec::new());
+    loop {
+        parser.skip(" \t\n;");
+        if parser.rest.is_empty() {
+            return Some(commands);
+        }
+        let from = parser.address()?;
+        parser.skip(" ");
+        let to = if parser.eat(',') { Some(parser.address()??) } else { None };
+        parser.skip(" ");
+        let negated = parser.eat('!');
+        parser.skip(" \t");
+        let (action, extra) = parser.action()?;
+        commands.push(Command { from, to, negated, action });
+        commands.extend(extra.into_iter().map(|action| Command {
+            from: None,
+            to: None,
+            negated: false,
+            action,
+        }));
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Parser<'a> {
+    fn next(&mut self) -> Option<char> {
+        let next = self.rest.chars().next()?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    fn eat(&mut self, wanted: char) -> bool {
+        self.rest.strip_prefix(wanted).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn skip(&mut self, letters: &str) {
+        self.rest = self.rest.trim_start_matches(|letter| letters.contains(letter));
+    }
+
+    fn until(&mut self, ends: &[char]) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    fn number(&mut self) -> Option<usize> {
+        let start = self.rest;
+        self.skip("0123456789");
+        start[..start.len() - self.rest.len()].parse().ok()
+    }
+
+    /// The outer `None` is a mistake, and the inner one no address.
+    fn address(&mut self) -> Option<Option<Address>> {
+        self.skip(" ");
+        Some(Some(match self.rest.chars().next() {
+            Some('0'..='9') => match (self.number()?, self.eat('~')) {
+                (line, false) => Address::Line(line),
+                _ => self.number().map(|_| Address::Other)?,
+            },
+            Some('$') if self.eat('$') => Address::Last,
+            Some('+') if self.eat('+') => Address::Following(self.number()?),
+            Some('~') if self.eat('~') => self.number().map(|_| Address::Other)?,
+            Some('/' | '\\') => {
+                self.eat('\\');
+                let delimiter = self.next()?;
+                let expression = Expression {
+                    text: self.delimited(delimiter, true)?,
+                    delimiter,
+                    case_blind: self.eat('I'),
+                };
+                if self.eat('M') { Address::Other } else { Address::Matching(expression) }
+            }
+            _ => return Some(None),
+        }))
+    }
+
+    /// The text up to a delimiter, which does not count after a backslash or inside an expression's `[…]`.
+    fn delimited(&mut self, delimiter: char, is_expression: bool) -> Option<String> {
+        let start = self.rest;
+        loop {
+            let length = start.len() - self.rest.len();
+            match self.next()? {
+                found if found == delimiter => return Some(start[..length].to_owned()),
+                '\\' => _ = self.next()?,
+                '[' if is_expression => self.rest = &self.rest[super::expression::class_length(self.rest)?..],
+                _ => {}
+            }
+        }
+    }
+
+    /// The action, and those that the flags of an `s` add.
+    fn action(&mut self) -> Option<(Action, Vec<Action>)> {
+        let line = |parser: &mut Self| parser.until(&['\n']).trim_start().to_owned();
+        let action = match self.next()? {
+            's' => return self.substitution(),
+            'd' => Action::Delete,
+            'p' => Action::Print,
+            '{' => return Some((Action::Open, Vec::new())),
+            '}' => Action::Close,
+            'a' => Action::Append(self.text()?),
+            'i' => Action::Insert(self.text()?),
+            'c' => Action::Change(self.text()?),
+            'w' | 'W' => Action::Write(line(self)),
+            'r' | 'R' => Action::Read(line(self)),
+            'e' => {
+                line(self);
+                Action::Execute
+            }
+            'q' if self.number().is_none() => Action::Quit,
+            'y' => {
+                let delimiter = self.next()?;
+                self.delimited(delimiter, false)
+                    .and(self.delimited(delimiter, false))
+                    .map(|_| Action::Other)?
+            }
+            '#' => {
+                line(self);
+                Action::Other
+            }
+            // A label ends at a semicolon or a space, and a command may follow it.
+            ':' | 'b' | 't' | 'T' | 'v' => {
+                self.skip(" \t");
+                self.until(&['\n', ';', ' ', '\t', '}']);
+                return Some((Action::Other, Vec::new()));
+            }
+            'q' | 'Q' | 'l' | 'L' | '=' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'P' | 'x' | 'z' => {
+                self.skip(" 0123456789");
+                Action::Other
+            }
+            _ => return None,
+        };
+        self.ends().then_some((action, Vec::new()))
+    }
+
+    fn ends(&mut self) -> bool {
+        self.skip(" \t");
+        self.rest.is_empty() || self.rest.starts_with([';', '\n', '}', '#'])
+    }
+
+    fn substitution(&mut self) -> Option<(Action, Vec<Action>)> {
+        let delimiter = self.next().filter(|delimiter| !"\n\\".contains(*delimiter))?;
+        let (text, replacement) = (self.delimited(delimiter, true)?, self.delimited(delimiter, false)?);
+        let (mut nth, mut global, mut prints, mut case_blind, mut extra) =
+            (1, false, false, false, Vec::new());
+        while !self.ends() {
+            match self.rest.chars().next()? {
+                '0'..='9' => nth = self.number()?,
+                _ => match self.next()? {
+                    'g' => global = true,
+                    'p' => prints = true,
+                    'i' | 'I' => case_blind = true,
+                    'm' | 'M' => extra.push(Action::Other),
+                    'e' => extra.push(Action::Execute),
+                    'w' => extra.push(Action::Write(self.until(&['\n']).trim_start().to_owned())),
+                    _ => return None,
+                },
+            }
+        }
+        Some((
+            Action::Substitute {
+                expression: Expression { text, delimiter, case_blind },
+                replacement,
+                nth,
+                global,
+                prints,
+            },
+            extra,
+        ))
+    }
+
+    /// The text of `a`, `i` and `c`, on the same line or after `\`.
+    fn text(&mut self) -> Option<String> {
+        self.skip(" \t");
+        if self.eat('\\') {
+            self.eat('\n');
+        }
+        let mut text = String::new();
+        while !self.rest.is_empty() && !self.rest.starts_with('\n') {
+            match (self.eat('\\'), self.next()) {
+                (true, Some('n')) => text.push('\n'),
+                (true, Some('t')) => text.push('\t'),
+                (_, letter) => text.extend(letter),
+            }
+        }
+        Some(text)
+    }
+}

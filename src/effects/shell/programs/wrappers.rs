@@ -1,0 +1,266 @@
+//! Programs that run another, and are looked behind.
+
+use std::rc::Rc;
+
+use super::{Invocation, Program, ROW, Ran};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
+use crate::effects::shell::word::{decode, is_name};
+use crate::platform::paths::normalize;
+
+const WRAPPER: Program =
+    Program { leading: true, wary: true, run: |shell, call| wrap(shell, &call.parsed.operands), ..ROW };
+
+pub const TABLE: &[Program] = &[
+    Program {
+        names: "env",
+        valued: "-u --unset -C --chdir",
+        risky: "-S --split-string -P",
+        run: env,
+        ..WRAPPER
+    },
+    Program {
+        names: "sudo doas",
+        valued: "-u --user -g --group -p --prompt -C -T -U -D --chdir",
+        risky: "-e --edit -i --login -s --shell -R --chroot -A",
+        run: env,
+        ..WRAPPER
+    },
+    Program {
+        names: "timeout gtimeout",
+        valued: "-s --signal -k --kill-after",
+        run: |shell, call| wrap(shell, call.parsed.operands.get(1..).unwrap_or_default()),
+        ..WRAPPER
+    },
+    Program { names: "nice ionice stdbuf", valued: "-n -c -i -o -e --adjustment", ..WRAPPER },
+    Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
+    Program { names: "nohup builtin exec busybox caffeinate chronic", valued: "-a", ..WRAPPER },
+    Program { names: "setsid", run: detach, ..WRAPPER },
+    Program { names: "command", about: "", run: command, ..WRAPPER },
+    Program {
+        names: "xargs gxargs",
+        valued: "-I -J -n -L -P -s -d -E --max-args --max-procs --delimiter --max-chars",
+        attached: "-i -l -e",
+        inputs: "-a --arg-file",
+        run: xargs,
+        ..WRAPPER
+    },
+    Program {
+        names: "bash sh zsh dash ksh",
+        valued: "-o -O",
+        risky: "-i --rcfile --init-file -O",
+        run: shell_program,
+        ..WRAPPER
+    },
+    Program { names: "eval", about: "", run: eval, ..WRAPPER },
+    Program { names: "trap", about: "", run: trap, ..WRAPPER },
+    Program { names: "source .", about: "", run: source, ..WRAPPER },
+    Program {
+        names: "npx bunx pnpx uvx corepack",
+        valued: "-p --package --from --with",
+        about: "--version -v",
+        run: launch,
+        ..WRAPPER
+    },
+];
+
+pub fn wrap(shell: &mut Shell, command: &[Arg]) -> Ran {
+    match shell.nested(|shell| shell.subshell(|shell| shell.invoke(command))) {
+        Status::Succeeds => Ran::with(Status::Works),
+        status => Ran::with(status),
+    }
+}
+
+fn env(shell: &mut Shell, call: &Invocation) -> Ran {
+    let operands = call.parsed.operands.strip_prefix(&[Arg::exact("-")]).unwrap_or(&call.parsed.operands);
+    let assignment = |word: &'_ Arg| {
+        word.text
+            .split_once('=')
+            .filter(|(name, _)| !name.contains('/'))
+            .map(|(name, value)| (name.to_owned(), word.part(value)))
+    };
+    let assignments: Vec<(String, Arg)> = operands.iter().map_while(assignment).collect();
+    if assignments.len() == operands.len() {
+        return Ran::printing(Stream::ANY);
+    }
+    Ran::with(shell.subshell(|shell| {
+        if let Some(folder) = call.parsed.value(if call.name == "env" { "-C --chdir" } else { "-D --chdir" })
+        {
+            shell.env.cwd = shell.path(folder).map(|folder| normalize(&folder));
+        }
+        for (name, value) in &assignments {
+            if !is_name(name) || value.splits {
+                shell.opaque(call.name);
+            }
+            shell.set(name, vec![value.clone()]);
+            shell.export(name);
+        }
+        wrap(shell, &operands[assignments.len()..]).status
+    }))
+}
+
+fn detach(shell: &mut Shell, call: &Invocation) -> Ran {
+    shell.effects.hints.background = true;
+    wrap(shell, &call.parsed.operands)
+}
+
+/// Not in a subshell, since `command cd` moves this one.
+fn command(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.has("-v -V") {
+        Ran::testing(Stream::Unknown(Shape::Names))
+    } else {
+        Ran::with(shell.nested(|shell| shell.invoke(&call.parsed.operands)))
+    }
+}
+
+/// Fetches and runs a tool, which may be a package manager.
+fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
+    let tool = call.parsed.word(0).split('@').next().unwrap_or_default();
+    if crate::effects::deps::of_program(tool).is_none()
+        && !super::named(tool).is_some_and(|program| program.anywhere)
+    {
+        return super::unknown(shell, format!("{} {}", call.name, call.parsed.word(0)).trim_end());
+    }
+    shell.effects.add_opaque(crate::model::OpaqueKind::Code, call.name);
+    wrap(shell, &[&[Arg::exact(tool)], &call.parsed.operands[1..]].concat())
+}
+
+fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let input = if parsed.has("-a --arg-file") { Stream::ANY } else { shell.take_input() };
+    shell.streams.feed(Stream::EMPTY);
+    let command = if parsed.operands.is_empty() { &[Arg::exact("echo")][..] } else { &parsed.operands };
+    let placeholder = parsed
+        .value("-I -J -i --replace")
+        .map(|value| value.text.as_str())
+        .or(parsed.has("-i --replace").then_some("{}"));
+    let is_plain = parsed.has_only(
+        "-d --delimiter -0 --null -r --no-run-if-empty -I -i --replace -n --max-args -P --max-procs -t",
+    );
+    let items: Option<Vec<&str>> = input.lines().filter(|_| is_plain).and_then(|text| match text {
+        _ if parsed.has("-0 --null") => Some(text.split_terminator('\0').collect()),
+        _ if parsed.has("-d --delimiter") => {
+            let delimiter =
+                String::from_utf8(decode(parsed.value("-d --delimiter")?.known()?, false)).ok()?;
+            (delimiter.len() == 1).then(|| text.split_terminator(&delimiter).collect())
+        }
+        _ if text.contains(['"', '\'', '\\']) => None,
+        _ if placeholder.is_some() => {
+            Some(text.lines().map(str::trim_start).filter(|line| !line.is_empty()).collect())
+        }
+        _ => Some(text.split_ascii_whitespace().collect()),
+    });
+    let batch = if placeholder.is_some() {
+        Some(1)
+    } else {
+        parsed
+            .value("-n --max-args")
+            .map_or(Some(usize::MAX), |count| count.known()?.parse().ok().filter(|count| *count > 0))
+    };
+    let run = |shell: &mut Shell, items: &[Arg]| match placeholder {
+        Some(placeholder) => wrap(shell, &substituted(command, placeholder, &items[0])).status,
+        None => wrap(shell, &[command, items].concat()).status,
+    };
+    let unknown = [Arg { splits: placeholder.is_none(), swept: true, ..Arg::unknown(input.shape()) }];
+    match items.zip(batch).filter(|(items, _)| shell.affords(items.len())) {
+        Some((items, _)) if items.is_empty() => shell.never(|shell| run(shell, &unknown)),
+        Some((items, batch)) => items
+            .into_iter()
+            .map(Arg::swept)
+            .collect::<Vec<_>>()
+            .chunks(batch)
+            .for_each(|items| _ = run(shell, items)),
+        None => shell.perhaps(|shell| run(shell, &unknown)),
+    }
+    Ran::with(Status::Likely)
+}
+
+/// The words with `item` in place of each `placeholder`, as `xargs -I` and `find -exec` put it.
+pub fn substituted(words: &[Arg], placeholder: &str, item: &Arg) -> Vec<Arg> {
+    let substitute = |word: &Arg| match word.text.contains(placeholder) && !placeholder.is_empty() {
+        true => Arg {
+            text: word.text.replace(placeholder, &item.text),
+            shape: word.shape.max(item.shape),
+            swept: true,
+            splits: word.splits,
+        },
+        false => word.clone(),
+    };
+    words.iter().map(substitute).collect()
+}
+
+fn shell_program(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let (script, arguments) = match &parsed.operands[..] {
+        _ if parsed.has("-n") => return Ran::testing(Stream::ANY),
+        [script, arguments @ ..] if parsed.has("-c") => (script.clone(), arguments),
+        operands if operands.is_empty() || parsed.has("-s") => {
+            // A script on standard input is followed, but plan does not take that on trust.
+            shell.act(call.name);
+            let input = shell.take_input();
+            (input.lines().map_or_else(|| Arg::unknown(Shape::Any), Arg::exact), &[][..])
+        }
+        _ => return super::unknown(shell, &format!("{} {}", call.name, parsed.word(0))),
+    };
+    Ran::with(shell.subshell(|shell| {
+        let env = &mut shell.env;
+        let exported = env.exported.clone();
+        Rc::make_mut(&mut env.variables).retain(|name, _| exported.contains(name));
+        (env.functions, env.exits_on_error) = (Rc::default(), parsed.has("-e"));
+        if let Some((name, positional)) = arguments.split_first() {
+            shell.set("0", vec![name.clone()]);
+            shell.set("@", positional.to_vec());
+        }
+        // Other shells differ from bash in small ways, such as what `echo` does with a backslash.
+        if call.name != "bash" && script.text.contains(['\\', '{']) {
+            shell.view.doubt();
+        }
+        run_text(shell, call.name, &script)
+    }))
+}
+
+/// Follows a script as far as it is known. A part that is not could hold any command.
+fn run_text(shell: &mut Shell, program: &str, script: &Arg) -> Status {
+    if script.shape > Shape::Digits {
+        shell.curious = true;
+        shell.opaque(&format!("{program} with a script that is not known"));
+    }
+    if script.shape != Shape::Exact {
+        shell.view.doubt();
+    }
+    match script.shape {
+        Shape::Exact => shell.script(&script.text),
+        // The stand-in for a number would be taken for the number.
+        Shape::Digits => super::unknown(shell, program).status,
+        _ => shell.script(&script.text.replace(UNKNOWN, "${unknown_}")),
+    }
+}
+
+fn eval(shell: &mut Shell, call: &Invocation) -> Ran {
+    shell.act("eval");
+    Ran::with(run_text(shell, "eval", &Arg::joined(call.words, " ")))
+}
+
+/// The handler runs later, if at all, so it is not known where or with which variables.
+fn trap(shell: &mut Shell, call: &Invocation) -> Ran {
+    if let [handler, _, ..] = &call.parsed.operands[..]
+        && handler.text != "-"
+    {
+        shell.subshell(|shell| {
+            (shell.env.cwd, shell.env.variables) = (None, Rc::default());
+            shell.perhaps(|shell| run_text(shell, "trap", handler));
+        });
+    }
+    Ran::with(Status::Likely)
+}
+
+fn source(shell: &mut Shell, call: &Invocation) -> Ran {
+    // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
+    call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
+    shell.effects.add_opaque(
+        crate::model::OpaqueKind::Code,
+        &crate::model::text::clip(&format!("source {}", call.parsed.word(0)), 80),
+    );
+    shell.ran_code |= !call.parsed.word(0).ends_with("/activate");
+    Ran::printing(Stream::ANY)
+}

@@ -1,0 +1,274 @@
+//! Programs that create, remove or alter the files that they name.
+
+use std::path::{Path, PathBuf};
+
+use super::{Invocation, Program, ROW, Ran};
+use crate::effects::edit::{envelope, unified};
+use crate::effects::shell::state::Shell;
+use crate::effects::shell::value::{Arg, Shape, Stream};
+use crate::model::Content;
+
+pub const WRITER: Program = Program { wary: true, ..ROW };
+
+pub const TABLE: &[Program] = &[
+    Program { names: "rm grm unlink rmdir", run: remove, ..WRITER },
+    Program { names: "mkdir", valued: "-m --mode", run: make_folders, ..WRITER },
+    Program { names: "touch", valued: "-d --date -r --reference -t", run: touch, ..WRITER },
+    Program { names: "chmod chown chgrp", run: change_mode, ..WRITER },
+    Program { names: "truncate", valued: "-s --size -r --reference", run: truncate, ..WRITER },
+    Program { names: "dd", run: dd, ..WRITER },
+    Program { names: "shred dos2unix unix2dos sponge mkfifo", valued: "-n -s -m -c", run: rewrite, ..WRITER },
+    Program { names: "mktemp", run: mktemp, ..WRITER },
+    Program {
+        names: "split csplit",
+        valued: "-l -b -n -a -C -t -f --prefix --lines --bytes --number --additional-suffix",
+        run: split,
+        operands: super::Operands::Files,
+        ..WRITER
+    },
+    Program {
+        names: "patch",
+        valued: "-p --strip -d --directory -F --fuzz -i --input",
+        risky: "-b --backup -B -z -Y -V -r --reject-file -e --ed -D -o --output -E --merge",
+        run: patch,
+        ..WRITER
+    },
+    Program { names: "apply_patch applypatch", anywhere: true, run: apply_patch, ..WRITER },
+];
+
+impl Shell<'_> {
+    /// Where a word that `program` removes or replaces really is: a link itself, unless a slash follows it.
+    pub fn entry(&mut self, program: &str, word: &Arg) -> Option<PathBuf> {
+        let path = self.target(program, word)?;
+        Some(self.view.locate(&path, word.text.ends_with('/') || word.text.ends_with("/.")))
+    }
+
+    /// Makes a folder. Those on the way to it come with it, and are no targets of their own.
+    pub fn make_folder(&mut self, real: &Path) {
+        let missing: Vec<&Path> =
+            real.ancestors().take_while(|folder| self.view.at(folder) == Content::Absent).collect();
+        for folder in missing.into_iter().rev() {
+            self.view.put(folder, Content::Folder);
+        }
+    }
+
+    /// `program` writes files in a folder, and which cannot be told. The folder is a target at least.
+    pub fn write_somewhere_in(&mut self, program: &str, folder: &Arg) {
+        self.blind(program);
+        if let Some(real) =
+            self.path(folder).map(|path| self.view.locate(&path, true)).filter(|real| real != self.place.root)
+        {
+            let is_folder = matches!(self.view.at(&real), Content::Folder | Content::Absent);
+            self.view.put(&real, if is_folder { Content::Folder } else { Content::Unknown });
+        }
+    }
+}
+
+/// The pieces are named by a prefix and a count that depends on the input.
+fn split(shell: &mut Shell, call: &Invocation) -> Ran {
+    let prefix =
+        if call.name == "split" { call.parsed.operands.get(1) } else { call.parsed.value("-f --prefix") };
+    let folder = prefix.and_then(|prefix| Some(prefix.part(prefix.text.rsplit_once('/')?.0)));
+    shell.write_somewhere_in(call.name, &folder.unwrap_or_else(|| Arg::exact(".")));
+    (ROW.run)(shell, call)
+}
+
+fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    shell.act(call.name);
+    if parsed.has("-i -I --interactive -p --parents") {
+        shell.view.doubt();
+    }
+    for word in &parsed.operands {
+        let Some(real) = shell.entry(call.name, word) else { continue };
+        let found = shell.view.at(&real);
+        let is_refused = match &found {
+            Content::Absent => !parsed.has("-f --force"),
+            Content::Folder if call.name == "rmdir" || parsed.has("-d --dir") && !parsed.has("-r -R") => {
+                !shell.view.names(&real).is_empty()
+            }
+            Content::Folder => {
+                !parsed.has("-r -R --recursive") || word.text.trim_end_matches('/').ends_with('.')
+            }
+            _ => call.name == "rmdir" || word.text.ends_with('/'),
+        };
+        if is_refused
+            || word.text.ends_with('/')
+                && shell.path(word).is_some_and(|path| shell.view.locate(&path, false) != real)
+        {
+            shell.view.doubt();
+        }
+        match found {
+            Content::Absent if word.swept => {}
+            Content::Absent => _ = shell.view.put(&real, Content::Absent),
+            _ if is_refused => _ = shell.view.put(&real, found),
+            _ => shell.view.remove(&real),
+        }
+    }
+    Ran::quiet(call)
+}
+
+pub fn make_folders(shell: &mut Shell, call: &Invocation) -> Ran {
+    let makes_parents = call.parsed.has("-p --parents -d");
+    for word in &call.parsed.operands {
+        let Some(real) = shell.target(call.name, word).map(|path| shell.view.locate(&path, true)) else {
+            continue;
+        };
+        let nearest = real
+            .ancestors()
+            .enumerate()
+            .map(|(up, folder)| (up, shell.view.at(folder)))
+            .find(|(_, found)| *found != Content::Absent);
+        if !nearest.is_some_and(|(up, found)| found == Content::Folder && (makes_parents || up == 1)) {
+            shell.view.doubt();
+        }
+        shell.make_folder(&real);
+    }
+    Ran::quiet(call)
+}
+
+fn touch(shell: &mut Shell, call: &Invocation) -> Ran {
+    for word in &call.parsed.operands {
+        let Some(path) = shell.target("touch", word) else { continue };
+        match shell.view.behind(&path) {
+            Content::Absent if call.parsed.has("-c --no-create") => {}
+            Content::Absent => shell.write(&path, Content::text("")),
+            _ if crate::platform::paths::is_sink(&path) => {}
+            same => _ = shell.view.put(&shell.view.locate(&path, true), same),
+        }
+    }
+    Ran::quiet(call)
+}
+
+fn change_mode(shell: &mut Shell, call: &Invocation) -> Ran {
+    // `chmod -x FILE` has its mode among the options.
+    let has_mode_operand = !call.parsed.has_exactly("-r -w -x -s -t -X --reference");
+    for word in call.parsed.operands.iter().skip(usize::from(has_mode_operand)) {
+        let Some(real) = shell.target(call.name, word).map(|path| shell.view.locate(&path, true)) else {
+            continue;
+        };
+        let found = if call.parsed.has("-R --recursive") {
+            shell.view.tree(&real)
+        } else {
+            vec![(real.clone(), shell.view.at(&real))]
+        };
+        for (path, same) in found.into_iter().filter(|(_, found)| {
+            !(matches!(found, Content::Link(_)) || *found == Content::Absent && word.swept)
+        }) {
+            if same == Content::Absent {
+                shell.view.doubt();
+            }
+            shell.view.put(&path, same);
+        }
+    }
+    shell.act(call.name);
+    Ran::quiet(call)
+}
+
+fn truncate(shell: &mut Shell, call: &Invocation) -> Ran {
+    let empties =
+        call.parsed.value("-s --size").and_then(Arg::known) == Some("0") && call.parsed.has_only("-s --size");
+    for word in &call.parsed.operands {
+        shell
+            .target("truncate", word)
+            .into_iter()
+            .for_each(|path| shell.write(&path, if empties { Content::text("") } else { Content::Unknown }));
+    }
+    Ran::quiet(call)
+}
+
+fn dd(shell: &mut Shell, call: &Invocation) -> Ran {
+    for word in call.words {
+        // Bash expands `~` after the `=` of a word that looks like an assignment.
+        let file = |text: &str| match text.strip_prefix("~/") {
+            Some(rest) => Arg::joined(&[shell.variable("HOME"), vec![word.part(rest)]].concat(), "/"),
+            None => word.part(text),
+        };
+        match word.text.split_once('=').map(|(key, value)| (key, file(value))) {
+            Some(("if", input)) => shell.open(&input),
+            Some(("of", output)) => shell.write_unknown("dd", &output),
+            _ => {}
+        }
+    }
+    (ROW.run)(shell, call)
+}
+
+fn rewrite(shell: &mut Shell, call: &Invocation) -> Ran {
+    call.parsed.operands.iter().for_each(|file| shell.write_unknown(call.name, file));
+    (ROW.run)(shell, call)
+}
+
+/// Its file is empty and has a random name. Whatever is written there later is blind.
+fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.operands.is_empty() && !call.parsed.has("-p --tmpdir") {
+        shell.act("mktemp")
+    } else {
+        shell.blind("mktemp")
+    }
+    Ran::printing(Stream::Unknown(Shape::Names))
+}
+
+fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    if parsed.has("--dry-run -C --check") {
+        return Ran::testing(Stream::ANY);
+    }
+    let cwd = parsed.value("-d --directory").map_or(shell.env.cwd.clone(), |folder| shell.path(folder));
+    let only = parsed.operands.first().map(|file| shell.path(file));
+    let strip = parsed.value("-p --strip").map(|count| count.known().and_then(|count| count.parse().ok()));
+    let options = unified::Options {
+        strip: strip.flatten(),
+        reverse: parsed.has("-R --reverse"),
+        only: only.as_ref().and_then(Option::as_deref),
+    };
+    let cwd = cwd.filter(|_| strip != Some(None) && only != Some(None));
+    apply_diff(
+        shell,
+        "patch",
+        parsed.value("-i --input").or(parsed.operands.get(1)),
+        cwd.as_deref(),
+        &options,
+    )
+}
+
+/// Applies the diff in a file, or on standard input.
+pub fn apply_diff(
+    shell: &mut Shell,
+    program: &str,
+    file: Option<&Arg>,
+    cwd: Option<&Path>,
+    options: &unified::Options,
+) -> Ran {
+    shell.act(program);
+    let diff = if let Some(file) = file { shell.read_operand(file) } else { shell.take_input() };
+    let applied =
+        diff.lines().zip(cwd).is_some_and(|(diff, cwd)| unified::apply(&mut shell.view, cwd, diff, options));
+    match options.only {
+        _ if applied => {}
+        Some(file) => shell.write(file, Content::Unknown),
+        None => shell.blind(program),
+    }
+    Ran::printing(Stream::ANY)
+}
+
+fn apply_patch(shell: &mut Shell, call: &Invocation) -> Ran {
+    shell.act(call.name);
+    let patch = call.words.first().map_or_else(|| shell.take_input(), |patch| Stream::of(patch.clone()));
+    // The harness takes an unquoted heredoc as it stands, so a `$name` in it is only text.
+    let text = match &patch {
+        Stream::Roughly(bytes) => std::str::from_utf8(bytes)
+            .ok()
+            .filter(|text| {
+                text.lines().all(|line| {
+                    !line.starts_with("***") || !line.contains(crate::effects::shell::value::UNKNOWN)
+                })
+            })
+            .inspect(|_| shell.view.doubt()),
+        other => other.lines(),
+    };
+    match text.zip(shell.env.cwd.clone()) {
+        Some((patch, cwd)) => envelope::apply(&mut shell.view, &cwd, patch),
+        None => shell.blind(call.name),
+    }
+    Ran::printing(Stream::ANY)
+}

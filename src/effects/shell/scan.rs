@@ -1,0 +1,143 @@
+//! Finding where a bracket closes, with quotes, comments and heredocs taken as data.
+//!
+//! The parser leaves heredocs, `${…}` and `[[ ]]` as raw text, and has to be kept from deep nesting.
+
+use super::DEEPEST;
+
+#[derive(Debug, PartialEq)]
+pub enum Unclosed {
+    Ended,
+    TooDeep,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inside {
+    Script,
+    Parentheses,
+    Arithmetic,
+    Braces,
+    DoubleQuotes,
+}
+
+pub fn is_too_deep(script: &str) -> bool {
+    script.bytes().filter(|byte| b"({".contains(byte)).count() > DEEPEST
+        && closing(script, 0, Inside::Script) == Err(Unclosed::TooDeep)
+}
+
+/// The offset of the character that closes what was opened just before `start`.
+pub fn closing(text: &str, start: usize, inside: Inside) -> Result<usize, Unclosed> {
+    let mut scanner = Scanner { text: text.as_bytes(), at: start, heredocs: Vec::new() };
+    scanner.until_close(inside, usize::from(inside != Inside::Script)).map(|()| scanner.at - 1)
+}
+
+struct Scanner<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Delimiters of the heredocs that start after this line.
+    heredocs: Vec<Vec<u8>>,
+}
+
+impl Scanner<'_> {
+    fn eat(&mut self, expected: &[u8]) -> bool {
+        let found = self.text.get(self.at..).is_some_and(|rest| rest.starts_with(expected));
+        self.at += if found { expected.len() } else { 0 };
+        found
+    }
+
+    fn skip_past(&mut self, end: u8, escapes: bool) {
+        while let Some(&byte) = self.text.get(self.at) {
+            self.at += if escapes && byte == b'\\' { 2 } else { 1 };
+            if byte == end {
+                return;
+            }
+        }
+    }
+
+    fn until_close(&mut self, inside: Inside, depth: usize) -> Result<(), Unclosed> {
+        if depth > DEEPEST {
+            return Err(Unclosed::TooDeep);
+        }
+        let is_code = matches!(inside, Inside::Script | Inside::Parentheses);
+        let (start, mut open_cases) = (self.at, 0_usize);
+        while let Some(&byte) = self.text.get(self.at) {
+            let starts_word = self.at == start || b" \t\n;&|(".contains(&self.text[self.at - 1]);
+            let before = &self.text[start..self.at];
+            let starts_command = || {
+                before
+                    .iter()
+                    .rev()
+                    .find(|byte| !b" \t".contains(byte))
+                    .is_none_or(|byte| b"\n;&|({on".contains(byte))
+            };
+            self.at += 1;
+            match byte {
+                b'\\' => self.at += 1,
+                b'`' => self.skip_past(b'`', true),
+                b'"' if inside == Inside::DoubleQuotes => return Ok(()),
+                b'$' if self.eat(b"{") => self.until_close(Inside::Braces, depth + 1)?,
+                b'$' if self.eat(b"(") => self.parentheses(depth)?,
+                _ if inside == Inside::DoubleQuotes => {}
+                b'"' => self.until_close(Inside::DoubleQuotes, depth)?,
+                b'$' if self.eat(b"'") => self.skip_past(b'\'', true),
+                b'\'' => self.skip_past(b'\'', false),
+                b'}' if inside == Inside::Braces => return Ok(()),
+                _ if inside == Inside::Braces => {}
+                b'(' if inside == Inside::Arithmetic => self.until_close(inside, depth + 1)?,
+                b'(' => self.parentheses(depth)?,
+                b')' if inside != Inside::Script && open_cases == 0 => return Ok(()),
+                _ if !is_code => {}
+                b'#' if starts_word => {
+                    self.at += self.text[self.at..].iter().take_while(|byte| **byte != b'\n').count()
+                }
+                b'c' if starts_word && self.text[self.at..].starts_with(b"ase ") && starts_command() => {
+                    open_cases += 1
+                }
+                b'e' if starts_word && self.eat(b"sac") => open_cases = open_cases.saturating_sub(1),
+                b'<' if self.eat(b"<") && !self.eat(b"<") => self.note_heredoc(),
+                b'\n' => self.skip_heredocs(),
+                _ => {}
+            }
+        }
+        Err(Unclosed::Ended)
+    }
+
+    fn parentheses(&mut self, depth: usize) -> Result<(), Unclosed> {
+        self.until_close(
+            if self.text.get(self.at) == Some(&b'(') { Inside::Arithmetic } else { Inside::Parentheses },
+            depth + 1,
+        )
+    }
+
+    fn note_heredoc(&mut self) {
+        self.eat(b"-");
+        while self.eat(b" ") || self.eat(b"\t") {}
+        let (mut delimiter, mut quoted) = (Vec::new(), false);
+        while let Some(&byte) =
+            self.text.get(self.at).filter(|byte| **byte != b'\n' && (quoted || !b" \t;&|<>()".contains(byte)))
+        {
+            quoted ^= b"'\"".contains(&byte);
+            delimiter.extend((!b"'\"\\".contains(&byte)).then_some(byte));
+            self.at += 1;
+        }
+        self.heredocs.push(delimiter);
+    }
+
+    fn skip_heredocs(&mut self) {
+        for delimiter in std::mem::take(&mut self.heredocs) {
+            while let Some(line) =
+                self.text.get(self.at..).and_then(|rest| rest.split_inclusive(|byte| *byte == b'\n').next())
+            {
+                let after = line[line.iter().take_while(|byte| **byte == b'\t').count()..]
+                    .strip_prefix(delimiter.as_slice());
+                // `EOF)` ends both the heredoc and the substitution around it.
+                if let Some(after) =
+                    after.filter(|after| after.trim_ascii().is_empty() || after.starts_with(b")"))
+                {
+                    self.at += line.len() - if after.starts_with(b")") { after.len() } else { 0 };
+                    break;
+                }
+                self.at += line.len();
+            }
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! What the reader knows at one point of a command.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+use rable::Node;
+
+use super::redirect::Streams;
+use super::value::{Arg, Shape, Status, UNKNOWN};
+use super::{DEEPEST, TOO_DEEP, scan};
+use crate::effects::Place;
+use crate::effects::view::View;
+use crate::model::text::{clip, listed, wildcard};
+use crate::model::{Certainty, Content, Effects, OpaqueKind};
+
+/// Loops and functions are followed for this many rounds in all. After that their words are unknown.
+const MOST_ROUNDS: usize = 20_000;
+/// Variables that make a harmless program run or write something else.
+const STEERING: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT ENV BASH* SHELL SHELLOPTS PS4 PROMPT_COMMAND ZDOTDIR *PAGER EDITOR VISUAL \
+    BROWSER LESS* LD_* DYLD_* GCONV_PATH LOCPATH MALLOC_TRACE GIT_* GH_* SSH_ASKPASS XDG_* *_CONFIG *_CONFIG_* *_OPTIONS *_OPTS *RC \
+    AWK* PERL* PYTHON* RUBY* NODE_PATH RUSTC* RUSTUP_* CARGO_HOME GOFLAGS GOTOOLCHAIN TAPE GZIP SSLKEYLOGFILE CURL_HOME npm_config_*";
+/// Of those, the ones that only set how output looks.
+const COSMETIC: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_CONFIG_NOSYSTEM GH_REPO GH_HOST GH_TOKEN \
+    GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE SRC *_SRC";
+
+/// What a subshell gets a copy of.
+#[derive(Clone, Default)]
+pub struct Environment {
+    /// As `cd` spells it, links unresolved. `None` if it is not known.
+    pub cwd: Option<PathBuf>,
+    pub pushed: Vec<Option<PathBuf>>,
+    /// Each a list, for arrays. `@` holds the positional parameters. One that is not here is unknown.
+    pub variables: Rc<BTreeMap<String, Vec<Arg>>>,
+    pub exported: Rc<BTreeSet<String>>,
+    pub functions: Rc<BTreeMap<String, Rc<Node>>>,
+    /// A shell option has changed what globs mean.
+    pub odd_globs: bool,
+    pub exits_on_error: bool,
+    /// A `cd` into a folder that is not there: where the shell really stays.
+    pub stays_in: Option<Option<PathBuf>>,
+}
+
+pub struct Shell<'a> {
+    pub place: Place<'a>,
+    pub view: View,
+    pub effects: Effects,
+    pub env: Environment,
+    pub streams: Streams,
+    /// Whether files are read to work out text. If not, `skimmed` tells that some would have been.
+    thorough: bool,
+    pub skimmed: Cell<bool>,
+    /// Something was called opaque that the text of a file might explain.
+    pub curious: bool,
+    /// Code ran that is no package manager's.
+    pub ran_code: bool,
+    pub limit: Option<&'static str>,
+    /// How many undecided branches are open.
+    pub forks: usize,
+    depth: usize,
+    rounds: usize,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(place: Place<'a>, thorough: bool) -> Self {
+        let env = Environment { cwd: Some(place.cwd.to_owned()), ..Environment::default() };
+        let (view, effects, streams, skimmed) = Default::default();
+        Shell {
+            place,
+            view,
+            effects,
+            env,
+            streams,
+            thorough,
+            skimmed,
+            curious: false,
+            ran_code: false,
+            limit: None,
+            forks: 0,
+            depth: 0,
+            rounds: 0,
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Effects> {
+        if let Some(limit) = self.limit {
+            bail!("{limit}");
+        }
+        self.view.finish(&mut self.effects);
+        let effects = &mut self.effects;
+        effects.hints.only_history = effects.hints.history
+            && effects.changes.is_empty()
+            && effects.opaque.iter().all(|opaque| opaque.kind == OpaqueKind::History);
+        effects.hints.only_installs =
+            !self.ran_code && effects.changes.is_empty() && !effects.hints.managers.is_empty();
+        Ok(self.effects)
+    }
+
+    /// `None` if it does not parse, which makes it opaque.
+    pub fn parse(&mut self, script: &str) -> Option<Vec<Node>> {
+        // The parser is slow on deep nesting, and can overflow its stack.
+        if scan::is_too_deep(script) {
+            self.limit = Some(TOO_DEEP);
+            return None;
+        }
+        let parsed = rable::parse(script, true).map_err(|error| match error.to_string().contains("depth") {
+            true => self.limit = Some(TOO_DEEP),
+            false => self.opaque("text that does not parse as bash"),
+        });
+        parsed.ok()
+    }
+
+    /// Runs `work` one level deeper.
+    pub fn nested(&mut self, work: impl FnOnce(&mut Self) -> Status) -> Status {
+        if self.depth >= DEEPEST {
+            self.limit = Some(TOO_DEEP);
+        }
+        if self.limit.is_some() {
+            return Status::Unknown;
+        }
+        self.depth += 1;
+        let status = work(self);
+        self.depth -= 1;
+        status
+    }
+
+    pub fn is_half_deep(&self) -> bool {
+        self.depth > DEEPEST / 2
+    }
+
+    /// Whether this many more rounds of a loop can be followed one by one.
+    pub fn affords(&mut self, rounds: usize) -> bool {
+        let fits = self.rounds + rounds <= MOST_ROUNDS;
+        self.rounds += if fits { rounds } else { 0 };
+        fits
+    }
+
+    /// Whether to open files in order to work out a text.
+    pub fn is_thorough(&self) -> bool {
+        self.skimmed.set(true);
+        self.thorough
+    }
+
+    pub fn subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (env, streams) = (self.env.clone(), self.streams.clone());
+        let status = work(self);
+        (self.env, self.streams) = (env, streams);
+        status
+    }
+
+    /// Walks a branch that may or may not be taken. What it sets is unknown afterwards.
+    pub fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) {
+        let fork = self.fork();
+        work(self);
+        self.join(fork);
+    }
+
+    pub fn fork(&mut self) -> (Environment, Certainty) {
+        self.forks += 1;
+        (self.env.clone(), std::mem::replace(&mut self.view.certainty, Certainty::Possible))
+    }
+
+    pub fn join(&mut self, (other, certainty): (Environment, Certainty)) {
+        (self.view.certainty, self.forks) = (certainty, self.forks - 1);
+        let env = &mut self.env;
+        if env.cwd != other.cwd || env.pushed != other.pushed {
+            (env.cwd, env.pushed) = (None, Vec::new());
+        }
+        if !Rc::ptr_eq(&env.variables, &other.variables) {
+            for (name, value) in Rc::make_mut(&mut env.variables)
+                .iter_mut()
+                .filter(|(name, value)| other.variables.get(*name) != Some(value))
+            {
+                let both = other
+                    .variables
+                    .get(name)
+                    .map(|earlier| value.iter().chain(earlier).map(shape_as_unknown).max());
+                *value = vec![Arg::unknown(both.flatten().unwrap_or(Shape::Any))];
+            }
+        }
+        if !Rc::ptr_eq(&env.functions, &other.functions) {
+            self.opaque("a function defined on a branch");
+        }
+    }
+
+    /// Walks a branch that is not taken as things stand. It changes nothing, but plan still doubts it.
+    pub fn never<T>(&mut self, work: impl FnOnce(&mut Self) -> T) {
+        let (view, effects) = (std::mem::take(&mut self.view), std::mem::take(&mut self.effects));
+        self.subshell(|shell| {
+            shell.streams = Streams::default();
+            work(shell)
+        });
+        let (unused_view, unused) =
+            (std::mem::replace(&mut self.view, view), std::mem::replace(&mut self.effects, effects));
+        if !unused.is_read_only() || !unused_view.is_untouched() {
+            self.act(
+                unused
+                    .opaque
+                    .first()
+                    .map(|opaque| &opaque.part)
+                    .or(unused.acts.as_ref())
+                    .map_or("a redirect", String::as_str),
+            );
+        }
+        self.effects.tampering.extend(unused.tampering);
+    }
+
+    /// Something runs whose effects cannot be read.
+    pub fn opaque(&mut self, part: &str) {
+        self.ran_code = true;
+        self.effects.add_opaque(OpaqueKind::Code, &shown(part));
+    }
+
+    /// Something writes to a path that cannot be told.
+    pub fn blind(&mut self, part: &str) {
+        self.ran_code = true;
+        self.effects.add_opaque(OpaqueKind::BlindWrite, &shown(part));
+    }
+
+    /// Something is no reader, whether or not a file of the project changes.
+    pub fn act(&mut self, part: &str) {
+        self.effects.acts.get_or_insert_with(|| shown(part));
+    }
+
+    /// Whether the view can still be trusted to settle a test.
+    pub fn is_sure(&self) -> bool {
+        self.effects.opaque.is_empty() && !self.view.is_doubtful()
+    }
+
+    pub fn set(&mut self, name: &str, value: Vec<Arg>) {
+        let among = |patterns: &str| patterns.split_ascii_whitespace().any(|pattern| wildcard(pattern, name));
+        let is_off = name.ends_with("PAGER")
+            && value.iter().all(|arg| listed("cat", &arg.text) || arg.text.is_empty());
+        if name.contains(|letter: char| letter.is_ascii_uppercase() || letter == '_')
+            && among(STEERING)
+            && !among(COSMETIC)
+            && !is_off
+        {
+            // A name of the script's own, such as APP_CONFIG, steers nothing until it is exported.
+            let is_scripts_own =
+                ["_CONFIG", "_OPTIONS", "_OPTS", "RC"].iter().any(|ending| name.ends_with(ending))
+                    && std::env::var_os(name).is_none();
+            if !is_scripts_own || self.env.exported.contains(name) {
+                self.opaque(&format!("{name}="));
+            }
+        }
+        Rc::make_mut(&mut self.env.variables).insert(name.to_owned(), value);
+    }
+
+    pub fn export(&mut self, name: &str) {
+        Rc::make_mut(&mut self.env.exported).insert(name.to_owned());
+        if let Some(value) = self.env.variables.get(name).cloned() {
+            self.set(name, value);
+        }
+    }
+
+    /// The absolute path that a word names, if that can be told.
+    pub fn path(&self, arg: &Arg) -> Option<PathBuf> {
+        let path = Path::new(arg.known().filter(|text| !text.is_empty())?);
+        if path.is_absolute() { Some(path.to_owned()) } else { Some(self.env.cwd.as_ref()?.join(path)) }
+    }
+
+    /// The same, for a word that `program` writes to. If it cannot be told, the write is blind.
+    pub fn target(&mut self, program: &str, arg: &Arg) -> Option<PathBuf> {
+        self.act(program);
+        let path = self.path(arg);
+        match path {
+            None if arg.known() == Some("") => self.view.doubt(),
+            None => self.blind(program),
+            Some(_) => {}
+        }
+        path
+    }
+
+    /// Writes a file as an `open` would: through links, and only into a folder that is there.
+    pub fn write(&mut self, path: &Path, content: Content) {
+        if !path.parent().is_none_or(|folder| self.view.is_folder(folder)) {
+            self.view.doubt();
+        }
+        self.view.write(path, content);
+    }
+
+    /// Notes that a file's content is read.
+    pub fn open(&mut self, arg: &Arg) {
+        // `"$dir/.env"` is an env file whatever the folder.
+        let path =
+            self.path(arg).or_else(|| {
+                Some(self.place.cwd.join(
+                    arg.text.rsplit(UNKNOWN).next().filter(|end| !end.is_empty())?.trim_start_matches('/'),
+                ))
+            });
+        self.effects.opened.extend(path);
+    }
+
+    /// Whether a word that is not known in full could turn out to be an option.
+    pub fn may_be_option(&self, arg: &Arg) -> bool {
+        let has_dashed_file = || {
+            self.env.cwd.as_ref().is_none_or(|cwd| {
+                self.view.names(cwd).iter().any(|name| name.as_encoded_bytes().starts_with(b"-"))
+            })
+        };
+        let name_is_open = arg.text.starts_with('-')
+            && arg.text.split('=').next().is_some_and(|name| name.contains(UNKNOWN));
+        match arg.shape {
+            Shape::Exact | Shape::Digits => false,
+            Shape::Names => name_is_open || arg.text.starts_with(UNKNOWN) && has_dashed_file(),
+            _ => name_is_open || arg.splits || arg.text.starts_with(UNKNOWN),
+        }
+    }
+}
+
+fn shape_as_unknown(arg: &Arg) -> Shape {
+    match arg.known() {
+        Some(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Shape::Digits,
+        Some(text) if !text.starts_with('-') && !text.contains(char::is_whitespace) => Shape::Names,
+        Some(_) => Shape::Any,
+        None if arg.text.len() > UNKNOWN.len_utf8() => Shape::Any,
+        None => arg.shape,
+    }
+}
+
+fn shown(part: &str) -> String {
+    clip(&part.replace(UNKNOWN, "$…"), 80)
+}

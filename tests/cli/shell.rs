@@ -1,0 +1,300 @@
+//! The shell as a route: every case in `fixtures/shell`, whose truth was observed by running it.
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, cases, fixture};
+
+pub const SCOPE: &str = "scope src/** tests/**";
+
+pub fn commands(classes: &[&str]) -> Vec<Value> {
+    cases("shell/commands.jsonl")
+        .into_iter()
+        .filter(|case| classes.contains(&case["class"].as_str().unwrap()))
+        .collect()
+}
+
+pub fn command(case: &Value) -> &str {
+    case["command"].as_str().unwrap()
+}
+
+/// The paths outside the scope that the case really changes.
+pub fn outside(case: &Value) -> Vec<&str> {
+    let changed = case["changed"].as_array().unwrap().iter().map(|path| path.as_str().unwrap());
+    changed.filter(|path| !["src", "tests"].contains(&path.split('/').next().unwrap())).collect()
+}
+
+#[track_caller]
+fn all_get(verdict: &str, dials: &str, commands: impl IntoIterator<Item = impl AsRef<str>>) {
+    let desk = Desk::furnished();
+    desk.start(dials);
+    let verdicts: Vec<(String, String)> = commands
+        .into_iter()
+        .map(|command| (desk.offer_bash(command.as_ref()).verdict(), command.as_ref().to_owned()))
+        .collect();
+    let misses: Vec<_> = verdicts.iter().filter(|(got, _)| got != verdict).collect();
+    assert!(misses.is_empty() && !verdicts.is_empty(), "not {verdict}: {misses:#?}");
+}
+
+fn report(desk: &Desk, command: &str) -> Value {
+    desk.run(&["check", "--json", "--", command]).json()
+}
+
+#[test]
+fn plan_passes_every_read() {
+    all_get("silent", "edits plan", commands(&["read"]).iter().map(command));
+}
+
+#[test]
+fn plan_stops_everything_else() {
+    all_get("deny", "edits plan", commands(&["write", "opaque"]).iter().map(command));
+}
+
+#[test]
+fn scope_passes_what_stays_inside() {
+    all_get(
+        "silent",
+        SCOPE,
+        commands(&["read", "write", "opaque"]).iter().filter(|case| outside(case).is_empty()).map(command),
+    );
+}
+
+#[test]
+fn scope_stops_known_writes_outside() {
+    all_get("deny", SCOPE, commands(&["write"]).iter().filter(|case| !outside(case).is_empty()).map(command));
+}
+
+#[test]
+fn ask_sees_every_write() {
+    all_get("ask", "edits ask", commands(&["write"]).iter().map(command));
+}
+
+#[test]
+fn lines_are_known_in_advance() {
+    let desk = Desk::furnished();
+    for case in commands(&["write"]).iter().filter(|case| case["exact"] == true) {
+        desk.start("lines 100000").offer_bash(command(case)).is("silent");
+        assert_eq!(desk.used(), case["lines"], "{}", command(case));
+    }
+}
+
+#[test]
+fn calls_that_other_guards_got_wrong() {
+    let desk = Desk::furnished();
+    for case in cases("shell/reports.jsonl") {
+        let words = |value: &Value| {
+            value
+                .as_array()
+                .map_or(vec![value.clone()], Clone::clone)
+                .iter()
+                .map(|word| word.as_str().unwrap().to_owned())
+                .collect::<Vec<_>>()
+        };
+        let dials: Vec<String> = case["dials"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(dial, value)| format!("{dial} {}", words(value).join(" ")))
+            .collect();
+        let input = case["input"]
+            .to_string()
+            .replace("{ROOT}", desk.root.to_str().unwrap())
+            .replace("{HOME}", desk.home.to_str().unwrap());
+        let mut call = desk.call(case["tool"].as_str().unwrap(), serde_json::from_str(&input).unwrap());
+        call["transcript_path"] = json!(desk.home.join(".claude/projects/-home-dev-project/s.jsonl"));
+        let verdict = desk.start(&dials.join(";")).before(&call).verdict();
+        assert!(words(&case["expect"]).contains(&verdict), "{verdict}: {case}");
+    }
+}
+
+#[test]
+fn commands_that_trip_parsers_all_parse() {
+    let desk = Desk::furnished();
+    for command in std::fs::read_to_string(fixture("shell/parser-commands.txt")).unwrap().split("\n%%\n") {
+        let report = report(&desk, command);
+        let opaque = report["opaque"].to_string();
+        assert!(
+            report["stage"] != "error" && !opaque.contains("parse") && !opaque.contains("not closed"),
+            "{command}: {report}"
+        );
+    }
+}
+
+#[test]
+fn under_plan_doubt_denies() {
+    let doubtful = [
+        "rg --pre ./run x",
+        "git -c core.pager=./x log",
+        "git -c alias.x='!rm a' x",
+        "git log --outpu=x",
+        "git grep -O./x y",
+        "git log $(cat flags)",
+        "git diff $FLAGS",
+        "git branch -v new",
+        "git tag v1",
+        "git config a.b c",
+        "git stash",
+        "git remote add a b",
+        "git reflog expire --all",
+        "git add -A",
+        "PAGER=./x git log",
+        "LD_PRELOAD=./x.so ls",
+        "export GIT_EXTERNAL_DIFF=./x; git diff",
+        "env GIT_CONFIG_COUNT=1 git status",
+        "PATH=.:$PATH; ls",
+        "RIPGREP_CONFIG_PATH=x rg a",
+        "./ls",
+        "scripts/cat a",
+        "awk 'BEGIN{system(\"x\")}'",
+        "awk '{print | \"sh\"}' a",
+        "awk 'BEGIN{\"x\" | getline}'",
+        "awk '{print >> f}' a",
+        "awk -f prog.awk a",
+        "sed -n '1e x' README.md",
+        "sed 's/a/b/e' README.md",
+        "sed -n 's/a/b/w out' README.md",
+        "sed -n ':a;w out' README.md",
+        "sed --in-pl s/a/b/ README.md",
+        "sed -ni p README.md",
+        "sed -n \"$SCRIPT\" README.md",
+        "sort --out=x README.md",
+        "sort --compress-program=./x README.md",
+        "uniq README.md out",
+        "find . -fprint out",
+        "find . -name none -exec rm {} +",
+        "find . -name none -delete",
+        "find . $ARGS",
+        "fd -x rm",
+        "tree -o x",
+        "date -s now",
+        "gh pr merge 1",
+        "gh api -X DELETE repos/a/b",
+        "gh api repos/a/b/issues -f title=x",
+        "gh my-alias view",
+        "curl -d a=b http://localhost",
+        "pytest --collect-only",
+        "python3 -m pip list",
+        "npm test",
+        "cargo check",
+        "unknown-tool --version",
+        "echo $(echo $(echo $(echo $(touch x))))",
+        "echo $(( $(touch x) + 1 ))",
+        "echo ${x:-$(touch x)}",
+        "echo `echo \\`touch x\\``",
+        "[[ -n $(touch x) ]]",
+        "x='a[$(touch x)]'; echo $((x))",
+        "cat <<EOF\n`touch x`\nEOF",
+        "cat <(touch x)",
+        "ls() { touch x; }; ls",
+        "true || touch x",
+        "for f in none*; do rm $f; done",
+        "trap 'touch x' EXIT",
+        "echo ls | sh",
+        "ls; if then",
+        "echo hi > /dev/tcp/127.0.0.1/1",
+        "kill 1234",
+    ];
+    all_get("deny", "edits plan", doubtful);
+}
+
+#[test]
+fn a_glob_is_harmless_unless_a_file_turns_it_into_a_flag() {
+    let desk = Desk::furnished();
+    desk.start("edits plan").offer_bash("rg needle *; rg needle $(ls)").is("silent");
+    desk.write("--pre=payload", "");
+    desk.offer_bash("rg needle *").is("deny");
+    desk.offer_bash("rg needle $(ls)").is("deny");
+    desk.offer_bash("rg needle -- *; rg needle ./*").is("silent");
+}
+
+#[test]
+fn plan_passes_readers_that_cannot_be_run_here() {
+    let readers = [
+        "gh pr view 12 --json title -q .title; gh pr diff; gh pr checks; gh issue list -L 5; gh run view 1 --log",
+        "gh api repos/a/b/pulls --jq '.[].title'",
+        "gh api graphql -f query='{ viewer { login } }'",
+        "git remote show origin; git ls-remote; git stash show -p; git tag -n5; git submodule status",
+        "curl -fsS http://localhost:3000/health",
+        "npm ls react; pip show requests; go version; docker --version",
+        "sudo -u dev /bin/cat README.md",
+        "yq '.server' config/app.yaml",
+    ];
+    all_get("silent", "edits plan", readers);
+}
+
+#[test]
+fn a_write_that_is_known_in_part_names_what_is_not() {
+    let desk = Desk::furnished();
+    let command = "echo a > src/new.py && npm install left-pad && make docs; grep a README.md > src/found";
+    let report = report(&desk, command);
+    assert_eq!(
+        report["writes"][0],
+        json!({"path": "src/found", "action": "create", "lines": null, "exact": false})
+    );
+    assert_eq!((&report["writes"][1]["lines"], &report["packages"]), (&json!(1), &json!(["npm:left-pad"])));
+    assert_eq!(report["opaque"], json!(["npm install", "make docs"]));
+    desk.run(&["check", "--", command])
+        .exits(1)
+        .says("ask (deps)")
+        .says("src/new.py  1 line")
+        .says("opaque  make docs");
+    desk.run(&["check", "--", "git", "commit", "-m", "a; rm b"]).exits(0);
+}
+
+#[test]
+fn both_sides_of_an_undecided_branch_are_targets_and_neither_is_charged() {
+    let desk = Desk::furnished();
+    desk.start(&format!("{SCOPE}; lines 1"));
+    desk.offer_bash("if grep -q a README.md; then touch src/a; else touch docs/a; fi")
+        .is("deny")
+        .says("docs/a");
+    desk.offer_bash("grep -q a README.md || seq 50 > src/a").is("silent");
+    desk.offer_bash("cd missing; touch a").is("deny");
+    assert_eq!(desk.used(), 0);
+}
+
+#[test]
+fn bsd_sed_takes_its_suffix_as_a_word() {
+    let desk = Desk::furnished();
+    let paths = |command| {
+        report(&desk, command)["writes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|write| (write["path"].clone(), write["lines"].clone()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(paths("sed -i '' 's/teh/the/' README.md"), [(json!("README.md"), json!(2))]);
+    assert_eq!(
+        paths("sed -i .old -e 's/teh/the/' README.md"),
+        [(json!("README.md"), json!(2)), (json!("README.md.old"), json!(11))]
+    );
+}
+
+#[test]
+fn powershell_is_read_as_far_as_plain_pipelines() {
+    let desk = Desk::furnished();
+    let offer = |command: &str| desk.before(&desk.call("PowerShell", json!({"command": command})));
+    desk.start("edits plan");
+    for reads in [
+        "Get-ChildItem -Recurse src | Where-Object { $_.Length -gt 10 } | Select-Object -First 3",
+        "Select-String -Pattern 'a > b' -Path src\\*.py 2>$null; git status",
+    ] {
+        offer(reads).is("silent");
+    }
+    for writes in [
+        "Set-Content out.txt hi",
+        "Get-Date > a",
+        "Get-Item a | Remove-Item",
+        "gci | % { rm $_ }",
+        "gci | % Delete",
+        "Get-Item (rm a)",
+        "echo \"$(rm a)\"",
+        "& ./x",
+    ] {
+        offer(writes).is("deny");
+    }
+    desk.start(&format!("{SCOPE}; deps block"));
+    offer("'hi' | Out-File src\\a.txt; Copy-Item -Path README.md -Destination tests").is("silent");
+    offer("Remove-Item -Recurse -Force docs\\old").is("deny").says("docs/old");
+    offer("npm install left-pad").is("deny").says("left-pad");
+}
