@@ -54,7 +54,9 @@ pub fn command() -> Command {
 
 fn setup() -> [Command; 3] {
     let change = |name, about| {
-        let harness = harness_name().help("The harness (default: each one that is found)");
+        let names = PossibleValuesParser::new(crate::setup::ALL.iter().map(|installer| installer.name()));
+        let harness =
+            harness_name().value_parser(names).help("The harness (default: each one that is found)");
         Command::new(name)
             .about(about)
             .args([harness, flag("yes", "Write the change instead of only showing it")])

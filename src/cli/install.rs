@@ -68,11 +68,10 @@ struct Words {
 impl Request {
     fn from(matches: &ArgMatches) -> Result<Request, Failure> {
         args::refuse(matches, &["session", "saved", "json"])?;
-        let named = args::harness(matches).map(|harness| harness.host.name);
-        let harness = setup::ALL.iter().copied().find(|installer| Some(installer.name()) == named);
-        if let (Some(name), None) = (named, harness) {
-            return Err(Failure::Usage(format!("{name} has no installer.")));
-        }
+        let named = |name: &String| {
+            setup::ALL.iter().copied().find(|installer| installer.name().eq_ignore_ascii_case(name))
+        };
+        let harness = matches.get_one("harness").and_then(named);
         Ok(Request { harness, project: matches.get_flag("project"), yes: matches.get_flag("yes") })
     }
 

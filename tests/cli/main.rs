@@ -3,7 +3,10 @@
 
 mod desk;
 mod dials;
+mod doctor;
 mod hermes;
 mod hermes_setup;
+mod install;
+mod install_round_trip;
 mod shell;
 mod shell_property;

@@ -1,0 +1,141 @@
+//! Install then uninstall gives back the same bytes, however the settings were saved.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, with};
+use crate::install::tree;
+
+/// Each harness's file, with two events that Mixer hooks.
+const HARNESSES: [(&str, &str, [&str; 2]); 3] = [
+    ("claude", ".claude/settings.json", ["PreToolUse", "Stop"]),
+    ("codex", ".codex/hooks.json", ["PreToolUse", "Stop"]),
+    ("gemini", ".gemini/settings.json", ["BeforeTool", "AfterAgent"]),
+];
+
+/// One person's way of writing JSON.
+struct Hand {
+    rng: Rng,
+    /// `None` writes everything on one line.
+    indent: Option<&'static str>,
+    comments: bool,
+}
+
+impl Hand {
+    fn gap(&mut self, depth: usize) -> String {
+        let mut gap = ["", "", "", " "][self.rng.usize(..4)].to_owned();
+        match self.rng.u8(..12) {
+            0 if self.comments => gap += " /* a, // ] */",
+            1 | 2 if self.comments => gap += " // naïve }, \n",
+            3 if self.indent.is_some() => gap += "\n",
+            4 => return gap,
+            _ => {}
+        }
+        gap + &self.indent.map(|indent| format!("\n{}", indent.repeat(depth))).unwrap_or_default()
+    }
+
+    fn write(&mut self, value: &Value, depth: usize) -> String {
+        let (brackets, mut items): (_, Vec<String>) = match value {
+            Value::Array(items) => {
+                (["[", "]"], items.iter().map(|item| self.write(item, depth + 1)).collect())
+            }
+            Value::Object(items) => (
+                ["{", "}"],
+                items.iter().map(|(key, item)| format!("{key:?}: {}", self.write(item, depth + 1))).collect(),
+            ),
+            other => return other.to_string(),
+        };
+        if value.is_object() {
+            self.rng.shuffle(&mut items);
+        }
+        let items: Vec<_> = items.into_iter().map(|item| self.gap(depth + 1) + &item).collect();
+        let closing = if items.is_empty() && self.rng.bool() { String::new() } else { self.gap(depth) };
+        format!("{}{}{closing}{}", brackets[0], items.join(","), brackets[1])
+    }
+}
+
+fn random_settings(rng: &mut Rng, events: [&str; 2]) -> Value {
+    let mut settings = json!({});
+    if rng.bool() {
+        settings = json!({"model": "café // \"x\"", "permissions": {"allow": []}});
+    }
+    if rng.u8(..4) > 0 {
+        let group = json!({"matcher": "Bash", "hooks": [{"type": "command", "command": "lint, then ]"}]});
+        let mut hooks = json!({});
+        for event in events.into_iter().chain(["Notification"]) {
+            if rng.bool() {
+                hooks[event] = vec![group.clone(); rng.usize(..3)].into();
+            }
+        }
+        settings["hooks"] = hooks;
+    }
+    settings
+}
+
+fn random_text(rng: &mut Rng, settings: &Value) -> String {
+    let indent = [None, Some("  "), Some("    "), Some("\t"), Some("")][rng.usize(..5)];
+    let mut hand = Hand { rng: rng.fork(), indent, comments: rng.bool() };
+    let start = ["", "", "\n", "// mine\n"][rng.usize(..4)];
+    let end = ["", "\n", "\n\n", " // end"][rng.usize(..4)];
+    let text =
+        format!("{}{start}{}{end}", if rng.u8(..4) == 0 { "\u{feff}" } else { "" }, hand.write(settings, 0));
+    if rng.bool() { text.replace('\n', "\r\n") } else { text }
+}
+
+#[test]
+fn any_settings_file_comes_back_byte_for_byte() {
+    let desk = Desk::new();
+    let ours = HARNESSES.map(|(harness, ..)| desk.run(&["install", harness, "--settings-json"]).json());
+    for seed in 0..150 {
+        let mut rng = Rng::with_seed(seed);
+        let which = rng.usize(..HARNESSES.len());
+        let (harness, file, events) = HARNESSES[which];
+        let (path, settings) = (desk.home.join(file), random_settings(&mut rng, events));
+        let text = random_text(&mut rng, &settings);
+        desk.write(&path, &text);
+
+        desk.run(&["install", harness, "--yes"]).exits(0);
+        let mut expected = with(json!({"hooks": {}}), settings);
+        for (event, groups) in ours[which]["hooks"].as_object().unwrap() {
+            let theirs = expected["hooks"][event].as_array().cloned().unwrap_or_default();
+            expected["hooks"][event] = [theirs, groups.as_array().unwrap().clone()].concat().into();
+        }
+        let installed = desk.read(&path);
+        let strict = jsonc_parser::ParseOptions {
+            allow_missing_commas: false,
+            allow_trailing_commas: false,
+            ..Default::default()
+        };
+        let merged: Value =
+            jsonc_parser::parse_to_serde_value(installed.trim_start_matches('\u{feff}'), &strict).unwrap();
+        assert_eq!(merged, expected, "seed {seed}");
+
+        desk.run(&["install", harness, "--yes"]).exits(0);
+        assert_eq!(desk.read(&path), installed, "seed {seed}");
+        desk.run(&["uninstall", harness, "--yes"]).exits(0);
+        assert_eq!(desk.read(&path), text, "seed {seed}");
+    }
+}
+
+#[test]
+fn what_was_missing_or_empty_is_so_again() {
+    let starts = [
+        "true",
+        "mkdir ~/.gemini",
+        "mkdir -p ~/.gemini/commands",
+        "mkdir ~/.gemini && touch ~/.gemini/settings.json",
+        "mkdir ~/.gemini && printf '{}' > ~/.gemini/settings.json",
+        "mkdir ~/.gemini && printf '\\xef\\xbb\\xbf' > ~/.gemini/settings.json",
+        "mkdir ~/.gemini && printf '\\n// nothing yet' > ~/.gemini/settings.json",
+    ];
+    for start in starts {
+        let desk = Desk::new();
+        desk.sh(start);
+        let before = tree(&desk);
+        desk.run(&["install", "gemini", "--yes"]).exits(0);
+        assert!(desk.read(desk.home.join(".gemini/settings.json")).contains("hook gemini"));
+        desk.run(&["uninstall", "--yes"]).exits(0);
+        assert_eq!(tree(&desk), before, "{start}");
+        assert!(!desk.mixer_home().join("state").exists(), "{start}");
+    }
+}
