@@ -171,6 +171,28 @@ fn plan_stops_each_tool_that_writes_or_runs_code() {
 }
 
 #[test]
+fn only_input_to_a_shell_is_read_as_a_command() {
+    let desk = chat("scope src");
+    let typed = |program: &str, data: &str| {
+        before(
+            &desk,
+            &with(
+                desk.call("process", json!({"action": "write", "data": data})),
+                json!({"process_command": program}),
+            ),
+        )
+    };
+    for shell in ["bash", "cd src && env PS1= /bin/zsh -i"] {
+        typed(shell, "echo 1 > out\n").is("deny").says("scope");
+    }
+    for other in ["python3", "bash setup.sh", ""] {
+        typed(other, "size > 5\n").is("silent");
+    }
+    desk.dial("edits plan");
+    typed("bash", "ls\n").is("deny");
+}
+
+#[test]
 fn every_tool_that_reads_meets_the_secrets_guard() {
     let desk = chat("secrets block");
     for (tool, input, verdict) in [

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::desk::{BINARY, Desk, Ran, feed, fixture};
 
@@ -109,4 +109,39 @@ fn the_python_original_is_switched_off_and_its_settings_fill_the_gaps() {
     desk.run(&["--saved", "reset"]).exits(0);
     install(&desk).says("already installed");
     assert_eq!(desk.board()["edits"]["value"], "auto");
+}
+
+#[test]
+fn doctor_names_each_fault_and_install_mends_it() {
+    let desk = Desk::new();
+    install(&desk).exits(0);
+    for (file, text, quality) in [
+        (config(&desk), "plugins:\n  enabled: [agent-mixer]\n  disabled: [agent-mixer]\n", "enabled"),
+        (config(&desk), "plugins:\n  enabled: []\n", "enabled"),
+        (plugin(&desk).join("relay.py"), "# an older one\n", "current"),
+        (plugin(&desk).join("binary-path"), "/gone/agent-mixer\n", "proven"),
+    ] {
+        desk.write(&file, text);
+        let faulty = checkup(&desk);
+        assert_eq!(
+            (&faulty[quality], &faulty["problems"][0]["fix"]),
+            (&json!(false), &json!("agent-mixer install hermes --yes"))
+        );
+        install(&desk).exits(0);
+        let sound = checkup(&desk);
+        assert_eq!((&sound[quality], &sound["problems"]), (&json!(true), &json!([])), "{text}");
+    }
+}
+
+#[test]
+fn an_active_profile_without_the_plugin_is_pointed_out() {
+    let desk = Desk::new();
+    desk.write(desk.home.join(".hermes/active_profile"), "work\n");
+    install(&desk).exits(0).says("profile `work`");
+    let fix = checkup(&desk)["problems"][0]["fix"]
+        .as_str()
+        .unwrap()
+        .replace("agent-mixer install", &format!("'{BINARY}' install"));
+    desk.sh(&fix);
+    assert_eq!(checkup(&desk)["problems"], json!([]));
 }
