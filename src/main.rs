@@ -3,11 +3,13 @@
 mod app;
 mod audit;
 mod cli;
+mod console;
 mod dials;
 mod effects;
 mod engine;
 mod harness;
 mod model;
+mod panel;
 mod platform;
 mod repo;
 mod setup;

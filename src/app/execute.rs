@@ -12,8 +12,22 @@ use crate::store::log::Entry;
 
 const LOG_SHOWN: usize = 20;
 
-/// Returns what to show the person.
+/// What a command has to show.
+pub enum Outcome {
+    Board(Box<Board>),
+    Text(String),
+}
+
+/// Returns what to show the person, as plain text.
 pub fn execute(seat: &Seat, command: &Command) -> Result<String> {
+    Ok(match carry_out(seat, command)? {
+        Outcome::Board(board) => board.to_string(),
+        Outcome::Text(text) => text,
+    })
+}
+
+pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
+    let text = |text| Ok(Outcome::Text(text));
     let saved = Seat { target: Target::Saved, ..seat.clone() };
     let (shown, notes) = match command {
         Command::Board => (seat, Vec::new()),
@@ -23,16 +37,16 @@ pub fn execute(seat: &Seat, command: &Command) -> Result<String> {
         }
         Command::Save => (seat, turn_dials::save(seat)?),
         Command::Reset => (seat, turn_dials::reset(seat)?),
-        Command::Approve { always } => return approve(seat, *always),
-        Command::Undo => return undo::undo(seat),
-        Command::ShowScope => return Ok(scope_text(&Board::of(seat))),
-        Command::ShowPresets => return Ok(presets_text()),
-        Command::Log => return Ok(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
-        Command::Help => return Ok(grammar::help(seat.spelling)),
+        Command::Approve { always } => return text(approve(seat, *always)?),
+        Command::Undo => return text(undo::undo(seat)?),
+        Command::ShowScope => return text(scope_text(&Board::of(seat))),
+        Command::ShowPresets => return text(presets_text()),
+        Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
+        Command::Help => return text(grammar::help(seat.spelling)),
     };
     let mut board = Board::of(shown);
     board.notes = notes;
-    Ok(board.to_string())
+    Ok(Outcome::Board(Box::new(board)))
 }
 
 /// The session that a command needs.

@@ -9,13 +9,14 @@ mod execute;
 mod gather;
 mod prompt;
 mod seat;
+mod status;
 mod turn_dials;
 mod undo;
 
 use anyhow::Result;
 
 pub use before::failure;
-pub use execute::execute;
+pub use execute::{Outcome, carry_out, execute};
 pub use prompt::answer_without_session;
 pub use seat::{Seat, Target};
 

@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::Failure;
+use super::{completions, status, ui};
 use crate::dials::Preset;
 use crate::dials::grammar::{VERBS, Verb};
 use crate::harness::{self, Harness};
@@ -48,6 +49,7 @@ pub fn command() -> Command {
         .disable_help_subcommand(true)
         .args(targets.map(|target| target.global(true)))
         .subcommands(VERBS.iter().map(verb))
+        .subcommands([status::command(), ui::command(), completions::command()])
         .subcommands([check, hook])
         .subcommands(setup())
 }
@@ -82,7 +84,7 @@ fn verb(verb: &Verb) -> Command {
     Command::new(verb.name).about(about).arg(words).aliases((verb.name == "board").then_some("show"))
 }
 
-fn flag(name: &'static str, help: &'static str) -> Arg {
+pub fn flag(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 

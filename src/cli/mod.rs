@@ -2,12 +2,16 @@
 
 mod args;
 mod check;
+mod completions;
 mod doctor;
 mod hook;
 mod install;
 mod output;
+mod status;
+mod ui;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -65,26 +69,35 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "install" => install::install(own),
         "uninstall" => install::uninstall(own),
         "doctor" => doctor::run(own),
+        "status" => status::run(own),
+        "ui" => ui::run(own),
+        "completions" => completions::run(own),
         _ => grammar(&seat(own)?, name, own),
     }
 }
 
 /// The target that the flags name, or else the one that this folder and environment suggest.
 fn seat(matches: &ArgMatches) -> Result<Seat, Failure> {
+    seat_at(named_target(matches)?, None)
+}
+
+fn seat_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Seat, Failure> {
     let store = Store::locate()?;
-    let folder = std::env::current_dir().context("the working folder is gone; change to one that exists")?;
-    let target = match (
-        matches.get_one::<String>("session"),
-        matches.get_flag("saved"),
-        matches.get_flag("project"),
-    ) {
-        (None, false, false) => Target::found_from(&store, &folder),
-        (Some(id), false, false) => Target::Session(id.clone()),
-        (None, true, false) => Target::Saved,
-        (None, false, true) => Target::Project,
-        _ => return Err(Failure::Usage("Give only one of --session, --saved and --project.".to_owned())),
-    };
+    let folder = folder
+        .map_or_else(std::env::current_dir, Ok)
+        .context("the working folder is gone; change to one that exists")?;
+    let target = target.unwrap_or_else(|| Target::found_from(&store, &folder));
     Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling })
+}
+
+fn named_target(matches: &ArgMatches) -> Result<Option<Target>, Failure> {
+    match (matches.get_one::<String>("session"), matches.get_flag("saved"), matches.get_flag("project")) {
+        (None, false, false) => Ok(None),
+        (Some(id), false, false) => Ok(Some(Target::Session(id.clone()))),
+        (None, true, false) => Ok(Some(Target::Saved)),
+        (None, false, true) => Ok(Some(Target::Project)),
+        _ => Err(Failure::Usage("Give only one of --session, --saved and --project.".to_owned())),
+    }
 }
 
 fn grammar(seat: &Seat, verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {

@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems.
 
+pub mod browser;
 pub mod files;
 pub mod last_word;
 pub mod paths;

@@ -1,6 +1,7 @@
 //! The real binary in a temp folder, a file per topic.
 #![cfg(unix)]
 
+mod console;
 mod desk;
 mod dials;
 mod doctor;
@@ -10,3 +11,4 @@ mod install;
 mod install_round_trip;
 mod shell;
 mod shell_property;
+mod status;

@@ -43,6 +43,10 @@ pub const PLUGIN_FILES: &[(&str, &str)] = &[
     ("preview.py", include_str!("plugin/preview.py")),
     ("relay.py", include_str!("plugin/relay.py")),
     ("speakers.py", include_str!("plugin/speakers.py")),
+    ("dashboard/manifest.json", include_str!("plugin/dashboard/manifest.json")),
+    ("dashboard/plugin_api.py", include_str!("plugin/dashboard/plugin_api.py")),
+    ("dashboard/index.js", crate::panel::FOR_HERMES_DASHBOARD),
+    ("desktop/plugin.js", crate::panel::FOR_HERMES_DESKTOP),
 ];
 
 /// The file beside them in which the installer names the binary.

@@ -1,0 +1,69 @@
+//! Everything that the panel shows, in one answer.
+
+use serde::Serialize;
+
+use crate::app::Seat;
+use crate::app::board::Board;
+use crate::dials::{Deps, Edits, PRESETS};
+use crate::harness;
+use crate::store::log::Entry;
+
+const SESSIONS_SHOWN: usize = 20;
+const DECISIONS_SHOWN: usize = 30;
+
+#[derive(Serialize)]
+pub struct View {
+    board: Board,
+    status: String,
+    presets: Vec<Preset>,
+    /// The latest first.
+    sessions: Vec<Recent>,
+    /// The oldest first.
+    log: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct Preset {
+    name: &'static str,
+    edits: Edits,
+    scope: &'static [&'static str],
+    lines: u64,
+    deps: Deps,
+}
+
+#[derive(Serialize)]
+struct Recent {
+    id: String,
+    /// Empty, like `root`, until a hook has seen the session.
+    harness: &'static str,
+    root: String,
+    idle_seconds: u64,
+    held: usize,
+}
+
+impl View {
+    pub fn of(seat: &Seat) -> View {
+        let board = Board::of(seat);
+        let presets = PRESETS.iter().map(|preset| Preset {
+            name: preset.name,
+            edits: preset.edits,
+            scope: preset.scope,
+            lines: preset.lines,
+            deps: preset.deps,
+        });
+        let sessions = seat.store.sessions().take(SESSIONS_SHOWN).map(|(session, idle)| Recent {
+            harness: harness::named(&session.harness).map_or("", |harness| harness.title),
+            root: session.root.display().to_string(),
+            idle_seconds: idle.as_secs(),
+            held: session.approvals.held.len(),
+            id: session.id,
+        });
+        View {
+            status: board.one_line(),
+            board,
+            presets: presets.collect(),
+            sessions: sessions.collect(),
+            log: seat.store.recent(seat.session_id(), DECISIONS_SHOWN),
+        }
+    }
+}
