@@ -11,7 +11,7 @@ function quoted(word) {
 /** @param {Send} send */
 function scopeStrip(send) {
   const entry = element("input", {
-    placeholder: "docs/** or !*.lock",
+    placeholder: "glob or !glob",
     "aria-label": "Glob to add",
     autocapitalize: "off",
     spellcheck: "false",
