@@ -1,0 +1,75 @@
+"""The installed panels in the real `hermes dashboard`, and Desktop's against a stand-in for its SDK."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Page, expect
+
+from harnesses.hermes import Hermes, Program
+from script import Write
+
+pytestmark = pytest.mark.only("hermes")
+
+
+@pytest.fixture
+def dashboard(agent: Hermes) -> Iterator[str]:
+    """The address of a running dashboard."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    program = Program(["hermes", "dashboard", "--no-open", "--port", str(port)], agent.project, agent.env)
+    try:
+        program.wait_until(lambda: "HERMES_DASHBOARD_READY" in program.printed)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        program.close()
+
+
+def test_the_tab_and_the_chat_bar_steer_a_running_chat(agent: Hermes, dashboard: str, page: Page) -> None:
+    agent.say("Start.", Write("first.txt", "text\n"))
+    session = agent.board()["session"]
+
+    page.goto(f"{dashboard}/chat")
+    bar = page.locator(".desk.bar")
+    expect(bar).to_contain_text("Edits the saved defaults")
+    bar.get_by_role("radio", name="plan").click()
+    expect(bar.get_by_role("group", name="edits")).to_contain_text("Source: saved")
+    agent.say("Go on.", Write("second.txt", "text\n"))
+    assert (agent.text("first.txt"), agent.text("second.txt")) == ("text\n", None)
+
+    page.get_by_role("link", name="Mixer").click()
+    tab = page.locator(".desk.full")
+    tab.get_by_label("Whose dials").select_option(f'{{"session":"{session}"}}')
+    expect(tab).to_contain_text("Changes apply from the next tool call")
+    tab.get_by_role("radio", name="auto").click()
+    expect(tab.get_by_role("group", name="edits")).to_contain_text("Source: session")
+    agent.say("Again.", Write("second.txt", "text\n"))
+    assert agent.text("second.txt") == "text\n"
+
+    (agent.home / ".hermes/plugins/agent-mixer/binary-path").write_text(str(agent.home / "gone"))
+    expect(tab.get_by_role("alert")).to_contain_text("agent-mixer doctor")
+
+
+def test_desktops_pill_follows_the_focused_chat(agent: Hermes, dashboard: str, page: Page) -> None:
+    page.goto(f"{dashboard}/agent-mixer")
+    expect(page.locator(".desk.full")).to_be_visible()
+    page.add_script_tag(path=Path(__file__).with_name("stand_in.js"))
+    plugin = (agent.home / ".hermes/plugins/agent-mixer/desktop/plugin.js").read_text()
+    assert page.evaluate("(source) => loadDesktopPlugin(source)", plugin) == "statusBar.right"
+    pill, panel = page.get_by_role("button", name="Mixer: "), page.locator("[popover] .desk")
+
+    pill.click()
+    expect(panel).to_contain_text("Hermes names no chat")
+    expect(panel.get_by_role("button", name="auditor")).to_be_disabled()
+
+    page.evaluate("focusChat('chat-1')")
+    expect(panel).to_contain_text("Changes apply to this chat")
+    panel.get_by_role("button", name="surgical").click()
+    expect(pill).to_have_text("Mixer: auto · src/** +1 · 30 left · deps ask")
+    assert "30 left" in agent.mixer("--session", "chat-1", "status")
+
+    page.evaluate("focusChat('chat-2')")
+    expect(pill).to_have_text("Mixer: auto · anywhere · lines off · deps ask")
