@@ -1,0 +1,270 @@
+//! The console's routes, and everything that it has to refuse.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::desk::{BINARY, Desk, feed};
+
+const LOOSEN: &str = r#"{"command": "edits auto"}"#;
+
+struct Console {
+    process: Child,
+    address: String,
+    authority: String,
+    token: String,
+}
+
+#[derive(Debug)]
+struct Answer {
+    status: u16,
+    head: String,
+    body: String,
+}
+
+impl Console {
+    fn start(desk: &Desk, options: &[&str]) -> Console {
+        Console::from(desk.program(BINARY).args(["ui", "--no-open", "--port", "0"]).args(options))
+    }
+
+    fn from(command: &mut Command) -> Console {
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (authority, token) = address.strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
+        Console { process, authority: authority.into(), token: token.into(), address }
+    }
+
+    fn connect(&self) -> TcpStream {
+        TcpStream::connect(&self.authority).unwrap()
+    }
+
+    fn exchange(&self, request: &str) -> Answer {
+        let (mut stream, mut response) = (self.connect(), String::new());
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.shutdown(Shutdown::Write).unwrap();
+        stream.read_to_string(&mut response).unwrap();
+        let (head, body) = response.split_once("\r\n\r\n").unwrap();
+        Answer { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
+    /// A request that would be accepted, for a test to spoil.
+    fn request(&self, line: &str, body: &str) -> String {
+        let Console { authority, token, .. } = self;
+        format!(
+            "{line} HTTP/1.1\r\nHost: {authority}\r\nOrigin: http://{authority}\r\n\
+             Authorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+    }
+
+    fn get(&self, route: &str) -> Answer {
+        self.exchange(&self.request(&format!("GET {route}"), ""))
+    }
+
+    fn command(&self, query: &str, command: &str) -> Answer {
+        let body = json!({"command": command}).to_string();
+        self.exchange(&self.request(&format!("POST /api/command{query}"), &body))
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+impl Answer {
+    #[track_caller]
+    fn json(&self) -> Value {
+        assert_eq!(self.status, 200, "{self:?}");
+        serde_json::from_str(&self.body).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, status: u16, cause: &str) {
+        assert!(self.status == status && self.body.contains(cause), "not {status} {cause:?}: {self:?}");
+    }
+}
+
+#[test]
+fn a_command_changes_the_next_verdict_and_the_board_is_the_shells() {
+    let desk = Desk::new();
+    let console = Console::start(&desk, &[]);
+    assert_eq!(console.get("/api/board").json()["target"], "defaults");
+    desk.start("");
+    assert_eq!(console.command("", "edits plan").json()["edits"]["value"], "plan");
+    desk.offer_write("a.txt", "a\n").is("deny");
+    assert_eq!(console.get("/api/board").json(), desk.board());
+    let notes = &console.command("", "scope add nowhere/**").json()["notes"];
+    assert!(notes[0].as_str().unwrap().contains("matches no file"), "{notes}");
+}
+
+#[test]
+fn the_query_picks_a_session_or_the_saved_defaults() {
+    let desk = Desk::new();
+    desk.start("lines 5");
+    let console = Console::start(&desk, &["--session", "other"]);
+    assert_eq!(console.get("/api/board").json()["session"], "other");
+    console.command("?saved", "deps block").json();
+    assert_eq!(console.command("?session=..%2F..%2Fa+b", "lines 7").json()["session"], "../../a b");
+    let view = console.get("/api/panel?session=s1").json();
+    assert_eq!(view["status"], "auto · anywhere · 5 left · deps block");
+    assert_eq!(view["board"]["deps"]["source"], "saved");
+    assert_eq!(
+        (view["sessions"].as_array().unwrap().len(), &view["log"][0]["target"]),
+        (2, &json!("lines 5"))
+    );
+}
+
+#[test]
+fn a_stranger_is_refused_and_changes_nothing() {
+    let desk = Desk::new();
+    desk.start("edits plan");
+    let console = Console::start(&desk, &[]);
+    let Console { authority, token, .. } = &console;
+    let (host, origin) = (format!("Host: {authority}\r\n"), format!("Origin: http://{authority}\r\n"));
+    let bearer = format!("Authorization: Bearer {token}\r\n");
+    let spoiled = [
+        (&bearer, String::new(), 401),
+        (&bearer, "Authorization: Bearer \r\n".into(), 401),
+        (&bearer, format!("Authorization: Bearer {}\r\n", &token[1..]), 401),
+        (&bearer, format!("Authorization: Bearer {}\r\n", Console::start(&desk, &[]).token), 401),
+        (&bearer, format!("Authorization: Basic {token}\r\n"), 401),
+        (&bearer, format!("Cookie: token={token}\r\n"), 401),
+        (&host, String::new(), 403),
+        (&host, host.replace("127.0.0.1", "example.invalid"), 403),
+        (&host, host.replace("127.0.0.1", "127.0.0.1.example.invalid"), 403),
+        (&host, format!("{host}Host: example.invalid\r\n"), 403),
+        (&origin, "Origin: http://example.invalid\r\n".into(), 403),
+        (&origin, "Origin: http://127.0.0.1:1\r\n".into(), 403),
+        (&origin, "Origin: null\r\n".into(), 403),
+    ];
+    for (right, wrong, status) in spoiled {
+        for line in ["POST /api/command", "GET /api/board", "GET /api/panel"] {
+            let answer = console.exchange(&console.request(line, LOOSEN).replace(right, &wrong));
+            assert!(answer.status == status && !answer.body.contains("plan"), "{wrong}: {answer:?}");
+            assert!(!answer.head.contains("Access-Control"), "{answer:?}");
+        }
+    }
+    desk.offer_write("a.txt", "a\n").is("deny");
+    console.exchange(&console.request("POST /api/command", LOOSEN).replace("127.0.0.1", "localhost")).json();
+    desk.offer_write("a.txt", "a\n").is("silent");
+}
+
+#[test]
+fn a_huge_or_broken_request_is_refused_and_changes_nothing() {
+    let desk = Desk::new();
+    desk.start("edits plan");
+    let console = Console::start(&desk, &[]);
+    let post = |body: &str| console.request("POST /api/command", body);
+    let length = format!("Content-Length: {}", LOOSEN.len());
+    let instead = |header: &str| post(LOOSEN).replace(&length, header);
+    let cases = [
+        (post(&format!("{LOOSEN}{}", " ".repeat(8 << 20))), 413, "64 KiB"),
+        (instead("Content-Length: 18446744073709551615"), 413, "64 KiB"),
+        (instead("Content-Length: -1"), 411, "Content-Length"),
+        (instead("Transfer-Encoding: chunked"), 411, "Content-Length"),
+        (instead("Content-Length: 999"), 408, "cut short"),
+        (instead(&format!("{length}\r\nX: {}", "x".repeat(4 << 20))), 431, "64 KiB"),
+        (instead(&format!("{length}{}", "\r\nX: x".repeat(500))), 431, "100 headers"),
+        ("\u{16}\u{3}\u{1}\r\n\r\n".to_owned(), 400, "not an HTTP request"),
+        (post("edits auto"), 400, "Send a body like"),
+        (post(&"[".repeat(60_000)), 400, "Send a body like"),
+    ];
+    for (request, status, cause) in cases {
+        console.exchange(&request).refuses(status, cause);
+    }
+    console.command("", "edits sometimes").refuses(400, "ask, auto or plan");
+    assert_eq!(console.get("/api/board").json()["edits"]["value"], "plan");
+}
+
+#[test]
+fn idle_and_slow_connections_keep_nobody_out() {
+    let desk = Desk::new();
+    desk.start("edits plan");
+    let console = Console::start(&desk, &[]);
+    let request = console.request("POST /api/command", LOOSEN);
+    let stall = |index: usize| {
+        let mut stream = console.connect();
+        stream.write_all(&request.as_bytes()[..[0, 20, request.len() - 1][index % 3]]).unwrap();
+        stream
+    };
+    let mut stalled: Vec<TcpStream> = (0..150).map(stall).collect();
+    console.command("", "lines 9").json();
+    // Had the command waited for the others to time out, the latest of them would be gone too.
+    let (mut latest, mut response) = (stalled.pop().unwrap(), String::new());
+    desk.offer_write("a.txt", "a\n").is("deny");
+    latest.write_all(b"}").unwrap();
+    latest.read_to_string(&mut response).unwrap();
+    assert!(response.starts_with("HTTP/1.1 200"), "{response}");
+    assert_eq!(stalled[0].read(&mut [0]).unwrap(), 0, "the oldest was let go");
+}
+
+#[test]
+fn a_request_can_name_no_path_and_write_no_file() {
+    let desk = Desk::new();
+    desk.start("");
+    desk.write("notes.txt", "private");
+    let console = Console::start(&desk, &[]);
+    for route in ["/notes.txt", "/../project/notes.txt", "/api/command"] {
+        console.get(route).refuses(404, "The routes are");
+    }
+    console.command("", "undo").refuses(403, "only turns dials");
+    for command in ["--project edits plan", "edits plan --project", "install --yes", "check -- ls"] {
+        assert_eq!(console.command("", command).status, 400, "{command}");
+    }
+    for query in ["?project", "?cwd=..", "?sesion=s1", "?saved=false", "?session=s1&saved", "?session="] {
+        assert_eq!(console.command(query, "edits plan").status, 400, "{query}");
+    }
+    let with_folder = console.request("POST /api/command", r#"{"command": "edits plan", "cwd": ".."}"#);
+    console.exchange(&with_folder).refuses(400, "unknown field");
+    assert_eq!(desk.board()["edits"]["source"], "default");
+    assert_eq!(desk.sh("ls -A"), "notes.txt\n");
+}
+
+#[test]
+fn the_page_holds_no_token_and_may_load_nothing_from_outside() {
+    let console = Console::start(&Desk::new(), &[]);
+    let page = console.exchange(&format!("GET / HTTP/1.1\r\nHost: {}\r\n\r\n", console.authority));
+    assert!(page.status == 200 && page.head.contains("default-src 'none'"), "{page:?}");
+    assert!(console.token.len() == 32 && !page.body.contains(&console.token));
+    console.exchange("GET / HTTP/1.1\r\nHost: example.invalid\r\n\r\n").refuses(403, "its own page");
+}
+
+#[test]
+fn a_busy_port_names_the_way_out() {
+    let desk = Desk::new();
+    let console = Console::start(&desk, &[]);
+    let (_, port) = console.authority.split_once(':').unwrap();
+    desk.run(&["ui", "--no-open", "--port", port]).exits(1).says("is in use").says("--port 0");
+    desk.run(&["ui", "--port", "70000"]).exits(2);
+}
+
+#[test]
+fn the_browser_is_given_the_address_and_its_absence_is_no_failure() {
+    let desk = Desk::new();
+    let start = || Console::from(desk.program(BINARY).env("PATH", &desk.root).args(["ui", "--port", "0"]));
+    let mut without = start();
+    let complaint = BufReader::new(without.process.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(complaint.contains("Open the address above"), "{complaint}");
+    without.get("/api/board").json();
+
+    desk.sh(r#"mkfifo opened; printf '#!/bin/sh\necho "$1" >opened' | tee open >xdg-open; chmod +x *open"#);
+    let with = start();
+    assert_eq!(desk.read("opened").trim(), with.address);
+}
+
+#[test]
+fn the_relay_for_hermes_keeps_the_same_rules_and_guesses_no_session() {
+    let desk = Desk::new();
+    desk.start("");
+    let relay =
+        |request: Value| feed(desk.program(BINARY).args(["ui", "--relay"]), request.to_string().as_bytes());
+    relay(json!({"command": "edits ask"})).says("Name a session");
+    relay(json!({"session": "s1", "command": "undo"})).says("only turns dials");
+    relay(json!({"saved": true, "project": ".", "command": "edits ask"})).says("unknown field");
+    relay(json!({"session": "s1", "command": "lines 3"})).exits(0);
+    assert_eq!(relay(json!({"session": "s1"})).json()["status"], "auto · anywhere · 3 left · deps ask");
+}
