@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import time
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from driver import Harness
 from script import Step, Turn
 
-PATIENCE_S = 45
+PATIENCE_S = 30
 
 
 class Screen:
@@ -29,7 +30,7 @@ class Screen:
         return subprocess.check_output(command, cwd=self.agent.home, env=self.agent.env, text=True)
 
     def text(self) -> str:
-        return self._tmux("capture-pane", "-p", "-S", "-").rstrip()
+        return self._tmux("capture-pane", "-p").rstrip()
 
     def wait_for(self, *phrases: str) -> None:
         """Waits until each phrase is on the screen, wherever its lines were broken."""
@@ -66,4 +67,5 @@ class Screen:
 
 
 def squeezed(text: str) -> str:
-    return "".join(text.replace("│", "").split())
+    """Without whitespace and borders, and without the backticks that only some screens show."""
+    return re.sub(r"[\s│`]", "", text)
