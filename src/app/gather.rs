@@ -70,9 +70,17 @@ pub fn exempt(context: &Context, event: &Event, effects: &mut Effects) {
     let globs = harnesses.flat_map(|harness| (harness.own_files)(event, &context.workspace.project));
     let own: Vec<Pattern> = globs.map(|glob| Pattern::new(&glob, context.workspace.anchor())).collect();
     let is_own = |path: &Path, is_folder: bool| {
-        own.iter().any(|pattern| pattern.matches(path) || is_folder && pattern.base() == path)
+        own.iter().any(|pattern| pattern.matches(path) || is_folder && pattern.base().starts_with(path))
     };
-    effects.changes.retain(|change| !is_own(&change.path, change.after == Content::Folder));
+    effects.changes.retain(|change| {
+        !is_own(
+            &change.path,
+            change.before == Content::Absent && change.is_folder() && change.after == Content::Folder,
+        )
+    });
+    if effects.changes.is_empty() {
+        effects.writer = None;
+    }
 }
 
 /// Lines and new packages, as far as the dials need them. `always_count` is for `check`.

@@ -24,6 +24,7 @@ pub struct Undone {
 pub fn restore(store: &Store, root: &Path, strays: &[Stray]) -> Undone {
     let name = format!("{}-{}", log::timestamp(now() / 1000).replace(':', ""), std::process::id());
     let undo = Undo { store, root, backups: store.state_folder.join("undone").join(name) };
+    remove_drafts(strays);
     let mut skipped: Vec<Option<String>> = vec![None; strays.len()];
     // What has to make way goes deepest first, and what comes back goes shallowest first.
     for (stray, skipped) in strays.iter().zip(&mut skipped).rev() {
@@ -33,6 +34,18 @@ pub fn restore(store: &Store, root: &Path, strays: &[Stray]) -> Undone {
         *skipped = undo.bring_back(stray).err().map(|error| error.to_string());
     }
     Undone { skipped, backups: undo.backups.exists().then_some(undo.backups) }
+}
+
+/// An undo that was killed may have left a half-written file beside its target.
+fn remove_drafts(strays: &[Stray]) {
+    let folders: std::collections::BTreeSet<&Path> =
+        strays.iter().filter_map(|stray| stray.path.parent()).collect();
+    let entries = folders.into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    for draft in entries
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(files::DRAFT_PREFIX.as_bytes()))
+    {
+        let _ = fs::remove_file(draft.path());
+    }
 }
 
 struct Undo<'a> {

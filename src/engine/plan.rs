@@ -24,7 +24,7 @@ pub fn judge(case: &Case, standing: Standing) -> Verdict {
         let readers = "Use read-only commands such as ls, cat, grep, find, sed -n or git log.";
         deny(&part, &format!("and `{part}` is not known to be read-only. {readers}"))
     } else if let Some(part) = opaque(&[OpaqueKind::BlindWrite, OpaqueKind::History])
-        .or_else(|| Some(clip(effects.acts.as_ref()?, 60)))
+        .or_else(|| Some(clip(effects.acts.as_ref().or(effects.writer.as_ref())?, 60)))
     {
         deny(&part, &format!("and `{part}` makes changes. {NO_DETOUR}"))
     } else if let Some(tool) =

@@ -14,8 +14,10 @@ pub struct Effects {
     /// Packages that no manifest named before.
     pub packages: Vec<Added>,
     pub opaque: Vec<Opaque>,
-    /// The first part that is no reader, even if it leaves every project file as it is.
+    /// The first part that changes something other than files, such as a repository or a process.
     pub acts: Option<String>,
+    /// The first part that writes files. Plan stops it even if, as things stand, it finds none to write.
+    pub writer: Option<String>,
     pub tampering: Vec<Tampering>,
     /// Texts that will come back as prompts.
     pub prompts: Vec<String>,
@@ -140,6 +142,7 @@ impl Effects {
         self.changes.is_empty()
             && self.opaque.is_empty()
             && self.acts.is_none()
+            && self.writer.is_none()
             && self.packages.is_empty()
             && self.tampering.is_empty()
     }

@@ -1,14 +1,23 @@
 //! The real binary in a temp folder, a file per topic.
 #![cfg(unix)]
 
+mod adapters;
+mod audit;
 mod console;
+mod deps;
 mod desk;
 mod dials;
 mod doctor;
+mod guards;
 mod hermes;
 mod hermes_setup;
 mod install;
 mod install_round_trip;
+mod lines;
+mod protection;
+mod scope;
+mod settings;
 mod shell;
 mod shell_property;
 mod status;
+mod undo;

@@ -112,11 +112,8 @@ fn build(random: &mut Rng, depth: u32) -> String {
 }
 
 /// Lines added plus removed, by the textbook longest common subsequence.
-fn distance(old: Option<&Entry>, new: Option<&Entry>) -> usize {
-    let [old, new] = [old, new].map(|entry| match entry {
-        Some(Entry::File(bytes, _)) => bytes.split_inclusive(|byte| *byte == b'\n').collect(),
-        _ => Vec::new(),
-    });
+pub fn distance(old: &[u8], new: &[u8]) -> usize {
+    let [old, new] = [old, new].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
     let mut row = vec![0; new.len() + 1];
     for line in &old {
         let above = row.clone();
@@ -127,7 +124,12 @@ fn distance(old: Option<&Entry>, new: Option<&Entry>) -> usize {
     old.len() + new.len() - 2 * row[new.len()]
 }
 
+fn text(entry: Option<&Entry>) -> &[u8] {
+    if let Some(Entry::File(bytes, _)) = entry { bytes } else { &[] }
+}
+
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the parts are written for GNU tools")]
 fn what_is_called_known_is_what_bash_does() {
     let desk = Desk::new();
     let mut claims = BTreeMap::<&str, usize>::new();
@@ -157,7 +159,11 @@ fn what_is_called_known_is_what_bash_does() {
         // A move is free, so its two ends are not counted as the disk would have it.
         for write in writes.iter().filter(|_| writes.iter().all(|write| write["action"] != "move")) {
             let path = write["path"].as_str().unwrap();
-            assert_eq!(write["lines"], distance(before.get(path), after.get(path)), "{path}, {context}");
+            assert_eq!(
+                write["lines"],
+                distance(text(before.get(path)), text(after.get(path))),
+                "{path}, {context}"
+            );
         }
         *claims.entry(if report["read_only"] == true { "read-only" } else { "known" }).or_default() += 1;
     }

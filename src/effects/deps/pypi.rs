@@ -109,10 +109,15 @@ fn requirement(text: &str) -> Option<Declared> {
     })
 }
 
-/// One function reads both kinds of manifest: a requirements file has no table in it.
+/// One function reads both kinds of manifest, since no requirement is valid TOML.
 fn declared(text: &str) -> Option<Vec<Declared>> {
-    if text.lines().any(|line| line.trim_start().starts_with('[') || line.contains(" = ")) {
-        return pyproject(Document::parse(text).ok()?.as_item());
+    if let Ok(file) = Document::parse(text) {
+        return pyproject(file.as_item());
+    }
+    if text.lines().any(|line| {
+        line.trim_start().starts_with('[') || line.split('#').next().is_some_and(|code| code.contains(" = "))
+    }) {
+        return None;
     }
     let line = |line: &str| {
         let line = line.split(" #").next()?.split("\t#").next()?.trim();

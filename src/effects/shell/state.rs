@@ -195,14 +195,9 @@ impl<'a> Shell<'a> {
         let (unused_view, unused) =
             (std::mem::replace(&mut self.view, view), std::mem::replace(&mut self.effects, effects));
         if !unused.is_read_only() || !unused_view.is_untouched() {
-            self.act(
-                unused
-                    .opaque
-                    .first()
-                    .map(|opaque| &opaque.part)
-                    .or(unused.acts.as_ref())
-                    .map_or("a redirect", String::as_str),
-            );
+            let part =
+                unused.opaque.into_iter().next().map(|opaque| opaque.part).or(unused.acts).or(unused.writer);
+            self.act(part.as_deref().unwrap_or("a branch"));
         }
         self.effects.tampering.extend(unused.tampering);
     }
@@ -219,7 +214,12 @@ impl<'a> Shell<'a> {
         self.effects.add_opaque(OpaqueKind::BlindWrite, &shown(part));
     }
 
-    /// Something is no reader, whether or not a file of the project changes.
+    /// Something writes files, whether or not it finds any to write.
+    pub fn writer(&mut self, part: &str) {
+        self.effects.writer.get_or_insert_with(|| shown(part));
+    }
+
+    /// Something changes what is no file of the project.
     pub fn act(&mut self, part: &str) {
         self.effects.acts.get_or_insert_with(|| shown(part));
     }
@@ -264,7 +264,7 @@ impl<'a> Shell<'a> {
 
     /// The same, for a word that `program` writes to. If it cannot be told, the write is blind.
     pub fn target(&mut self, program: &str, arg: &Arg) -> Option<PathBuf> {
-        self.act(program);
+        self.writer(program);
         let path = self.path(arg);
         match path {
             None if arg.known() == Some("") => self.view.doubt(),

@@ -42,7 +42,7 @@ pub const TABLE: &[Program] = &[
 
 /// Each source with the path that it goes to. `None` for a source that is not known.
 fn pairs(shell: &mut Shell, name: &str, parsed: &Parsed, into_link: bool) -> Vec<(Arg, PathBuf)> {
-    shell.act(name);
+    shell.writer(name);
     let here = Arg::exact(".");
     let named_folder = parsed.value("-t --target-directory");
     let (destination, sources) = match (named_folder, &parsed.operands[..]) {

@@ -75,7 +75,7 @@ fn split(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
-    shell.act(call.name);
+    shell.writer(call.name);
     if parsed.has("-i -I --interactive -p --parents") {
         shell.view.doubt();
     }
@@ -161,7 +161,7 @@ fn change_mode(shell: &mut Shell, call: &Invocation) -> Ran {
             shell.view.put(&path, same);
         }
     }
-    shell.act(call.name);
+    shell.writer(call.name);
     Ran::quiet(call)
 }
 
@@ -239,7 +239,7 @@ pub fn apply_diff(
     cwd: Option<&Path>,
     options: &unified::Options,
 ) -> Ran {
-    shell.act(program);
+    shell.writer(program);
     let diff = if let Some(file) = file { shell.read_operand(file) } else { shell.take_input() };
     let applied =
         diff.lines().zip(cwd).is_some_and(|(diff, cwd)| unified::apply(&mut shell.view, cwd, diff, options));
@@ -252,7 +252,7 @@ pub fn apply_diff(
 }
 
 fn apply_patch(shell: &mut Shell, call: &Invocation) -> Ran {
-    shell.act(call.name);
+    shell.writer(call.name);
     let patch = call.words.first().map_or_else(|| shell.take_input(), |patch| Stream::of(patch.clone()));
     // The harness takes an unquoted heredoc as it stands, so a `$name` in it is only text.
     let text = match &patch {

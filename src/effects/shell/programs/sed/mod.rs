@@ -99,7 +99,7 @@ pub fn rewrite_in_place(
     follows: bool,
     edit: &dyn Fn(&str) -> Option<String>,
 ) {
-    shell.act(program);
+    shell.writer(program);
     for file in files {
         let Some(path) = shell.target(program, file) else { continue };
         let real = shell.view.locate(&path, follows);

@@ -1,0 +1,307 @@
+//! What a script did is seen and counted, and nothing else is.
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, Entry, feed, with};
+use crate::lines::lines;
+use crate::shell::{SCOPE, command, commands, outside};
+
+const PROGRAMS: [&str; 12] =
+    ["jq", "rg", "tree", "rsync", "make", "patch", "perl", "xxd", "python3", "python", "node", "npm"];
+
+/// A command that Mixer cannot read.
+pub fn script(desk: &Desk, body: &str) -> String {
+    let path = desk.home.join(format!("script-{}.sh", fastrand::u64(..)));
+    desk.write(&path, body);
+    format!("bash {}", path.display())
+}
+
+pub fn strays(desk: &Desk) -> Vec<String> {
+    desk.board()["strays"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stray| stray["path"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// False, with a word on stderr, if a program is missing. In CI none may be.
+fn has(desk: &Desk, name: &str, programs: &[&str]) -> bool {
+    let missing: Vec<_> = programs
+        .iter()
+        .filter(|program| {
+            feed(desk.program("bash").args(["-c", &format!("{program} --version")]), b"").code == 127
+        })
+        .collect();
+    assert!(missing.is_empty() || std::env::var_os("CI").is_none(), "{name} needs {missing:?}");
+    missing.iter().for_each(|program| eprintln!("skipped {name}: no {program}"));
+    missing.is_empty()
+}
+
+/// Runs each case that passes `wanted` and whose programs are here, in a workspace of its own.
+fn each_case(wanted: impl Fn(&Value) -> bool, check: impl Fn(&Desk, &Value)) {
+    let pristine = Desk::furnished();
+    for case in commands(&["write", "opaque"]).iter().filter(|case| wanted(case)) {
+        let words: Vec<&str> = command(case).split(|letter: char| !letter.is_alphanumeric()).collect();
+        let mut needed: Vec<&str> = PROGRAMS.into_iter().filter(|program| words.contains(program)).collect();
+        needed.extend(needed.contains(&"make").then_some("python3"));
+        let desk = Desk::new();
+        desk.sh(&format!("cp -a '{}'/. . && git update-index -q --refresh; true", pristine.root.display()));
+        if has(&desk, case["id"].as_str().unwrap(), &needed) {
+            check(&desk, case);
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the cases were observed with GNU tools")]
+fn each_stray_is_stopped_or_reported_and_undone() {
+    each_case(
+        |case| !outside(case).is_empty() && !command(case).contains("git merge"),
+        |desk, case| {
+            let strayed = || {
+                desk.tree()
+                    .into_iter()
+                    .filter(|(path, entry)| outside(case).contains(&path.as_str()) && *entry != Entry::Folder)
+                    .collect::<Vec<_>>()
+            };
+            let pristine = strayed();
+            if desk.start(SCOPE).offer_bash(command(case)).verdict() != "deny" {
+                let report = desk.start(SCOPE).run_bash(command(case)).context();
+                assert!(
+                    outside(case).iter().any(|path| report.contains(path)) && report.contains("/mixer undo"),
+                    "{case}: {report}"
+                );
+                desk.dial("undo");
+                assert_eq!(strayed(), pristine, "{case}");
+            }
+        },
+    );
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the cases were observed with GNU tools")]
+fn each_command_inside_the_scope_is_counted_quietly() {
+    each_case(
+        |case| outside(case).is_empty(),
+        |desk, case| {
+            desk.start(&format!("{SCOPE}; lines 100000")).run_bash(command(case)).is_quiet();
+            // The cases count a move or a link as lines, and Mixer does not.
+            let moves = command(case)
+                .split(|letter: char| !letter.is_alphanumeric())
+                .any(|word| ["mv", "ln", "link"].contains(&word));
+            assert!(moves || desk.used() == case["lines"], "{} for {case}", desk.used());
+        },
+    );
+}
+
+#[test]
+fn after_a_stray_scripts_ask_until_the_person_says_yes() {
+    let desk = Desk::furnished();
+    let ran = desk.start(SCOPE).run_bash(&script(&desk, "echo x >> README.md"));
+    assert!(ran.context().contains("README.md") && ran.json()["systemMessage"] == ran.context());
+    desk.run(&["board"]).says("Strays: README.md");
+    desk.run(&["log"]).says("stray");
+    desk.offer_bash("cat README.md; echo x > src/a").is("silent");
+    let call = desk.bash_call("make");
+    desk.before(&call).is("ask").says("/mixer undo");
+    desk.after(&call);
+    desk.run_bash(&script(&desk, "echo y >> README.md"));
+    desk.offer_bash("make").is("ask");
+    desk.prompt("Next.");
+    desk.offer_bash("make").is("silent");
+}
+
+#[test]
+fn each_dial_has_its_stray() {
+    let desk = Desk::furnished();
+    let table = [
+        ("lines 5", "seq 6 > src/long", "over the turn's budget"),
+        ("deps block", "echo httpx >> requirements.txt; touch other", "1 file adding a dependency"),
+        ("edits ask", "touch src/unasked", "without approval"),
+        ("scope *", "echo \"scope = '**'\" > .agent-mixer.toml", "own settings"),
+        ("scope src .gitignore", "echo hidden >> .gitignore; touch hidden", "outside the scope: hidden"),
+    ];
+    for (dials, body, words) in table {
+        desk.start(dials).run_bash(&script(&desk, body)).says(words);
+        desk.dial("undo");
+        assert_eq!(desk.used(), 0);
+    }
+}
+
+#[test]
+fn the_text_before_is_right_for_every_kind_of_file() {
+    let setups = [
+        "true",
+        "git init -q && git add -A && git commit -qm a",
+        "git init -q && git add -A && git commit -qm a && echo more >> out/f",
+        "git init -q && echo '* text eol=crlf' > .gitattributes && git add -A && git commit -qm a && rm out/f && git checkout -q out",
+        "git init -q && echo out > .gitignore && git add -f out/f",
+        "git init -q out && git -C out add f && git -C out commit -qm a && git init -q && git submodule -q add ./out out && git submodule -q absorbgitdirs",
+        "git init -q ../main && mv out ../main && cd ../main && git add -A && git commit -qm a && git worktree add -q ../project",
+        "git init -q .. && git add -A && git commit -qm a",
+    ];
+    for setup in setups {
+        let desk = Desk::new();
+        desk.write("out/f", lines(20));
+        desk.sh(setup);
+        let before = desk.tree();
+        desk.start("scope src; lines 100")
+            .run_bash(&script(&desk, "{ echo new; tail -n +3 out/f; } > t && mv t out/f"))
+            .says("out/f");
+        assert_eq!(desk.used(), 3, "{setup}");
+        desk.dial("undo");
+        assert_eq!(desk.tree(), before, "{setup}");
+    }
+}
+
+#[test]
+fn a_change_that_keeps_size_and_time_is_seen() {
+    let desk = Desk::new();
+    for _ in 0..10 {
+        desk.write("f", "a\n");
+        desk.start("scope src")
+            .run_bash(&script(&desk, "cp -p f ~/was; echo b > f; touch -r ~/was f"))
+            .says("scope: f");
+    }
+    desk.start("scope src").run_bash(&script(&desk, "touch f; cp f g; mv g f")).is_quiet();
+}
+
+#[test]
+fn overlapping_calls_are_charged_once() {
+    let desk = Desk::furnished();
+    let (tests, other, edit) =
+        (desk.bash_call("make a"), desk.bash_call("make b"), desk.write_call("src/f", &lines(7)));
+    desk.start(&format!("{SCOPE}; lines 100")).before(&tests);
+    desk.write("src/f", lines(2));
+    desk.before(&with(edit.clone(), json!({"agent_id": "sub"})));
+    desk.write("src/f", lines(7));
+    desk.after(&edit);
+    desk.before(&other);
+    desk.write("src/f", lines(10));
+    desk.after(&other).is_quiet();
+    desk.write("src/f", lines(11));
+    desk.after(&tests).is_quiet();
+    assert_eq!(desk.used(), 11);
+    desk.run_bash(&format!("seq 4 > src/g && {}", script(&desk, "echo 5 >> src/g"))).is_quiet();
+    assert_eq!(desk.used(), 16);
+}
+
+#[test]
+fn what_another_session_accounts_for_is_left_out() {
+    let desk = Desk::furnished();
+    let (call, theirs) =
+        (desk.bash_call("make"), with(desk.write_call("docs/theirs", "x\n"), json!({"session_id": "other"})));
+    desk.start(&format!("{SCOPE}; lines 9")).before(&call);
+    desk.before(&theirs);
+    desk.write("docs/theirs", "x\n");
+    desk.after(&theirs);
+    desk.after(&call).is_quiet();
+    assert_eq!(desk.used(), 0);
+}
+
+#[test]
+fn a_background_or_interrupted_command_is_audited_until_the_turn_ends() {
+    let desk = Desk::furnished();
+    let call = desk.bash_call("make watch");
+    desk.start(SCOPE).before(&call);
+    desk.after(&with(call, json!({"tool_response": {"backgroundTaskId": "b1"}}))).is_quiet();
+    desk.write("docs/late", "x");
+    assert!(desk.before(&desk.call("Read", json!({"file_path": "a"}))).context().contains("docs/late"));
+    desk.write("docs/later", "x");
+    desk.hook("claude", "Stop", json!({})).says("docs/later");
+    desk.write("docs/by-the-person", "x");
+    assert!(desk.prompt("Next.").context().contains("docs/later"));
+    desk.run_bash("make build").is_quiet();
+    assert_eq!(strays(&desk), ["docs/late", "docs/later"]);
+
+    desk.start(SCOPE).offer_bash("make");
+    desk.write("docs/half", "x");
+    desk.hook("claude", "Interrupt", json!({"reason": "stop"})).says("docs/half");
+}
+
+#[test]
+fn a_codex_terminal_that_is_never_reported_is_audited_at_the_next_event() {
+    let desk = Desk::furnished();
+    desk.start(SCOPE).hook("codex", "PreToolUse", desk.bash_call("python3"));
+    desk.write("docs/typed", "x");
+    desk.hook("codex", "PreToolUse", desk.bash_call("make"))
+        .is("deny")
+        .says("docs/typed")
+        .says("`mixer approve`");
+    desk.dial("approve");
+    desk.hook("codex", "PreToolUse", desk.bash_call("make")).is("silent");
+}
+
+#[test]
+fn history_raises_no_alarm_and_hides_no_script() {
+    let desk = Desk::furnished();
+    let dials = "scope nothing; lines 1; edits ask";
+    let commands = [
+        "git switch -q feature",
+        "git stash -q",
+        "git checkout -q main && git merge -q feature",
+        "git stash pop -q; make check",
+        "git commit -qam wip",
+    ];
+    commands.iter().for_each(|command| desk.start(dials).run_bash(command).is_quiet());
+    desk.start(dials).run_bash(&script(&desk, "git checkout -q HEAD~2")).is_quiet();
+    desk.start("scope nothing; lines 9").run_bash(&format!(
+        "git checkout -q main && {}",
+        script(&desk, "echo x >> CHANGELOG.md; git commit -qam x")
+    ));
+    assert_eq!((strays(&desk), desk.used()), (vec!["CHANGELOG.md".to_owned()], 1));
+}
+
+#[test]
+fn builds_tests_and_permitted_installs_raise_no_alarm() {
+    let desk = Desk::furnished();
+    desk.write("Cargo.toml", "[package]\nname = 'demo'\nversion = '0.1.0'\nedition = '2021'\n");
+    desk.write("vendor/near/package.json", r#"{"name": "near", "version": "1.0.0"}"#);
+    desk.write("package.json", r#"{"scripts": {"test": "node tests/index.test.js"}}"#);
+    desk.sh("rm .gitignore");
+    let commands = [
+        ("cargo", "build --offline"),
+        ("cargo", "test --offline"),
+        ("npm", "test"),
+        ("npm", "install --offline ./vendor/near"),
+        ("pytest", "-q"),
+    ];
+    for (program, arguments) in commands.iter().filter(|(program, _)| has(&desk, program, &[program])) {
+        let before = desk.tree();
+        desk.start("scope nothing; lines 1; edits ask; deps block")
+            .run_bash(&format!("{program} {arguments}"))
+            .is_quiet();
+        assert!(desk.tree() != before || *arguments == "test", "{program} {arguments} did nothing");
+    }
+}
+
+#[test]
+fn the_repository_is_neither_changed_nor_allowed_to_run_anything() {
+    let desk = Desk::furnished();
+    desk.sh("for key in core.fsmonitor filter.f.clean filter.f.smudge diff.f.textconv diff.external; do git config $key 'touch ~/ran; cat'; done
+        echo '* filter=f diff=f' > .gitattributes; touch README.md");
+    let fingerprint = || desk.sh("find .git -type f | sort | xargs cksum");
+    let before = fingerprint();
+    desk.start("scope src; lines 99").run_bash(&script(&desk, "echo x >> README.md")).says("README.md");
+    desk.offer_bash("git restore .");
+    desk.dial("undo");
+    assert_eq!((fingerprint(), desk.home.join("ran").exists()), (before, false));
+    assert_eq!(desk.sh("find $AGENT_MIXER_HOME/state -perm /077"), "");
+}
+
+#[test]
+fn it_costs_nothing_unless_a_dial_needs_it() {
+    let desk = Desk::furnished();
+    desk.start("deps ask; syntax block").run_bash("make check");
+    desk.start(SCOPE).run_bash("git status; echo x > src/a");
+    assert!(!desk.mixer_home().join("state/notes").exists());
+}
+
+#[test]
+fn a_workspace_too_large_to_note_is_reported() {
+    let desk = Desk::new();
+    desk.sh("seq 20001 | xargs touch");
+    desk.start(SCOPE).offer_bash("make").is("silent").says("not being audited");
+    desk.run(&["board"]).says("Warning: Scripts are not being audited: the workspace is too large");
+}
