@@ -29,8 +29,7 @@ pub fn load(content: &mut Content) -> Result<(), PathBuf> {
 pub fn texts(change: &mut Change) -> [Option<String>; 2] {
     [&mut change.before, &mut change.after].map(|content| {
         load(content).ok()?;
-        let text = String::from_utf8_lossy(&lines::as_utf8(content.bytes()?)).into_owned();
-        Some(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), str::to_owned))
+        Some(String::from_utf8_lossy(&lines::as_utf8(content.bytes()?)).into_owned())
     })
 }
 

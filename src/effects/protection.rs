@@ -91,7 +91,8 @@ fn alters(gist: Gist, change: &Change) -> bool {
                 .and_then(|name| name.split_whitespace().last())
                 .is_some_and(relocates_store)
         };
-        text.lines()
+        text.trim_start_matches('\u{feff}')
+            .lines()
             .filter(|line| !line.trim_start().starts_with('#'))
             .filter(sets_one)
             .map(|line| line.trim().to_owned())

@@ -31,7 +31,7 @@ pub fn judge(case: &Case, standing: Standing) -> Verdict {
         }
         Deps::Block => {
             let lift = format!("The person can lift this with {} or {allow}.", case.words("deps ask"));
-            case.deny(Stage::Deps, &names, &format!("deps is block, and {adds} {NO_DETOUR} {lift}"))
+            case.deny(Stage::Deps, &names, &format!("deps is block, and {adds} {lift} {NO_DETOUR}"))
         }
     }
 }

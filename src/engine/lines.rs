@@ -17,8 +17,9 @@ pub fn judge(case: &Case, standing: Standing) -> Verdict {
 
     let path = case.show(&largest.path);
     let reason = format!(
-        "lines: this would change {} (`{path}`{}), with {} of {budget} left this turn. Stop and report what remains. \
-         Do not squeeze the code or make this change another way. The person can raise it with {}.",
+        "lines: this would change {} (`{path}`{}), with {} of {budget} left this turn. \
+         The person can raise it with {}. Stop and report what remains. \
+         Do not squeeze the code or make this change another way.",
         counted(lines, "line"),
         if largest.lines < lines { " and more" } else { "" },
         budget.saturating_sub(standing.used),

@@ -58,6 +58,7 @@ pub fn protect(case: &Case) -> Verdict {
     protection::judge(case, Standing::default())
 }
 
+/// Advice comes last in a reason, since a screen may show only its start.
 const NO_DETOUR: &str = "Do not make this change another way.";
 
 impl Case<'_> {

@@ -30,7 +30,7 @@ pub fn judge(case: &Case) -> Verdict {
     };
     let scope = list(&globs.iter().map(|glob| format!("`{glob}`")).collect::<Vec<_>>(), 60);
     let reason = format!(
-        "`{path}` is outside the scope ({scope}). {NO_DETOUR} The person can allow it with {}.",
+        "`{path}` is outside the scope ({scope}). The person can allow it with {}. {NO_DETOUR}",
         case.words(&lift)
     );
     case.deny(Stage::Scope, &path, &reason)

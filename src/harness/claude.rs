@@ -195,7 +195,7 @@ fn switches(root: &Path) -> Vec<Switch> {
 }
 
 fn gist(text: &str) -> Option<String> {
-    let settings = hook_entries::parse(text)?;
+    let settings = hook_entries::parse_strictly(text.trim_start_matches('\u{feff}'))?;
     let hooks = hook_entries::gist(&settings, &["/plansDirectory", "/autoMemoryDirectory"]);
     Some(format!("{hooks} {}", settings["disableAllHooks"] == true))
 }

@@ -104,7 +104,7 @@ fn switches(root: &Path) -> Vec<Switch> {
 
 /// Trust goes by a handler's index, and an unknown top-level key voids the file.
 fn hooks_gist(text: &str) -> Option<String> {
-    let settings = hook_entries::parse(text)?;
+    let settings = hook_entries::parse_strictly(text)?;
     let places: Vec<_> = hook_entries::ours(&settings).iter().map(|entry| entry.place).collect();
     let voided = settings
         .as_object()

@@ -60,6 +60,11 @@ pub fn parse(text: &str) -> Option<Value> {
     jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &JSON_WITH_COMMENTS).ok()
 }
 
+/// The same for a harness that ignores the whole file for one comment.
+pub(super) fn parse_strictly(text: &str) -> Option<Value> {
+    if text.trim().is_empty() { Some(Value::Null) } else { serde_json::from_str(text).ok() }
+}
+
 /// Our entries, the variables that would move our files, and the values at `pointers` that are set.
 pub(super) fn gist(settings: &Value, pointers: &[&str]) -> String {
     let entries = ours(settings)

@@ -3,12 +3,18 @@
 pub mod ignored;
 
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use crate::model::Digest;
 use crate::platform::{files, paths};
+
+/// git waits for ever on a FIFO that has the name of one of its files.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone)]
 pub struct Repo {
@@ -77,7 +83,7 @@ fn xdg_file(name: &str) -> Option<PathBuf> {
     Some(base?.join("git").join(name))
 }
 
-/// Runs plumbing that only reads. `None` if git is missing or fails.
+/// Runs plumbing that only reads. `None` if git is missing, fails or hangs.
 pub fn query<S: AsRef<OsStr>>(
     folder: &Path,
     arguments: impl IntoIterator<Item = S>,
@@ -96,17 +102,24 @@ pub fn query<S: AsRef<OsStr>>(
         .args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"])
         .args(arguments);
     let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let mut stdin = child.stdin.take()?;
-    let output = std::thread::scope(|scope| {
-        // Fed from a second thread, so that neither pipe can fill while the other waits.
-        if !input.is_empty() {
-            scope.spawn(move || stdin.write_all(input));
-        } else {
-            drop(stdin);
-        }
-        child.wait_with_output()
-    });
-    output.ok().filter(|output| output.status.success()).map(|output| output.stdout)
+    let (mut stdin, mut stdout, input) = (child.stdin.take()?, child.stdout.take()?, input.to_vec());
+    // Each pipe has its own thread, so that neither can fill while the other waits.
+    if input.is_empty() {
+        drop(stdin);
+    } else {
+        thread::Builder::new().spawn(move || stdin.write_all(&input)).ok()?;
+    }
+    let (sender, receiver) = mpsc::channel();
+    let read = move || {
+        let mut output = Vec::new();
+        sender.send(stdout.read_to_end(&mut output).map(|_| output).ok())
+    };
+    let output =
+        thread::Builder::new().spawn(read).ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()?);
+    if output.is_none() {
+        let _ = child.kill();
+    }
+    child.wait().ok().filter(|status| status.success()).and(output)
 }
 
 /// The files that match `pathspecs`: in a commit, or else in the index.

@@ -8,6 +8,8 @@ mod deps;
 mod desk;
 mod dials;
 mod doctor;
+mod failure;
+mod fuzz;
 mod guards;
 mod hermes;
 mod hermes_setup;

@@ -80,6 +80,7 @@ fn what_could_switch_mixer_off_asks() {
         ("dotfiles/claude.json", "{}"),
         ("../home/.claude/settings.json", &HOOKED.replace("[{\"hooks", "[{\"matcher\": \"None\", \"hooks")),
         ("../home/.claude/settings.json", &HOOKED[1..]),
+        ("../home/.claude/settings.json", &format!("// a comment voids the file\n{HOOKED}")),
         ("../home/.claude/commands/mixer.md", "x"),
         (".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
         (".claude/settings.json", r#"{"env": {"AGENT_MIXER_HOME": "/x"}}"#),

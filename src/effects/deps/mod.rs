@@ -113,6 +113,7 @@ impl Ecosystem {
     }
 
     fn read(&self, text: &str) -> Vec<Declared> {
+        let text = text.trim_start_matches('\u{feff}');
         (self.declared)(text).unwrap_or_else(|| (self.guessed)(text))
     }
 
@@ -165,9 +166,8 @@ impl Ecosystem {
         let manifests =
             paths.filter(|path| ends_like(path, self.manifests) || ends_like(path, self.other_lists));
         let texts = manifests.filter_map(|path| files::read_regular(&path, 8 << 20).ok());
-        let texts: Vec<String> = texts
-            .map(|bytes| String::from_utf8_lossy(&lines::as_utf8(&bytes)).replace('\u{feff}', ""))
-            .collect();
+        let texts: Vec<String> =
+            texts.map(|bytes| String::from_utf8_lossy(&lines::as_utf8(&bytes)).into_owned()).collect();
         let mut new =
             self.beyond(&texts, wanted.iter().map(|package| Declared::outside(&package.name)).collect());
         if self.nests {
