@@ -221,6 +221,9 @@ class Relay:
             speaker.unheard.append(str(report))
         if notice := reply.get("for_person"):
             speaker.person.tell(str(notice))
+        # Hermes shows a block only to the model, and the reason names the words that would lift it.
+        if reply["verdict"] == "deny":
+            speaker.person.tell(reply["reason"])
         return reply
 
 
