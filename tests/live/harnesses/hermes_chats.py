@@ -81,6 +81,11 @@ class Tui(Hermes):
             sent = (message.get("params", {}) for message in objects(self.program.printed[start:]))
             return [event for event in sent if event.get("session_id") == window]
 
+        def is_idle() -> bool:
+            """The window is still busy at the answer, and reports on itself once it is not."""
+            kinds = [event["type"] for event in events()]
+            return "message.complete" in kinds and "session.info" in kinds[kinds.index("message.complete") :]
+
         self.request("prompt.submit", session_id=window, text=prompt)
-        self.program.wait_until(lambda: any(event["type"] == "message.complete" for event in events()))
+        self.program.wait_until(is_idle)
         return "\n".join(str(event.get("payload", {}).get("text", "")) for event in events())

@@ -36,7 +36,8 @@ class Pipe(BasePlatformAdapter):
         return {"name": chat_id, "type": "dm"}
 
     async def on_processing_complete(self, event, outcome):
-        emit(done=event.message_id)
+        # The chat counts as busy until this task has ended.
+        asyncio.current_task().add_done_callback(lambda _: emit(done=event.message_id))
 
     def _listen(self, loop):
         for message in map(json.loads, sys.stdin):
