@@ -30,7 +30,9 @@ pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         }
     };
     let preset = matches.get_one::<String>("preset").and_then(|name| Preset::named(name));
-    let report = hook::with_deep_stack(|| app::check::check(seat, preset, action));
+    let report = hook::with_stack_for(args::words(matches).concat().as_bytes(), || {
+        app::check::check(seat, preset, action)
+    });
     if matches.get_flag("json") {
         output::json(&report)
     } else {

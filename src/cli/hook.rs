@@ -10,24 +10,28 @@ use crate::platform::last_word::{self, Output};
 pub const LARGEST_PAYLOAD: u64 = 64 << 20;
 /// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
 const DEADLINE_SECONDS: u32 = 9;
-/// A longer payload can hold a command whose syntax tree is too deep for the main thread's stack.
-const SHALLOW_PAYLOAD: usize = 16 << 10;
-const DEEP_STACK: usize = 64 << 20;
+const USUAL_PAYLOAD: usize = 16 << 10;
+/// The parser recurses once for each command of a list. The main thread's stack holds this many.
+const SHORT_LIST: usize = 2000;
+const STACK_PER_COMMAND: usize = if cfg!(debug_assertions) { 2048 } else { 256 };
 
 pub fn run(harness: &'static Harness) -> ! {
     last_word::prepare(refusal("it could not be read"), refusal("it did not arrive in time"));
     last_word::arm(DEADLINE_SECONDS);
-    let mut bytes = Vec::with_capacity(SHALLOW_PAYLOAD);
+    let mut bytes = Vec::with_capacity(USUAL_PAYLOAD);
     let output = match std::io::stdin().take(LARGEST_PAYLOAD + 1).read_to_end(&mut bytes) {
         Err(error) => refusal(&error.to_string()),
-        Ok(length) if length > SHALLOW_PAYLOAD => with_deep_stack(|| answer(harness, &bytes)),
-        Ok(_) => answer(harness, &bytes),
+        Ok(_) => with_stack_for(&bytes, || answer(harness, &bytes)),
     };
     last_word::finish(&output)
 }
 
 /// The stack is only reserved, not used. If a cap on memory refuses it, the work is done here.
-pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn with_stack_for<T: Send>(text: &[u8], work: impl FnOnce() -> T + Send) -> T {
+    let commands = text.iter().take(5 << 20).filter(|byte| b";&|".contains(byte)).count();
+    if commands <= SHORT_LIST {
+        return work();
+    }
     let work = std::sync::Mutex::new(Some(work));
     let run = || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
     let on_thread = |size| {
@@ -35,7 +39,7 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
             std::thread::Builder::new().stack_size(size).spawn_scoped(scope, run).ok()?.join().ok()?
         })
     };
-    on_thread(DEEP_STACK).or_else(run).unwrap_or_else(|| std::process::abort())
+    on_thread((8 << 20) + commands * STACK_PER_COMMAND).or_else(run).unwrap_or_else(|| std::process::abort())
 }
 
 fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {

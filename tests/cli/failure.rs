@@ -134,6 +134,7 @@ fn at_each_limit_a_command_is_read_and_past_it_the_reason_names_the_limit() {
             format!("cat <<E\n{}\nE", nested("${a:-", "}", 10_000)),
             "limit of 64",
         ),
+        (format!("echo {}", nested("{a,", "}", 64)), format!("echo {}", "{".repeat(1 << 20)), "limit of 64"),
         (nested("env ", "", 64), nested("env ", "", 1000), "limit of 64"),
         ("echo {1..100}{1..100}".to_owned(), "echo {1..99999999999}".to_owned(), "10,000 words"),
         ("echo {1..10000}".to_owned(), format!("echo {}", "{a,b}".repeat(5000)), "10,000 words"),
@@ -176,6 +177,8 @@ fn explosions_below_the_limits_are_contained() {
         "ls; ".repeat(3000),
         "ls && ".repeat(20_000) + "ls",
         format!("echo {}", "[a".repeat(20_000)),
+        (0..20_000).map(|number| format!("v{number}=a\n")).collect(),
+        format!("{}echo {}{}", "echo $(".repeat(60), "x".repeat(100_000), ")".repeat(60)),
     ];
     for command in &commands {
         DIALECTS[0].offer(&desk, &format!("{command}\ntouch outside")).is("deny").says("outside the scope");
@@ -226,7 +229,7 @@ fn fifos_devices_and_link_loops_are_never_opened() {
             format!("cat {path} > src/copy; echo x >> {path}; sed -i s/a/b/ src/p*; cd src; npm i react");
         DIALECTS.iter().for_each(|dialect| _ = dialect.offer(&desk, &command).is("silent"));
     }
-    desk.sh("mkfifo .agent-mixer.toml");
+    desk.start("").sh("mkfifo .agent-mixer.toml");
     DIALECTS.iter().for_each(|dialect| dialect.fails_closed(&desk, ":", "not a regular file"));
 }
 

@@ -1,11 +1,11 @@
-//! Seeded mutations of the fixtures, fed to the real binary. `ROUNDS` and `SEED` make it a long search.
+//! Seeded mutations of the fixtures, fed to the real binary. `FUZZ_SECONDS` and `SEED` make it a long search.
 //!
 //! Every input has to get an answer in good form, and none may end in a panic or at the deadline.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, cases, feed, fixture, rounds};
+use crate::desk::{Desk, cases, feed, fixture};
 use crate::failure::DIALECTS;
 
 const SHELL_TOKENS: &str = "$( ) ( (( )) ${ } { , .. ` \" ' \\ $' \n ; ;; & && | || < > >> << <<- <<< <( >& # ~ * ? [ ] [[ ]] = += ! - -- -i / % : @ é \u{fffc} \r \0 \
@@ -38,8 +38,13 @@ fn fuzz(desk: &Desk, usual: u64, make: impl Fn(&mut Rng) -> (&'static str, Vec<u
         desk.mixer_home().join("config.toml"),
         "scope = ['*/**', '!docs']\nlines = 100000\nsyntax = 'observe'\nsecrets = 'observe'",
     );
-    let first = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
-    for seed in first..first + rounds(usual) {
+    let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let (first, seconds, started) =
+        (setting("SEED").unwrap_or(0), setting("FUZZ_SECONDS"), std::time::Instant::now());
+    for seed in first.. {
+        if seconds.map_or(seed - first == usual, |seconds| started.elapsed().as_secs() >= seconds) {
+            return println!("{} inputs", seed - first);
+        }
         if seed % 50 == 0 {
             desk.prompt("Next.");
         }

@@ -177,6 +177,7 @@ fn under_plan_doubt_denies() {
         "cargo check",
         "unknown-tool --version",
         "echo $(echo $(echo $(echo $(touch x))))",
+        "echo \"$(cat <(echo $(echo $(cat <<E\n)\nE\ntouch x))))\"",
         "echo $(( $(touch x) + 1 ))",
         "echo ${x:-$(touch x)}",
         "echo `echo \\`touch x\\``",

@@ -28,7 +28,7 @@ impl Shell<'_> {
         let words = self.expand_all(words);
         let streams = self.streams.clone();
         self.redirect(redirects);
-        let outer = self.env.clone();
+        let outer = (!assignments.is_empty() && !words.is_empty()).then(|| self.env.clone());
         let names: Vec<&str> =
             assignments.iter().filter_map(|assignment| self.assign(raw(assignment))).collect();
         if names.len() < assignments.len() {
@@ -51,7 +51,7 @@ impl Shell<'_> {
                     None => self.invoke(&words),
                 };
                 // An assignment before a command holds for that command alone.
-                for name in names {
+                for (name, outer) in names.into_iter().zip(outer.iter().cycle()) {
                     let variables = Rc::make_mut(&mut self.env.variables);
                     variables.remove(name);
                     variables.extend(outer.variables.get(name).map(|value| (name.to_owned(), value.clone())));

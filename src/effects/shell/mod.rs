@@ -39,7 +39,9 @@ pub fn read(command: &str, place: Place) -> Result<Effects> {
     let writes = !shell.view.is_untouched()
         || shell.effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::BlindWrite);
     if shell.skimmed.get() && (writes || shell.curious) && shell.limit.is_none() {
+        let set_aside = shell.set_aside;
         shell = Shell::new(place, true);
+        shell.set_aside = set_aside;
         shell.sequence(&tree);
     }
     // A long list is a deep tree, and dropping one recurses.

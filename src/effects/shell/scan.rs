@@ -2,6 +2,8 @@
 //!
 //! The parser leaves heredocs, `${…}` and `[[ ]]` as raw text, and has to be kept from deep nesting.
 
+use std::ops::Range;
+
 use super::DEEPEST;
 
 #[derive(Debug, PartialEq)]
@@ -19,22 +21,37 @@ pub enum Inside {
     DoubleQuotes,
 }
 
-pub fn is_too_deep(script: &str) -> bool {
-    script.bytes().filter(|byte| b"({".contains(byte)).count() > DEEPEST
-        && closing(script, 0, Inside::Script) == Err(Unclosed::TooDeep)
+/// The parser's time grows with the cube of the nesting, so from here on it is shown one level at a time.
+const DEEPEST_AT_ONCE: usize = 3;
+
+/// The bodies of the outermost `$(…)`, if they should be kept from the parser and read apart.
+pub fn bodies_to_set_aside(script: &str) -> Result<Vec<Range<usize>>, Unclosed> {
+    if script.bytes().filter(|byte| b"({".contains(byte)).nth(DEEPEST_AT_ONCE).is_none() {
+        return Ok(Vec::new());
+    }
+    let mut scanner = Scanner { text: script.as_bytes(), ..Scanner::default() };
+    match scanner.until_close(Inside::Script, 0) {
+        Err(Unclosed::TooDeep) => Err(Unclosed::TooDeep),
+        _ => Ok(if scanner.most_open > DEEPEST_AT_ONCE { scanner.outermost } else { Vec::new() }),
+    }
 }
 
 /// The offset of the character that closes what was opened just before `start`.
 pub fn closing(text: &str, start: usize, inside: Inside) -> Result<usize, Unclosed> {
-    let mut scanner = Scanner { text: text.as_bytes(), at: start, heredocs: Vec::new() };
+    let mut scanner = Scanner { text: text.as_bytes(), at: start, ..Scanner::default() };
     scanner.until_close(inside, usize::from(inside != Inside::Script)).map(|()| scanner.at - 1)
 }
 
+#[derive(Default)]
 struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
     /// Delimiters of the heredocs that start after this line.
     heredocs: Vec<Vec<u8>>,
+    /// How many substitutions are open now, and were at most.
+    open: usize,
+    most_open: usize,
+    outermost: Vec<Range<usize>>,
 }
 
 impl Scanner<'_> {
@@ -58,7 +75,7 @@ impl Scanner<'_> {
             return Err(Unclosed::TooDeep);
         }
         let is_code = matches!(inside, Inside::Script | Inside::Parentheses);
-        let (start, mut open_cases) = (self.at, 0_usize);
+        let (start, mut open_cases, mut open_braces) = (self.at, 0_usize, 0_usize);
         while let Some(&byte) = self.text.get(self.at) {
             let starts_word = self.at == start || b" \t\n;&|(".contains(&self.text[self.at - 1]);
             let before = &self.text[start..self.at];
@@ -75,17 +92,21 @@ impl Scanner<'_> {
                 b'`' => self.skip_past(b'`', true),
                 b'"' if inside == Inside::DoubleQuotes => return Ok(()),
                 b'$' if self.eat(b"{") => self.until_close(Inside::Braces, depth + 1)?,
-                b'$' if self.eat(b"(") => self.parentheses(depth)?,
+                b'$' if self.eat(b"(") => self.substitution(depth)?,
                 _ if inside == Inside::DoubleQuotes => {}
                 b'"' => self.until_close(Inside::DoubleQuotes, depth)?,
                 b'$' if self.eat(b"'") => self.skip_past(b'\'', true),
                 b'\'' => self.skip_past(b'\'', false),
                 b'}' if inside == Inside::Braces => return Ok(()),
                 _ if inside == Inside::Braces => {}
+                b'<' | b'>' if is_code && self.eat(b"(") => self.substitution(depth)?,
                 b'(' if inside == Inside::Arithmetic => self.until_close(inside, depth + 1)?,
                 b'(' => self.parentheses(depth)?,
                 b')' if inside != Inside::Script && open_cases == 0 => return Ok(()),
                 _ if !is_code => {}
+                b'{' if open_braces >= DEEPEST => return Err(Unclosed::TooDeep),
+                b'{' => open_braces += 1,
+                b'}' => open_braces = open_braces.saturating_sub(1),
                 b'#' if starts_word => {
                     self.at += self.text[self.at..].iter().take_while(|byte| **byte != b'\n').count()
                 }
@@ -99,6 +120,19 @@ impl Scanner<'_> {
             }
         }
         Err(Unclosed::Ended)
+    }
+
+    fn substitution(&mut self, depth: usize) -> Result<(), Unclosed> {
+        let start = self.at;
+        if self.text.get(start) == Some(&b'(') {
+            return self.parentheses(depth);
+        }
+        self.open += 1;
+        self.most_open = self.most_open.max(self.open);
+        self.parentheses(depth)?;
+        self.open -= 1;
+        self.outermost.extend((self.open == 0).then(|| start..self.at - 1));
+        Ok(())
     }
 
     fn parentheses(&mut self, depth: usize) -> Result<(), Unclosed> {

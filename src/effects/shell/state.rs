@@ -57,6 +57,8 @@ pub struct Shell<'a> {
     /// Code ran that is no package manager's.
     pub ran_code: bool,
     pub limit: Option<&'static str>,
+    /// Bodies of substitutions. In the tree, `UNKNOWN` and an index stand for each.
+    pub set_aside: Vec<Rc<str>>,
     /// How many undecided branches are open.
     pub forks: usize,
     depth: usize,
@@ -78,6 +80,7 @@ impl<'a> Shell<'a> {
             curious: false,
             ran_code: false,
             limit: None,
+            set_aside: Vec::new(),
             forks: 0,
             depth: 0,
             rounds: 0,
@@ -101,10 +104,17 @@ impl<'a> Shell<'a> {
     /// `None` if it does not parse, which makes it opaque.
     pub fn parse(&mut self, script: &str) -> Option<Vec<Node>> {
         // The parser is slow on deep nesting, and can overflow its stack.
-        if scan::is_too_deep(script) {
+        let Ok(bodies) = scan::bodies_to_set_aside(script) else {
             self.limit = Some(TOO_DEEP);
             return None;
+        };
+        let (mut hollow, mut copied) = (String::new(), 0);
+        for body in bodies {
+            hollow += &format!("{}{UNKNOWN}{}", &script[copied..body.start], self.set_aside.len());
+            copied = body.end;
+            self.set_aside.push(script[body].into());
         }
+        let script = if copied == 0 { script } else { &(hollow + &script[copied..]) };
         let parsed = rable::parse(script, true).map_err(|error| match error.to_string().contains("depth") {
             true => self.limit = Some(TOO_DEEP),
             false => self.opaque("text that does not parse as bash"),

@@ -6,7 +6,7 @@ use rable::{CasePattern, ListOperator, Node, NodeKind};
 
 use super::programs::builtins::file_test;
 use super::state::Shell;
-use super::value::{Arg, Shape, Status, Stream};
+use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::word::Quoting;
 
 /// A word's text as it was typed.
@@ -37,6 +37,11 @@ fn flatten(list: &Node) -> Vec<(&Node, Option<ListOperator>)> {
 
 impl Shell<'_> {
     pub fn script(&mut self, script: &str) -> Status {
+        let set_aside = script
+            .strip_prefix(UNKNOWN)
+            .and_then(|index| self.set_aside.get(index.parse::<usize>().ok()?))
+            .cloned();
+        let script = set_aside.as_deref().unwrap_or(script);
         self.nested(|shell| shell.parse(script).map_or(Status::Unknown, |tree| shell.sequence(&tree)))
     }
 
