@@ -14,6 +14,7 @@ mod platform;
 mod repo;
 mod setup;
 mod store;
+mod text;
 
 fn main() -> std::process::ExitCode {
     cli::run(std::env::args_os().skip(1).collect())

@@ -13,12 +13,12 @@ use crate::effects::deps;
 use crate::engine::settlement::{self, Due};
 use crate::engine::strays;
 use crate::harness;
-use crate::model::text::{clip, list, relative};
 use crate::model::{
     Change, Content, Effects, Event, EventKind, Key, OpenCall, Outcome, Reply, Reservation, Stray, Version,
 };
 use crate::platform::paths;
 use crate::store::{log, now};
+use crate::text::{clip, list, relative};
 
 /// Settles every open call that this event ends, or gives a chance to look at.
 pub fn settle(context: &mut Context, event: &Event, reply: &mut Reply) -> Result<()> {
@@ -113,6 +113,8 @@ fn review(
 ) -> Result<()> {
     let effects = effects_of(context, event, call, seen)?;
     let frame = Frame::new(context, &effects, Key::run(""));
+    // Where calls have no ids, the same command run twice has the same one.
+    let call_key = format!("{} {}", call.id, call.opened_at);
     let (case, store) = (frame.case(context, &effects), &context.store);
     let (found, report, session) = store.update(&event.session, |session, _| {
         settlement::recharge(session, call.reserved(), known_cost);
@@ -131,7 +133,7 @@ fn review(
                     after,
                     lines: 0,
                     turn: session.turn.number,
-                    call: call.id.clone(),
+                    call: call_key.clone(),
                 },
             );
         }
@@ -141,7 +143,7 @@ fn review(
         let found: Vec<Stray> = found.into_values().collect();
         let report = (!found.is_empty()).then(|| strays::report(&found, case.root, case.host));
         if report.is_some() {
-            strays::record(session, &found);
+            strays::record(session, &call_key, &found);
             session.untold = report
                 .clone()
                 .filter(|_| !event.from_subagent || !event.model_hears)

@@ -10,12 +10,12 @@ use super::gather::{self, Frame};
 use super::ledger;
 use crate::audit::watches::{self, Caller, Watch};
 use crate::dials::{Edits, Guard};
-use crate::model::text::clip;
 use crate::model::{
     Action, Call, Change, Digest, Effects, Event, Finding, Key, OpenCall, Reservation, Stage, Verdict,
     Version,
 };
 use crate::store::{log, now};
+use crate::text::clip;
 use crate::{audit, effects, engine};
 
 pub fn judge(context: &mut Context, event: &Event, call: &Call, notice: &mut Option<String>) -> Verdict {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::seat::{Seat, Target};
 use crate::dials::{Choice, Dial, Guard};
 use crate::engine::{strays, syntax};
-use crate::model::text::{clip, list, printable, relative};
 use crate::model::{Held, Key, Tally};
+use crate::text::{clip, list, printable, relative};
 
 /// A scope longer than this goes on over several rows.
 const WIDEST_VALUE: usize = 44;

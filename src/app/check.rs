@@ -8,8 +8,8 @@ use super::gather::Frame;
 use super::seat::Seat;
 use super::{before, ledger};
 use crate::dials::{Dial, Preset, Source};
-use crate::model::text::{counted, printable, relative};
 use crate::model::{Action, Call, Certainty, Change, Content, Effects, Event, EventKind, Verdict};
+use crate::text::{counted, printable, relative};
 
 #[derive(Serialize)]
 pub struct Report {

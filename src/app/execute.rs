@@ -7,8 +7,8 @@ use super::seat::{Seat, Target};
 use super::{ledger, turn_dials, undo};
 use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, PRESETS};
-use crate::model::text::{list, printable};
 use crate::store::log::Entry;
+use crate::text::{list, printable};
 
 const LOG_SHOWN: usize = 20;
 

@@ -1,5 +1,6 @@
 //! From a call's bare effects to everything the stages need. All of it happens before the lock.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use crate::dials::{Contract, Deps, Guard};
 use crate::effects::{facts, protection};
 use crate::engine::{Case, secrets, syntax};
 use crate::harness;
-use crate::model::{Content, Effects, Event, Gist, Key, Switch};
+use crate::model::{Change, Content, Effects, Event, Gist, Key, Switch};
 use crate::platform::paths;
 
 /// What a `Case` borrows, besides the effects and the context.
@@ -113,7 +114,22 @@ pub fn guards(context: &Context, effects: &mut Effects) {
         };
         // A virtual environment is often called `.env`, and no credential.
         let is_hit = |path: &PathBuf| is_credential(path) && !path.join("pyvenv.cfg").exists();
-        let written = effects.changes.iter().filter(|change| !change.is_folder()).map(|change| &change.path);
+        // A folder that is removed or moved whole, such as node_modules, is judged by its own name.
+        let folders: HashSet<&Path> = effects
+            .changes
+            .iter()
+            .filter(|change| change.is_folder())
+            .map(|change| change.path.as_path())
+            .collect();
+        let goes_with_folder = |change: &Change| {
+            (change.after == Content::Absent || change.moved_from.is_some())
+                && change.path.parent().is_some_and(|parent| folders.contains(parent))
+        };
+        let written = effects
+            .changes
+            .iter()
+            .filter(|change| change.after != Content::Folder && !goes_with_folder(change))
+            .map(|change| &change.path);
         let spellings = effects
             .opened
             .iter()

@@ -7,9 +7,9 @@ use super::seat::{Seat, Target};
 use super::{execute, ledger, rules};
 use crate::audit::watches;
 use crate::dials::grammar::Command;
-use crate::model::text::list;
 use crate::model::{Event, Host, Prompt, Reply};
 use crate::store::{Store, now};
+use crate::text::list;
 
 pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt, reply: &mut Reply) -> Result<()> {
     if let Some(words) = prompt.command.as_ref().filter(|_| ledger::is_typed(&context.session, event, prompt))
@@ -45,6 +45,7 @@ fn obey(context: &mut Context, event: &Event, words: &str, reply: &mut Reply) {
         context.session.approvals.held.iter().filter(|_| approves).map(|held| held.target.clone()).collect();
     // A damaged session cannot be updated, but `reset` still has to reach it.
     let _ = context.update(|session, _| {
+        session.hears_prompts = true;
         if !held.is_empty() {
             ledger::follow_turn_id(session, event);
             session.approvals.given_by = delivery;

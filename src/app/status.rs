@@ -1,7 +1,7 @@
 //! The board on one line.
 
 use super::board::Board;
-use crate::model::text::{clip, counted};
+use crate::text::{clip, counted};
 
 const WIDEST_GLOB: usize = 24;
 

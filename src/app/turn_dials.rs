@@ -10,8 +10,8 @@ use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
 use crate::dials::{Choice, Values};
 use crate::model::Session;
-use crate::model::text::{clip, list};
-use crate::store::{log, settings};
+use crate::store::log;
+use crate::text::{clip, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
 const MOST_SEARCHED: usize = 20_000;
@@ -84,7 +84,7 @@ fn settings_file(seat: &Seat) -> Result<PathBuf> {
             .context()
             .workspace
             .project_file()
-            .unwrap_or_else(|| seat.folder.join(settings::PROJECT_FILE))),
+            .unwrap_or_else(|| seat.folder.join(crate::dials::PROJECT_FILE))),
         _ => Err(no_session(seat)),
     }
 }

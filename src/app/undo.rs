@@ -5,72 +5,52 @@ use anyhow::{Result, bail};
 use super::execute::session_of;
 use super::seat::Seat;
 use super::turn_dials;
+use crate::audit::undo::{Skip, Undone};
 use crate::audit::watches;
 use crate::engine::{settlement, strays};
-use crate::model::text::{clip, counted, list, relative};
-use crate::model::{OpenCall, Reservation, Stray};
+use crate::model::{OpenCall, Reservation, Session, Stray};
+use crate::store::Store;
+use crate::text::{clip, counted, list, relative};
 
 const MOST_SKIPS_NAMED: usize = 50;
 
 pub fn undo(seat: &Seat) -> Result<String> {
     let (store, id) = (&seat.store, session_of(seat, "undo")?);
     let session = store.session(id)?;
-    if session.strays.is_empty() {
+    let latest = strays::latest(&session);
+    if latest.is_empty() {
         return Ok("Agent Mixer: there is nothing to undo.".to_owned());
     }
-    // To a command that is still running, undo is one more call that accounts for its own changes.
-    let file = |stray: &Stray| Reservation {
-        path: stray.path.clone(),
-        lines: 0,
-        before: stray.after.clone(),
-        recount: false,
-        moved_from: None,
-        released: false,
-    };
-    let call = OpenCall {
-        id: "undo".to_owned(),
-        files: session.strays.iter().map(file).collect(),
-        ..OpenCall::default()
-    };
-    watches::begin(store, &store.lock()?, &session, &call, None)?;
-    let undone = crate::audit::undo::restore(store, &session.root, &session.strays);
-    if watches::any_open(store) {
-        watches::end(store, id, &call)?;
-    }
+    let undone = restore(store, &session, latest)?;
+    let name = |stray: &Stray| relative(&stray.path, &session.root);
+    let files = || latest.iter().zip(&undone.skipped).filter(|(stray, _)| strays::is_named(stray));
+    let restored: Vec<String> =
+        files().filter(|(_, skip)| skip.is_none()).map(|(stray, _)| name(stray)).collect();
+    let skips: Vec<(String, &Skip)> =
+        files().filter_map(|(stray, skip)| Some((name(stray), skip.as_ref()?))).collect();
 
-    let (restored, skipped): (Vec<_>, Vec<_>) =
-        session.strays.iter().zip(&undone.skipped).partition(|(_, why)| why.is_none());
-    let named = |strays: &[(&Stray, &Option<String>)]| -> Vec<(String, String)> {
-        let files = strays.iter().filter(|(stray, _)| strays::is_named(stray));
-        files
-            .map(|(stray, why)| (relative(&stray.path, &session.root), (*why).clone().unwrap_or_default()))
-            .collect()
+    // A stray stays on the books only while trying again could help.
+    let worth_retrying = |index: usize| {
+        matches!(undone.skipped[index], Some(Skip::Failed(_))) && strays::is_named(&latest[index])
     };
-    let (restored_names, skips): (Vec<String>, _) =
-        (named(&restored).into_iter().map(|(path, _)| path).collect(), named(&skipped));
-    let mut text = format!("Agent Mixer: restored {}", counted(restored_names.len() as u64, "file"));
-    text += &if restored_names.is_empty() {
-        ".".to_owned()
-    } else {
-        format!(": {}.", list(&restored_names, 1000))
-    };
-    store.update(id, |session, _| {
-        let turn = session.turn.number;
-        let this_turn = restored.iter().filter(|(stray, _)| {
-            stray.turn == turn && session.strays.binary_search_by(|known| known.path.cmp(&stray.path)).is_ok()
+    let earlier = store.update(id, |session, _| {
+        let (turn, mut refund) = (session.turn.number, 0);
+        session.strays.retain(|stray| match latest.binary_search_by(|own| own.path.cmp(&stray.path)) {
+            Ok(index) if latest[index].call == stray.call => {
+                refund += if stray.turn == turn && undone.skipped[index].is_none() { stray.lines } else { 0 };
+                worth_retrying(index)
+            }
+            _ => true,
         });
-        let lines = this_turn.map(|(stray, _)| stray.lines).sum();
-        settlement::recharge(session, lines, 0);
-        session.strays.retain(|stray| {
-            restored.binary_search_by(|(done, _)| done.path.cmp(&stray.path)).is_err()
-                && strays::is_named(stray)
-        });
-        session.untold = (!restored_names.is_empty())
-            .then(|| format!("Agent Mixer: the person undid the changes to {}.", list(&restored_names, 200)));
-        Ok(())
+        settlement::recharge(session, refund, 0);
+        session.untold = (!restored.is_empty())
+            .then(|| format!("Agent Mixer: the person undid the changes to {}.", list(&restored, 200)));
+        Ok(session.strays.iter().any(|stray| stray.call != latest[0].call))
     })?;
-    turn_dials::record(seat, "undo", &list(&restored_names, 380), &text);
 
+    let mut text = format!("restored {}", counted(restored.len() as u64, "file"));
+    text += &if restored.is_empty() { ".".to_owned() } else { format!(": {}.", list(&restored, 1000)) };
+    turn_dials::record(seat, "undo", &list(&restored, 380), &format!("Agent Mixer: {text}"));
     text.extend(
         skips
             .iter()
@@ -82,11 +62,34 @@ pub fn undo(seat: &Seat) -> Result<String> {
             .then(|| format!("\n  Skipped {} more.", skips.len() - MOST_SKIPS_NAMED)),
     );
     text.extend(
-        undone.backups.map(|folder| format!("\n  What was replaced is kept in {}", folder.display())),
+        undone.backups.iter().map(|folder| format!("\n  What was replaced is kept in {}", folder.display())),
     );
+    text.extend(earlier.then(|| {
+        format!("\n  An earlier command strayed too. `{} undo` again restores its files.", seat.spelling)
+    }));
     // Passing over the person's newer work is undo doing its job. Anything else is a failure.
-    if skips.iter().any(|(_, why)| why != crate::audit::undo::CHANGED_AGAIN) {
-        bail!("{}", text.trim_start_matches("Agent Mixer: "));
+    if skips.iter().any(|(_, why)| !matches!(why, Skip::ChangedAgain)) {
+        bail!("{text}");
     }
-    Ok(text)
+    Ok(format!("Agent Mixer: {text}"))
+}
+
+/// To a command that is still running, undo is one more call that accounts for its own changes.
+fn restore(store: &Store, session: &Session, strays: &[Stray]) -> Result<Undone> {
+    let file = |stray: &Stray| Reservation {
+        path: stray.path.clone(),
+        lines: 0,
+        before: stray.after.clone(),
+        recount: false,
+        moved_from: None,
+        released: false,
+    };
+    let call =
+        OpenCall { id: "undo".to_owned(), files: strays.iter().map(file).collect(), ..OpenCall::default() };
+    watches::begin(store, &store.lock()?, session, &call, None)?;
+    let undone = crate::audit::undo::restore(store, &session.root, strays);
+    if watches::any_open(store) {
+        watches::end(store, &session.id, &call)?;
+    }
+    Ok(undone)
 }

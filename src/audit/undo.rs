@@ -11,11 +11,32 @@ use crate::model::{Stray, Version};
 use crate::platform::{files, paths};
 use crate::store::{Store, log, now};
 
-pub const CHANGED_AGAIN: &str = "it has changed again since";
+/// Why a stray was left as it is.
+pub enum Skip {
+    ChangedAgain,
+    NoCopy,
+    Failed(io::Error),
+}
+
+impl From<io::Error> for Skip {
+    fn from(error: io::Error) -> Self {
+        Skip::Failed(error)
+    }
+}
+
+impl std::fmt::Display for Skip {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Skip::ChangedAgain => out.write_str("it has changed again since"),
+            Skip::NoCopy => out.write_str("it was too large to keep a copy of, or git has dropped it"),
+            Skip::Failed(error) => error.fmt(out),
+        }
+    }
+}
 
 pub struct Undone {
     /// For each stray, in order: nothing if it is as it was before, else why not.
-    pub skipped: Vec<Option<String>>,
+    pub skipped: Vec<Option<Skip>>,
     /// Where the replaced files are, if there were any.
     pub backups: Option<PathBuf>,
 }
@@ -25,13 +46,13 @@ pub fn restore(store: &Store, root: &Path, strays: &[Stray]) -> Undone {
     let name = format!("{}-{}", log::timestamp(now() / 1000).replace(':', ""), std::process::id());
     let undo = Undo { store, root, backups: store.state_folder.join("undone").join(name) };
     remove_drafts(strays);
-    let mut skipped: Vec<Option<String>> = vec![None; strays.len()];
+    let mut skipped: Vec<Option<Skip>> = strays.iter().map(|_| None).collect();
     // What has to make way goes deepest first, and what comes back goes shallowest first.
     for (stray, skipped) in strays.iter().zip(&mut skipped).rev() {
-        *skipped = undo.make_way(stray).err().map(|error| error.to_string());
+        *skipped = undo.make_way(stray).err();
     }
     for (stray, skipped) in strays.iter().zip(&mut skipped).filter(|(_, skipped)| skipped.is_none()) {
-        *skipped = undo.bring_back(stray).err().map(|error| error.to_string());
+        *skipped = undo.bring_back(stray).err();
     }
     Undone { skipped, backups: undo.backups.exists().then_some(undo.backups) }
 }
@@ -68,52 +89,54 @@ fn is_diverted(path: &Path) -> bool {
 }
 
 impl Undo<'_> {
-    fn make_way(&self, stray: &Stray) -> io::Result<()> {
+    fn make_way(&self, stray: &Stray) -> Result<(), Skip> {
         let (now, bytes) = current(&stray.path);
         if now == stray.before || now == Version::Absent && changes_kind(stray) {
             return Ok(());
         }
         if now != stray.after {
-            return Err(io::Error::other(CHANGED_AGAIN));
+            return Err(Skip::ChangedAgain);
         }
         self.text_of(&stray.before)?;
         self.back_up(&stray.path, &now, &bytes)?;
         match now {
-            Version::Absent => Ok(()),
-            Version::Folder => fs::remove_dir(&stray.path),
-            _ if changes_kind(stray) => fs::remove_file(&stray.path),
+            Version::Folder if stray.path.read_dir()?.next().is_some() => Err(Skip::ChangedAgain),
+            Version::Folder => Ok(fs::remove_dir(&stray.path)?),
+            _ if changes_kind(stray) => Ok(fs::remove_file(&stray.path)?),
             _ => Ok(()),
         }
     }
 
-    fn bring_back(&self, stray: &Stray) -> io::Result<()> {
+    fn bring_back(&self, stray: &Stray) -> Result<(), Skip> {
         let (path, (now, _)) = (&stray.path, current(&stray.path));
         if now == stray.before {
             return Ok(());
         }
         if is_diverted(path) || now != stray.after && now != Version::Absent {
-            return Err(io::Error::other(CHANGED_AGAIN));
+            return Err(Skip::ChangedAgain);
         }
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        match &stray.before {
+        let text = self.text_of(&stray.before)?;
+        let restored = match &stray.before {
             Version::Link(target) => {
                 files::replace_through_draft(path, |draft| files::symlink(target, draft))
             }
             Version::File { mode, .. } => files::replace_through_draft(path, |draft| {
-                write_durably(draft, &self.text_of(&stray.before)?)?;
+                write_durably(draft, &text)?;
                 files::set_mode(draft, *mode)
             }),
             _ => fs::create_dir(path),
-        }
+        };
+        Ok(restored?)
     }
 
-    fn text_of(&self, version: &Version) -> io::Result<Vec<u8>> {
+    fn text_of(&self, version: &Version) -> Result<Vec<u8>, Skip> {
         let text = match version {
             Version::File { digest, .. } => self.store.copy(*digest),
             Version::Unread { .. } => None,
             _ => Some(Vec::new()),
         };
-        text.ok_or_else(|| io::Error::other("no copy of it could be kept"))
+        text.ok_or(Skip::NoCopy)
     }
 
     fn back_up(&self, path: &Path, version: &Version, bytes: &[u8]) -> io::Result<()> {

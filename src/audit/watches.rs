@@ -3,7 +3,7 @@
 //! This is how a line is charged once however calls overlap. A call that changes a file while a
 //! watch is open leaves a claim on it, and the watch is charged only for what lies between the claims.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,14 +11,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Seen;
 use super::history::Mark;
-use crate::model::{OpenCall, Session, Version, any_path};
+use crate::model::{OpenCall, Reservation, Session, Version, any_path};
 use crate::platform::files;
 use crate::store::{Lock, Store, now, read_if_present};
 
 /// A watch this old belongs to a harness that was killed.
-const LIFE_MS: u64 = 24 * 3600 * 1000;
+const LIFE_MS: u64 = 3 * 3600 * 1000;
+/// So does the oldest of this many.
+const MOST_WATCHES: usize = 64;
+/// A call that has not ended after this long is not handed on to new watches, or it could hide a file for good.
+const UNDER_WAY_MS: u64 = 10 * 60 * 1000;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Caller {
     session: String,
     call: String,
@@ -38,6 +42,7 @@ pub struct Watch {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Claim {
     by: Caller,
+    since: u64,
     #[serde(with = "any_path")]
     path: PathBuf,
     /// `None` if the claim reaches back to before the watch.
@@ -78,12 +83,28 @@ impl Watch {
         steps
     }
 
+    /// Edit after edit of one file is one claim, so a watch that stays open does not grow with each.
+    fn join_claims(&mut self) {
+        self.claims.sort_by(|a, b| a.path.cmp(&b.path));
+        self.claims.dedup_by(|later, earlier| {
+            let follows = later.path == earlier.path
+                && later.after.is_some()
+                && later.before.is_some()
+                && later.before == earlier.after;
+            if follows {
+                earlier.after = later.after.take();
+            }
+            follows
+        });
+    }
+
     fn claim(&mut self, session: &str, call: &OpenCall, from_start: bool) {
         let by = Caller::new(session, &call.id);
         if by != self.caller && self.claims.iter().all(|claim| claim.by != by || claim.after.is_some()) {
             let files = call.files.iter().filter(|file| file.path.starts_with(&self.root));
-            let claim = |file: &crate::model::Reservation| Claim {
+            let claim = |file: &Reservation| Claim {
                 by: by.clone(),
+                since: now(),
                 path: file.path.clone(),
                 before: (!from_start).then(|| file.before.clone()),
                 after: None,
@@ -140,16 +161,23 @@ pub fn begin(
     edit(store, lock, |watches| {
         if let Some(mut own) = own {
             watches.retain(|watch| watch.caller != own.caller);
+            watches.drain(..watches.len().saturating_sub(MOST_WATCHES));
             session
                 .open
                 .iter()
                 .filter(|open| !open.lingering)
                 .for_each(|open| own.claim(&session.id, open, true));
-            let unfinished = watches
-                .iter()
-                .flat_map(|watch| &watch.claims)
-                .filter(|claim| claim.after.is_none() && claim.by.session != session.id);
-            own.claims.extend(unfinished.map(|claim| Claim { before: None, ..claim.clone() }));
+            // Other sessions' calls that are under way are known from the claims in the other watches.
+            let claims =
+                watches.iter().flat_map(|watch| &watch.claims).filter(|claim| claim.by.session != session.id);
+            let under_way = claims.filter(|claim| {
+                claim.after.is_none()
+                    && now().saturating_sub(claim.since) < UNDER_WAY_MS
+                    && claim.path.starts_with(&own.root)
+            });
+            let distinct: BTreeMap<_, &Claim> =
+                under_way.map(|claim| ((&claim.by, &claim.path), claim)).collect();
+            own.claims.extend(distinct.into_values().map(|claim| Claim { before: None, ..claim.clone() }));
             watches.push(own);
         }
         watches.iter_mut().for_each(|watch| watch.claim(&session.id, call, false));
@@ -172,6 +200,7 @@ pub fn end(store: &Store, session: &str, call: &OpenCall) -> Result<()> {
         {
             claim.after = now.get(claim.path.as_path()).cloned();
         }
+        watches.iter_mut().for_each(Watch::join_claims);
     })
 }
 
@@ -199,8 +228,7 @@ pub(super) fn conclude(
         let watch = watches.remove(
             watches.iter().position(|watch| watch.caller == seen_by.caller && watch.note == seen_by.note)?,
         );
-        let paths: std::collections::HashSet<&Path> =
-            changed.iter().map(|seen| seen.path.as_path()).collect();
+        let paths: HashSet<&Path> = changed.iter().map(|seen| seen.path.as_path()).collect();
         for other in watches.iter_mut() {
             // A claim that both hold lies inside the new one, unless its call is still to finish.
             let is_inside = |claim: &Claim| {
@@ -211,6 +239,7 @@ pub(super) fn conclude(
             other.claims.retain(|claim| !(paths.contains(claim.path.as_path()) && is_inside(claim)));
             let claim = |seen: &Seen| Claim {
                 by: watch.caller.clone(),
+                since: watch.since,
                 path: seen.path.clone(),
                 before: (watch.since > other.since).then(|| seen.before.clone()),
                 after: Some(seen.after.clone()),

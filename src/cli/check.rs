@@ -9,8 +9,8 @@ use clap::ArgMatches;
 use super::{Failure, args, hook, output};
 use crate::app::{self, Seat};
 use crate::dials::Preset;
-use crate::model::text::listed;
 use crate::model::{Action, FileAction};
+use crate::text::listed;
 
 pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let action = match (matches.get_one::<String>("write"), &args::words(matches)[..]) {

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::{Failure, args, output};
 use crate::dials::Layer;
-use crate::model::text::{counted, printable};
 use crate::repo::Repo;
 use crate::setup::{self, Checkup, Problem, binary};
 use crate::store::{self, Store, settings};
+use crate::text::{counted, printable};
 
 #[derive(Serialize)]
 struct Diagnosis {

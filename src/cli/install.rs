@@ -7,8 +7,8 @@ use clap::ArgMatches;
 use similar::TextDiff;
 
 use super::{Failure, args, output};
-use crate::model::text::printable;
 use crate::setup::{self, Change, Installer, Plan, Site, binary};
+use crate::text::printable;
 
 struct Request {
     /// With none, each harness that is found.

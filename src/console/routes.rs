@@ -8,8 +8,8 @@ use super::view::View;
 use super::{Console, Refusal, run};
 use crate::app::Seat;
 use crate::app::board::Board;
-use crate::model::text::clip;
 use crate::panel;
+use crate::text::clip;
 
 /// The same for everyone, so they need no token.
 const FILES: [(&str, &str, &str); 4] = [

@@ -1,7 +1,7 @@
 //! The one grammar of the prompt, the shell and the console.
 
 use super::{Choice, Deps, Edits, Guard, Preset, Values, parse_lines, scope};
-use crate::model::text::clip;
+use crate::text::clip;
 
 #[derive(Debug, PartialEq)]
 pub enum Command {

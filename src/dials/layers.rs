@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Choice, Contract, Deps, Edits, Guard, Values};
 
+pub const PROJECT_FILE: &str = ".agent-mixer.toml";
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     #[default]

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// Calls whose first argument is a path.
 const OPENS: &str = "open fopen read readlines foreach binread read_file write_file read_csv read_json loadtxt dotenv_values \

@@ -14,10 +14,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::dials::{Dials, grammar};
-use crate::model::text::{listed, wildcard};
-use crate::model::{Action, Content, Effects, OpaqueKind, Tampering};
+use crate::dials::{Dials, Guard, grammar};
+use crate::model::{Action, Content, Effects, OpaqueKind, Scheduled, Tampering};
 use crate::repo::Repo;
+use crate::text::{listed, wildcard};
 use view::View;
 
 const WRITING_VERBS: &str = "write edit create update delete move push merge";
@@ -35,6 +35,7 @@ pub struct Place<'a> {
 pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<Effects> {
     let mut effects = Effects::default();
     let mut view = View::default();
+    let every_read = dials.secrets.value != Guard::Off;
     match action {
         Action::Nothing => {}
         Action::Read(paths) => effects.opened = paths.iter().map(|path| place.absolute(path)).collect(),
@@ -46,10 +47,10 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         }
         Action::Files(actions) => actions.iter().for_each(|action| edit::apply(&mut view, place, action)),
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
-        Action::Bash(command) => return shell::read(command, place),
+        Action::Bash(command) => return shell::read(command, place, every_read),
         Action::PowerShell(command) => return powershell::read(command, place),
         Action::Typed(input) => {
-            let mut effects = shell::read(input, place)?;
+            let mut effects = shell::read(input, place, every_read)?;
             effects.add_opaque(OpaqueKind::Code, tool);
             return Ok(effects);
         }
@@ -58,10 +59,10 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
             effects.opened =
                 inline_code::paths(source).iter().map(|path| place.absolute(path.as_ref())).collect();
         }
-        Action::Schedule(prompt) if grammar::slash_command(prompt).is_some() => {
+        Action::Schedule { text, .. } if grammar::slash_command(text).is_some() => {
             effects.tampering.push(Tampering::TurnsDials("/mixer".to_owned()))
         }
-        Action::Schedule(prompt) => effects.prompts.push(prompt.clone()),
+        Action::Schedule { text, repeats } => effects.prompts.push(Scheduled::new(text, *repeats)),
         Action::Housekeeping => effects.acts = Some(tool.to_owned()),
         Action::Indirect => effects.add_opaque(OpaqueKind::Indirect, tool),
         Action::Foreign { paths, .. } if dials.extra_write_tools.iter().any(|glob| wildcard(glob, tool)) => {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Place, shell};
 use crate::model::Effects;
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// Cmdlets and aliases that only look, besides `Get-*` and `Format-*`.
 const LOOKS: &str = "select-object sort-object group-object measure-object compare-object where-object foreach-object test-path resolve-path \
@@ -32,7 +32,7 @@ pub fn read(command: &str, place: Place) -> Result<Effects> {
     let in_bash = statements(command).map_or_else(opaque, |all| {
         all.iter().map(|words| translate(words).unwrap_or_else(opaque)).collect::<Vec<_>>().join("\n")
     });
-    shell::read(&in_bash, place)
+    shell::read(&in_bash, place, false)
 }
 
 /// The words of each command, with quotes still on. `None` if a quote or a block is not closed.
@@ -62,8 +62,8 @@ fn statements(mut rest: &str) -> Option<Vec<Vec<&str>>> {
 /// A word as bash would quote it. `None` if it may run or expand something.
 fn literal(word: &str) -> Option<String> {
     let text = match word.chars().next()? {
-        '\'' => &word[1..word.len() - 1],
-        '"' if !word.contains(['$', '`']) => &word[1..word.len() - 1],
+        '\'' => word[1..].strip_suffix('\'')?,
+        '"' if !word.contains(['$', '`']) => word[1..].strip_suffix('"')?,
         _ if word.contains(['$', '`', '(', ')', '{', '&', '"', '\'', '>', '<']) || word.starts_with('@') => {
             return None;
         }

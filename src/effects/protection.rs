@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::facts;
+use crate::dials::PROJECT_FILE;
 use crate::model::{Change, Content, Effects, Gist, Switch, Tampering, relocates_store};
 use crate::platform::{files, paths};
-use crate::store::settings::PROJECT_FILE;
 
 /// `stores` are Mixer's own files and folders. `switches` can turn its hooks off.
 pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], switches: &[Switch]) {

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::model::LARGEST_FILE;
 use crate::model::{Certainty, Change, Content, Effects, OpaqueKind};
 use crate::platform::{files, paths};
-use crate::store::LARGEST_FILE;
 
 /// A call that touches more paths is judged on these, and audited for the rest.
 const MOST_PATHS: usize = 20_000;

@@ -2,8 +2,8 @@
 
 use super::{Case, Standing};
 use crate::dials::Edits;
-use crate::model::text::{clip, list};
 use crate::model::{Key, OpaqueKind, Stage, Verdict};
+use crate::text::{clip, list};
 
 pub fn judge(case: &Case, standing: Standing) -> Verdict {
     each_write(case, standing).then(|| after_a_stray(case, standing))

@@ -2,8 +2,8 @@
 
 use super::{Case, NO_DETOUR, Standing};
 use crate::dials::Deps;
-use crate::model::text::list;
 use crate::model::{Added, Effects, Key, Stage, Verdict};
+use crate::text::list;
 
 pub fn unapproved<'a>(effects: &'a Effects, granted: &'a [Key]) -> impl Iterator<Item = &'a Added> {
     effects.packages.iter().filter(|added| !granted.contains(&Key::package(&added.package)))

@@ -13,26 +13,28 @@ const MOST_SCHEDULED: usize = 64;
 
 /// Whether the person typed this, as opposed to the model having scheduled or relayed it.
 pub fn is_typed(session: &Session, event: &Event, prompt: &Prompt) -> bool {
-    prompt.from_person && !event.from_subagent && !session.scheduled.contains(&Digest::of(prompt.text.trim()))
+    let text = Digest::of(prompt.text.trim());
+    prompt.from_person
+        && !event.from_subagent
+        && session.scheduled.iter().all(|scheduled| scheduled.text != text)
 }
 
 /// A prompt that goes on to the model. Only a new one from the person starts a turn.
 pub fn hear_prompt(session: &mut Session, event: &Event, prompt: &Prompt, now: u64) {
-    let mid_turn =
-        event.turn.is_some() && event.turn == session.turn.id && session.turn.prompted_at.is_some();
+    let mid_turn = event.turn.is_some() && event.turn == session.turn.id && session.hears_prompts;
     if is_typed(session, event, prompt) && !mid_turn {
         start_turn(session, event, Some(now));
     } else {
         follow_turn_id(session, event);
     }
+    let text = Digest::of(prompt.text.trim());
+    session.scheduled.retain(|scheduled| scheduled.repeats || scheduled.text != text);
+    session.hears_prompts = true;
 }
 
 /// Where no prompt hook has ever fired, a new turn id on a call is the only sign of a new turn.
 pub fn starts_turn_by_id(session: &Session, event: &Event) -> bool {
-    session.turn.prompted_at.is_none()
-        && !event.from_subagent
-        && event.turn.is_some()
-        && event.turn != session.turn.id
+    !session.hears_prompts && !event.from_subagent && event.turn.is_some() && event.turn != session.turn.id
 }
 
 pub fn start_turn(session: &mut Session, event: &Event, prompted_at: Option<u64>) {
@@ -94,7 +96,7 @@ pub fn admit(session: &mut Session, event: &Event, call: &Call, case: &Case, mut
     }
     session.approvals.once.retain(|key| !asked.contains(key));
     for prompt in &case.effects.prompts {
-        push_bounded(&mut session.scheduled, Digest::of(prompt.trim()), MOST_SCHEDULED);
+        push_bounded(&mut session.scheduled, prompt.clone(), MOST_SCHEDULED);
     }
     open.asked = asked;
     session.turn.used = session.turn.used.saturating_add(open.reserved());

@@ -1,8 +1,8 @@
 //! `lines`: the most lines added plus removed in one turn.
 
 use super::{Case, Standing};
-use crate::model::text::counted;
 use crate::model::{Stage, Verdict};
+use crate::text::counted;
 
 pub fn overdraws(budget: u64, used: u64, lines: u64) -> bool {
     budget > 0 && lines > budget.saturating_sub(used)

@@ -18,8 +18,8 @@ use std::path::Path;
 
 use crate::dials::Dials;
 use crate::dials::scope::Scope;
-use crate::model::text::{clip, relative};
 use crate::model::{Effects, Finding, Host, Key, Stage, Verdict};
+use crate::text::{clip, relative};
 
 /// A call, with everything that is known about it before the lock is taken.
 pub struct Case<'a> {

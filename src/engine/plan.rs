@@ -2,8 +2,8 @@
 
 use super::{Case, NO_DETOUR, Standing};
 use crate::dials::Edits;
-use crate::model::text::clip;
 use crate::model::{OpaqueKind, Stage, Verdict};
+use crate::text::clip;
 
 pub fn judge(case: &Case, standing: Standing) -> Verdict {
     if case.dials.edits.value != Edits::Plan {

@@ -1,8 +1,8 @@
 //! Only the person turns the dials, whatever the dials say.
 
 use super::{Case, Standing};
-use crate::model::text::clip;
 use crate::model::{Key, Stage, Tampering, Verdict};
+use crate::text::clip;
 
 pub fn judge(case: &Case, standing: Standing) -> Verdict {
     case.effects

@@ -1,7 +1,7 @@
 //! The line that tells the model the rules at the start of a turn.
 
 use crate::dials::{Deps, Dials, Edits, Guard};
-use crate::model::text::{clip, list};
+use crate::text::{clip, list};
 
 const LONGEST: usize = 299;
 

@@ -2,8 +2,8 @@
 
 use super::{Case, NO_DETOUR};
 use crate::dials::scope::Scope;
-use crate::model::text::{clip, list, relative};
 use crate::model::{Change, Stage, Verdict};
+use crate::text::{clip, list, relative};
 
 pub fn is_outside(scope: &Scope, change: &Change) -> bool {
     // What a folder holds is judged file by file, as changes of their own.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Case, finding};
 use crate::dials::Guard;
-use crate::model::text::wildcard;
 use crate::model::{Finding, Stage, Verdict};
+use crate::text::wildcard;
 
 /// Folders in which everything is a credential.
 const FOLDERS: &str =
@@ -30,7 +30,7 @@ pub fn is_credential(path: &Path) -> bool {
         pattern.rsplit('/').all(|wanted| parts.next().is_some_and(|part| wildcard(wanted, part)))
     };
     let name = parts.last().copied().unwrap_or_default();
-    let harmless = name.split(['.', '-', '_']).any(|word| crate::model::text::listed(HARMLESS, word));
+    let harmless = name.split(['.', '-', '_']).any(|word| crate::text::listed(HARMLESS, word));
     let is_code = ["process.env", "import.meta.env", "deno.env", "bun.env"].contains(&name);
     (1..=parts.len()).any(|end| FOLDERS.split(' ').any(|folder| ends_with(&parts[..end], folder)))
         || !harmless && !is_code && FILES.split_ascii_whitespace().any(|file| ends_with(&parts, file))

@@ -58,11 +58,14 @@ pub fn is_anything_due(session: &Session, event: &Event, host: Host) -> bool {
 pub fn take_due(session: &mut Session, event: &Event, host: Host) -> Vec<Due> {
     let mut due: Vec<Due> = Vec::new();
     for mut call in std::mem::take(&mut session.open) {
-        let Some((outcome, closes)) = ending(&call, event, host) else {
+        let reported = matches!(&event.kind, EventKind::After { call: id, .. } if *id == call.id);
+        // The oldest watch that is still open sees all that later ones would, so one look is enough.
+        let is_needed =
+            |(_, closes): &(Outcome, bool)| *closes || reported || due.iter().all(|due| due.closes);
+        let Some((outcome, closes)) = ending(&call, event, host).filter(is_needed) else {
             session.open.push(call);
             continue;
         };
-        let reported = matches!(&event.kind, EventKind::After { call: id, .. } if *id == call.id);
         if reported && outcome != Outcome::NeverRan && !call.lingering {
             // It ran, so the person said yes to whatever was asked.
             session.turn.strayed &= !call.asked.iter().any(|key| key.is_run());

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::{Case, deps, lines, scope};
 use crate::dials::{Deps, Edits};
-use crate::model::text::{counted, list, relative};
 use crate::model::{Change, Host, Key, OpenCall, Session, Stage, Stray, Tampering, Version};
+use crate::text::{counted, list, relative};
 
 /// The changes that broke a dial, by path. `session` holds the turn as it was before they are charged.
 pub fn find<'a>(case: &Case<'a>, session: &Session, call: &OpenCall) -> BTreeMap<&'a Path, Stage> {
@@ -59,26 +59,26 @@ pub fn find<'a>(case: &Case<'a>, session: &Session, call: &OpenCall) -> BTreeMap
     strays
 }
 
-/// Adds to the strays of the same turn, and replaces those of an earlier one.
-pub fn record(session: &mut Session, found: &[Stray]) {
+/// Puts one call's strays last, sorted by path. Those of an earlier turn go.
+pub fn record(session: &mut Session, call: &str, found: &[Stray]) {
     let turn = session.turn.number;
-    let mut strays: BTreeMap<_, _> = session
-        .strays
-        .drain(..)
-        .filter(|stray| stray.turn == turn)
-        .map(|stray| (stray.path.clone(), stray))
-        .collect();
+    let (own, mut others): (Vec<_>, Vec<_>) =
+        session.strays.drain(..).filter(|stray| stray.turn == turn).partition(|stray| stray.call == call);
+    let mut own: BTreeMap<_, _> = own.into_iter().map(|stray| (stray.path.clone(), stray)).collect();
     for stray in found {
         // One command seen in two steps goes back to where it started.
-        let earlier = strays
-            .remove(&stray.path)
-            .filter(|earlier| earlier.call == stray.call && earlier.after == stray.before);
+        let earlier = own.remove(&stray.path).filter(|earlier| earlier.after == stray.before);
         let (before, lines) =
             earlier.map_or((stray.before.clone(), 0), |earlier| (earlier.before, earlier.lines));
-        strays.insert(stray.path.clone(), Stray { before, lines: lines + stray.lines, ..stray.clone() });
+        own.insert(stray.path.clone(), Stray { before, lines: lines + stray.lines, ..stray.clone() });
     }
-    session.strays = strays.into_values().collect();
-    session.turn.strayed = true;
+    others.extend(own.into_values());
+    (session.strays, session.turn.strayed) = (others, true);
+}
+
+/// The strays of the last call that had any.
+pub fn latest(session: &Session) -> &[Stray] {
+    session.strays.chunk_by(|a, b| a.call == b.call).last().unwrap_or_default()
 }
 
 /// Folders follow their files, and are not named.

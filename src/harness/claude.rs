@@ -137,7 +137,10 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "Read" => Action::Read(input.path("file_path").into_iter().collect()),
         "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
         "Glob" => Action::Nothing,
-        "CronCreate" | "ScheduleWakeup" => Action::Schedule(input.text("prompt").unwrap_or_default()),
+        "CronCreate" | "ScheduleWakeup" => Action::Schedule {
+            text: input.text("prompt").unwrap_or_default(),
+            repeats: tool == "CronCreate" && input.raw("recurring") != Some("false"),
+        },
         "EnterWorktree" => Action::Housekeeping,
         "ExitWorktree" if input.text("action").as_deref() == Some("remove") => Action::Housekeeping,
         "Agent" if input.word("isolation").is_some() => Action::Housekeeping,

@@ -37,7 +37,10 @@ pub enum Action {
     /// Source code that will be run.
     Code(String),
     /// Text that will come back as a prompt, now or later.
-    Schedule(String),
+    Schedule {
+        text: String,
+        repeats: bool,
+    },
     /// Changes something that only plan cares about, such as the repository's own folder.
     Housekeeping,
     /// May run commands that fire no hook of their own.

@@ -6,6 +6,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+/// The largest file that is diffed or copied.
+pub const LARGEST_FILE: u64 = 32 << 20;
+
 #[derive(Debug, Default)]
 pub struct Effects {
     pub changes: Vec<Change>,
@@ -20,7 +23,7 @@ pub struct Effects {
     pub writer: Option<String>,
     pub tampering: Vec<Tampering>,
     /// Texts that will come back as prompts.
-    pub prompts: Vec<String>,
+    pub prompts: Vec<super::Scheduled>,
     pub hints: Hints,
     /// Credential files among `opened`. Gathered only for the secrets guard.
     pub credentials: Vec<PathBuf>,

@@ -52,7 +52,7 @@ pub enum Gist {
 pub fn relocates_store(variable: &str) -> bool {
     const NAMES: &str =
         "HOME USERPROFILE XDG_CONFIG_HOME XDG_STATE_HOME APPDATA LOCALAPPDATA CLAUDE_PROJECT_DIR";
-    variable.starts_with("AGENT_MIXER_") || super::text::listed(NAMES, variable)
+    variable.starts_with("AGENT_MIXER_") || crate::text::listed(NAMES, variable)
 }
 
 #[derive(Debug)]

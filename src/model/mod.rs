@@ -4,7 +4,6 @@ mod call;
 mod effects;
 mod event;
 mod session;
-pub mod text;
 mod verdict;
 mod version;
 

@@ -17,13 +17,15 @@ pub struct Session {
     #[serde(with = "any_path")]
     pub root: PathBuf,
     pub dials: Values,
+    /// The prompt hook has fired, so it can be relied on to start turns.
+    pub hears_prompts: bool,
     pub turn: Turn,
     /// Calls that were let through and have not been settled.
     pub open: Vec<OpenCall>,
     pub approvals: Approvals,
     /// Prompts that the model scheduled. They start no turn when they arrive.
-    pub scheduled: Vec<Digest>,
-    /// What `undo` would restore.
+    pub scheduled: Vec<Scheduled>,
+    /// What `undo` would restore, call by call, the latest last.
     pub strays: Vec<Stray>,
     /// A report of strays that no event has carried to the model yet.
     pub untold: Option<String>,
@@ -39,7 +41,7 @@ pub struct Turn {
     pub number: u64,
     /// The harness's latest id for it.
     pub id: Option<String>,
-    /// When the person's prompt started it, in milliseconds. None if no prompt hook ever fired.
+    /// When the person's prompt started it, in milliseconds. None if no prompt did.
     pub prompted_at: Option<u64>,
     /// Lines spent, with those reserved by open calls.
     pub used: u64,
@@ -98,6 +100,19 @@ pub struct Approvals {
     pub always: Vec<Key>,
     /// The prompt that last approved. Two installs deliver it twice.
     pub given_by: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scheduled {
+    pub text: Digest,
+    /// If not, it is forgotten once it has come, and the person may type the same words.
+    pub repeats: bool,
+}
+
+impl Scheduled {
+    pub fn new(text: &str, repeats: bool) -> Self {
+        Scheduled { text: Digest::of(text.trim()), repeats }
+    }
 }
 
 /// A request that waits for `approve`.

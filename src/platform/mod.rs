@@ -37,6 +37,11 @@ pub fn state_base() -> Option<PathBuf> {
     base("LOCALAPPDATA", "XDG_STATE_HOME", ".local/state")
 }
 
+/// `%LOCALAPPDATA%`. Other systems have none.
+pub fn local_app_data() -> Option<PathBuf> {
+    path_variable("LOCALAPPDATA").filter(|_| cfg!(windows))
+}
+
 fn base(on_windows: &str, xdg: &str, under_home: &str) -> Option<PathBuf> {
     path_variable(if cfg!(windows) { on_windows } else { xdg })
         .filter(|path| path.is_absolute())

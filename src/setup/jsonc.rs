@@ -15,7 +15,7 @@ use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
 use crate::harness::hook_entries::{self, JSON_WITH_COMMENTS};
-use crate::model::text::position;
+use crate::text::position;
 
 pub struct Document {
     bom: &'static str,

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::{Checkup, Site, binary};
-use crate::model::text::clip;
 use crate::platform::{files, programs};
 use crate::store;
+use crate::text::clip;
 
 /// Only the person turns the dials.
 pub const FORBIDDEN_COMMAND: &str = "agent-mixer edits auto";

@@ -7,11 +7,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use super::Store;
-use crate::model::{Digest, Version};
+use crate::model::{Digest, LARGEST_FILE, Version};
 use crate::platform::files;
-
-/// The largest file that is diffed or copied.
-pub const LARGEST_FILE: u64 = 32 << 20;
 
 impl Store {
     pub fn copies_folder(&self) -> PathBuf {

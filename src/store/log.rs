@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, now, read_if_present};
-use crate::model::text::clip;
 use crate::platform::files;
+use crate::text::clip;
 
 /// At this size the log becomes the previous log, and the one before that goes.
 const LARGEST_LOG: u64 = 512 << 10;

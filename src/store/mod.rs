@@ -9,12 +9,12 @@ mod settings_edit;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use fs2::FileExt;
 
-pub use copies::LARGEST_FILE;
 pub use sessions::IDLE_LIMIT;
 
 use crate::platform::{self, files};
@@ -72,13 +72,17 @@ impl Store {
         let path = self.state_folder.join(".lock");
         let cannot = || format!("cannot lock {}", path.display());
         let file = files::open_making_folder(&path, files::private().read(true)).with_context(cannot)?;
+        // One event may need the lock several times, and has time to wait for it only once.
+        static GAVE_UP_AT: AtomicU64 = AtomicU64::new(0);
+        let just_gave_up = now().saturating_sub(GAVE_UP_AT.load(Ordering::Relaxed)) < 1000;
         let started = Instant::now();
         let mut pause = Duration::from_micros(100);
         while let Err(error) = FileExt::try_lock_exclusive(&file) {
             if error.raw_os_error() != fs2::lock_contended_error().raw_os_error() {
                 return Err(error).with_context(cannot);
             }
-            if started.elapsed() > LOCK_PATIENCE {
+            if just_gave_up || started.elapsed() > LOCK_PATIENCE {
+                GAVE_UP_AT.store(now(), Ordering::Relaxed);
                 bail!(
                     "another process has held the lock {} for {} s",
                     path.display(),
@@ -138,7 +142,7 @@ pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
         Err(error) => {
-            let (line, column) = crate::model::text::position(bytes, error.valid_up_to());
+            let (line, column) = crate::text::position(bytes, error.valid_up_to());
             bail!("{} is not UTF-8 at line {line}, column {column}; save it as UTF-8", path.display())
         }
     }

@@ -7,10 +7,11 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{Store, decode, legacy, read_if_present};
 use crate::dials::grammar::either;
-use crate::dials::{Choice, Contract, Deps, Edits, Guard, Language, Layer, MOST_LINES, parse_lines, scope};
-use crate::model::text::{clip, position};
+use crate::dials::{
+    Choice, Contract, Deps, Edits, Guard, Language, Layer, MOST_LINES, PROJECT_FILE, parse_lines, scope,
+};
+use crate::text::{clip, position};
 
-pub const PROJECT_FILE: &str = ".agent-mixer.toml";
 pub(super) const DIAL_KEYS: [&str; 6] = ["edits", "scope", "lines", "deps", "syntax", "secrets"];
 const OTHER_KEYS: [&str; 3] = ["extra_write_tools", "secret_paths", "contract"];
 const CONTRACT_KEYS: [&str; 6] = ["glob", "syntax", "max_lines", "max_bytes", "required", "forbidden"];

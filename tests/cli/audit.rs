@@ -201,6 +201,21 @@ fn what_another_session_accounts_for_is_left_out() {
 }
 
 #[test]
+fn calls_that_never_end_do_not_make_the_open_audits_grow() {
+    let desk = Desk::new();
+    desk.write(desk.mixer_home().join("config.toml"), "lines = 1000");
+    desk.start("").offer_bash("make");
+    desk.offer_write("pending", "x");
+    for number in 0..20 {
+        desk.before(&with(desk.bash_call("make"), json!({"session_id": format!("killed-{number}")})))
+            .is_quiet();
+    }
+    (0..20).for_each(|number| desk.run_bash(&format!("echo {number} > edited")).is_quiet());
+    let watches = desk.read(desk.mixer_home().join("state/watches.json"));
+    assert_eq!((watches.matches("/pending").count(), watches.matches("/edited").count()), (21, 21));
+}
+
+#[test]
 fn a_background_or_interrupted_command_is_audited_until_the_turn_ends() {
     let desk = Desk::furnished();
     let call = desk.bash_call("make watch");

@@ -148,6 +148,8 @@ fn a_credential_file_is_stopped_however_it_is_spelled() {
     desk.offer_write(".env.production", "a").is("deny");
     let commands = [
         "cat .e*",
+        "find . -name '.e??' -exec cat {} +",
+        "rm -r ~/.ssh",
         "cd src && head -1 < ../.env",
         "grep -e TOKEN .env",
         "source .env",
@@ -171,6 +173,7 @@ fn a_credential_file_is_stopped_however_it_is_spelled() {
 fn what_only_mentions_a_credential_passes() {
     let desk = Desk::furnished();
     desk.write("tools/.env/pyvenv.cfg", "");
+    desk.write("node_modules/a/test/server.key", "");
     desk.start("secrets block");
     let commands = [
         "node -e 'console.log(process.env.HOME)'",
@@ -180,6 +183,7 @@ fn what_only_mentions_a_credential_passes() {
         "cat .env.example config/env.example src/env.py; cp .env.example .env.sample",
         "git commit -m 'Stop tracking .env'",
         "echo .env >> .gitignore",
+        "rm -rf node_modules tools/.env",
         "grep -rn process.env src; grep .env .gitignore; jq .env package.json",
         "ls -la .env ~/.ssh; test -f .env",
         "node --env-file=.env app.js; ssh -i ~/.ssh/id_rsa host; docker compose --env-file .env up",

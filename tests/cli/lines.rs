@@ -195,6 +195,20 @@ fn without_a_prompt_hook_a_new_turn_id_starts_a_turn() {
     desk.offer_write("b", &lines(4)).is("deny");
     desk.next_turn();
     desk.offer_write("b", &lines(4)).is("silent");
+    desk.prompt("/mixer");
+    desk.offer_write("c", &lines(4)).is("deny");
+}
+
+#[test]
+fn a_prompt_scheduled_once_may_be_typed_afterwards() {
+    let desk = Desk::new();
+    desk.start("lines 5").offer_write("a", &lines(4));
+    desk.before(&desk.call("ScheduleWakeup", json!({"prompt": "continue"})));
+    let used_after_each = [(); 2].map(|()| {
+        desk.prompt("continue");
+        desk.used()
+    });
+    assert_eq!(used_after_each, [4, 0]);
 }
 
 #[test]

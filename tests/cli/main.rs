@@ -22,4 +22,5 @@ mod settings;
 mod shell;
 mod shell_property;
 mod status;
+mod stored;
 mod undo;

@@ -208,7 +208,7 @@ fn a_glob_is_harmless_unless_a_file_turns_it_into_a_flag() {
 }
 
 #[test]
-fn plan_passes_readers_that_cannot_be_run_here() {
+fn plan_passes_readers_beyond_the_observed_cases() {
     let readers = [
         "gh pr view 12 --json title -q .title; gh pr diff; gh pr checks; gh issue list -L 5; gh run view 1 --log",
         "gh api repos/a/b/pulls --jq '.[].title'",
@@ -218,6 +218,8 @@ fn plan_passes_readers_that_cannot_be_run_here() {
         "npm ls react; pip show requests; go version; docker --version",
         "sudo -u dev /bin/cat README.md",
         "yq '.server' config/app.yaml",
+        "for b in $(git branch --format='%(refname:short)'); do git log -1 $b; done",
+        "n=$(grep -n def src/app.py | awk -F: '{print $1}' | tr -d ' '); sed -n \"${n}p\" src/app.py",
     ];
     all_get("silent", "edits plan", readers);
 }
@@ -291,6 +293,7 @@ fn powershell_is_read_as_far_as_plain_pipelines() {
         "Get-Item (rm a)",
         "echo \"$(rm a)\"",
         "& ./x",
+        "ls >\"",
     ] {
         offer(writes).is("deny");
     }

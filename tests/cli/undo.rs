@@ -80,6 +80,20 @@ fn newer_work_is_skipped_and_named_and_what_is_replaced_is_kept() {
 }
 
 #[test]
+fn each_undo_takes_back_one_command() {
+    let desk = Desk::new();
+    desk.start("scope src").run_bash(&script(&desk, "echo 1 > a"));
+    let second = desk.bash_call("make");
+    desk.before(&second).is("ask");
+    desk.sh("echo 2 | tee a > b");
+    desk.after(&second);
+    assert!(desk.dial("undo").contains("`agent-mixer undo` again"));
+    assert_eq!((desk.read("a"), desk.tree().len()), ("1\n".to_owned(), 1));
+    desk.dial("undo");
+    assert!(desk.tree().is_empty() && desk.dial("undo").contains("nothing to undo"));
+}
+
+#[test]
 fn a_kill_during_undo_loses_nothing() {
     let desk = Desk::new();
     desk.sh("for n in $(seq 150); do echo old $n > f$n; done");

@@ -1,7 +1,7 @@
 //! conda and its relatives.
 
 use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path};
-use crate::model::text::listed;
+use crate::text::listed;
 
 pub const CONDA: Ecosystem = Ecosystem {
     name: "conda",

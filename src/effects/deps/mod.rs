@@ -14,8 +14,8 @@ use std::path::Path;
 
 use super::lines;
 use crate::model::Package;
-use crate::model::text::{listed, wildcard};
 use crate::platform::files;
+use crate::text::{listed, wildcard};
 
 pub struct Ecosystem {
     pub name: &'static str,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, is_version, json_pairs};
-use crate::model::text::listed;
+use crate::text::listed;
 
 pub const NPM: Ecosystem = Ecosystem {
     name: "npm",

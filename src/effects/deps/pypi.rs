@@ -3,7 +3,7 @@
 use toml_edit::{Document, Item};
 
 use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, toml_pairs};
-use crate::model::text::listed;
+use crate::text::listed;
 
 pub const PYPI: Ecosystem = Ecosystem {
     name: "pypi",

@@ -1,7 +1,7 @@
 //! Replacing an anchor text, short of a harness's fuzziest guesses.
 
+use crate::model::LARGEST_FILE;
 use crate::model::{Matching, Replacement};
-use crate::store::LARGEST_FILE;
 
 /// The edited text. `None` if the anchor is missing, or there several times when it should be once.
 pub fn apply(text: &str, replacement: &Replacement, matching: Matching) -> Option<String> {

@@ -11,7 +11,7 @@ use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
 use crate::effects::deps;
 use crate::model::Content;
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// A program elsewhere could be anything under a familiar name.
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";

@@ -5,6 +5,7 @@
 //! out the new text. What cannot be known is opaque, never guessed.
 
 mod braces;
+mod branches;
 mod expand;
 mod glob;
 mod invoke;
@@ -28,7 +29,8 @@ const LONGEST_COMMAND: usize = 4 << 20;
 const DEEPEST: usize = 64;
 const TOO_DEEP: &str = "the command is nested deeper than the limit of 64";
 
-pub fn read(command: &str, place: Place) -> Result<Effects> {
+/// With `every_read`, the files that a search feeds to a reader are worked out too.
+pub fn read(command: &str, place: Place, every_read: bool) -> Result<Effects> {
     if command.len() > LONGEST_COMMAND {
         bail!("the command is over the limit of 4 MiB");
     }
@@ -38,7 +40,7 @@ pub fn read(command: &str, place: Place) -> Result<Effects> {
     shell.sequence(&tree);
     let writes = !shell.view.is_untouched()
         || shell.effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::BlindWrite);
-    if shell.skimmed.get() && (writes || shell.curious) && shell.limit.is_none() {
+    if shell.skimmed.get() && (writes || shell.curious || every_read) && shell.limit.is_none() {
         let set_aside = shell.set_aside;
         shell = Shell::new(place, true);
         shell.set_aside = set_aside;

@@ -1,7 +1,7 @@
 //! The one option parser: clusters, `--flag=value`, abbreviated long options and `--`.
 
 use super::value::Arg;
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// How a program reads its arguments. Each list is separated by spaces.
 #[derive(Clone, Copy, Default)]

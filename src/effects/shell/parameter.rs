@@ -1,17 +1,54 @@
 //! Variables: assigning them, and `${…}` with its operators.
 
+use std::rc::Rc;
+
 use rable::NodeKind;
 
 use super::glob::Glob;
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::word::{Quoting, is_name, is_name_letter};
+use crate::text::{listed, wildcard};
 
 /// Trimming tries every split of the text, so a longer one is left unknown.
 const LONGEST_TRIMMED: usize = 1024;
 const OPERATORS: [&str; 14] = [":-", ":+", ":=", ":?", "##", "%%", "//", "-", "+", "=", "?", "#", "%", "/"];
+/// Variables that make a harmless program run or write something else.
+const STEERING: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT ENV BASH* SHELL SHELLOPTS PS4 PROMPT_COMMAND ZDOTDIR *PAGER EDITOR VISUAL \
+    BROWSER LESS* LD_* DYLD_* GCONV_PATH LOCPATH MALLOC_TRACE GIT_* GH_* SSH_ASKPASS XDG_* *_CONFIG *_CONFIG_* *_OPTIONS *_OPTS *RC \
+    AWK* PERL* PYTHON* RUBY* NODE_PATH RUSTC* RUSTUP_* CARGO_HOME GOFLAGS GOTOOLCHAIN TAPE GZIP SSLKEYLOGFILE CURL_HOME npm_config_*";
+/// Of those, the ones that only set how output looks.
+const COSMETIC: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_CONFIG_NOSYSTEM GH_REPO GH_HOST GH_TOKEN \
+    GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE SRC *_SRC";
 
 impl Shell<'_> {
+    pub fn set(&mut self, name: &str, value: Vec<Arg>) {
+        let among = |patterns: &str| patterns.split_ascii_whitespace().any(|pattern| wildcard(pattern, name));
+        let is_off = name.ends_with("PAGER")
+            && value.iter().all(|arg| listed("cat", &arg.text) || arg.text.is_empty());
+        if name.contains(|letter: char| letter.is_ascii_uppercase() || letter == '_')
+            && among(STEERING)
+            && !among(COSMETIC)
+            && !is_off
+        {
+            // A name of the script's own, such as APP_CONFIG, steers nothing until it is exported.
+            let is_scripts_own =
+                ["_CONFIG", "_OPTIONS", "_OPTS", "RC"].iter().any(|ending| name.ends_with(ending))
+                    && std::env::var_os(name).is_none();
+            if !is_scripts_own || self.env.exported.contains(name) {
+                self.opaque(&format!("{name}="));
+            }
+        }
+        Rc::make_mut(&mut self.env.variables).insert(name.to_owned(), value);
+    }
+
+    pub fn export(&mut self, name: &str) {
+        Rc::make_mut(&mut self.env.exported).insert(name.to_owned());
+        if let Some(value) = self.env.variables.get(name).cloned() {
+            self.set(name, value);
+        }
+    }
+
     pub fn variable(&self, name: &str) -> Vec<Arg> {
         let path = |path: Option<&std::path::Path>| {
             path.and_then(|path| path.to_str()).map_or_else(|| Arg::unknown(Shape::Names), Arg::exact)

@@ -13,18 +13,11 @@ use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::{DEEPEST, TOO_DEEP, scan};
 use crate::effects::Place;
 use crate::effects::view::View;
-use crate::model::text::{clip, listed, wildcard};
 use crate::model::{Certainty, Content, Effects, OpaqueKind};
+use crate::text::clip;
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
 const MOST_ROUNDS: usize = 20_000;
-/// Variables that make a harmless program run or write something else.
-const STEERING: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT ENV BASH* SHELL SHELLOPTS PS4 PROMPT_COMMAND ZDOTDIR *PAGER EDITOR VISUAL \
-    BROWSER LESS* LD_* DYLD_* GCONV_PATH LOCPATH MALLOC_TRACE GIT_* GH_* SSH_ASKPASS XDG_* *_CONFIG *_CONFIG_* *_OPTIONS *_OPTS *RC \
-    AWK* PERL* PYTHON* RUBY* NODE_PATH RUSTC* RUSTUP_* CARGO_HOME GOFLAGS GOTOOLCHAIN TAPE GZIP SSLKEYLOGFILE CURL_HOME npm_config_*";
-/// Of those, the ones that only set how output looks.
-const COSMETIC: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_CONFIG_NOSYSTEM GH_REPO GH_HOST GH_TOKEN \
-    GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE SRC *_SRC";
 
 /// What a subshell gets a copy of.
 #[derive(Clone, Default)]
@@ -237,33 +230,6 @@ impl<'a> Shell<'a> {
     /// Whether the view can still be trusted to settle a test.
     pub fn is_sure(&self) -> bool {
         self.effects.opaque.is_empty() && !self.view.is_doubtful()
-    }
-
-    pub fn set(&mut self, name: &str, value: Vec<Arg>) {
-        let among = |patterns: &str| patterns.split_ascii_whitespace().any(|pattern| wildcard(pattern, name));
-        let is_off = name.ends_with("PAGER")
-            && value.iter().all(|arg| listed("cat", &arg.text) || arg.text.is_empty());
-        if name.contains(|letter: char| letter.is_ascii_uppercase() || letter == '_')
-            && among(STEERING)
-            && !among(COSMETIC)
-            && !is_off
-        {
-            // A name of the script's own, such as APP_CONFIG, steers nothing until it is exported.
-            let is_scripts_own =
-                ["_CONFIG", "_OPTIONS", "_OPTS", "RC"].iter().any(|ending| name.ends_with(ending))
-                    && std::env::var_os(name).is_none();
-            if !is_scripts_own || self.env.exported.contains(name) {
-                self.opaque(&format!("{name}="));
-            }
-        }
-        Rc::make_mut(&mut self.env.variables).insert(name.to_owned(), value);
-    }
-
-    pub fn export(&mut self, name: &str) {
-        Rc::make_mut(&mut self.env.exported).insert(name.to_owned());
-        if let Some(value) = self.env.variables.get(name).cloned() {
-            self.set(name, value);
-        }
     }
 
     /// The absolute path that a word names, if that can be told.

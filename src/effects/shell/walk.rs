@@ -1,13 +1,11 @@
-//! Walking the syntax tree: lists, pipes, branches and loops.
+//! Walking the syntax tree: lists, pipes and groups.
 
 use std::rc::Rc;
 
-use rable::{CasePattern, ListOperator, Node, NodeKind};
+use rable::{ListOperator, Node, NodeKind};
 
-use super::programs::builtins::file_test;
 use super::state::Shell;
-use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
-use super::word::Quoting;
+use super::value::{Arg, Status, Stream, UNKNOWN};
 
 /// A word's text as it was typed.
 pub fn raw(node: &Node) -> &str {
@@ -191,158 +189,5 @@ impl Shell<'_> {
             shell.streams.racing_from = Some(start);
             shell.command(last)
         })
-    }
-
-    /// `if`, with its `elif`s taken in a loop: a long chain of them is not nesting.
-    fn conditional(&mut self, mut node: &Node) -> Status {
-        let mut forks = Vec::new();
-        while let NodeKind::If { condition, then_body, else_body, .. } = &node.kind {
-            let exits_on_error = std::mem::take(&mut self.env.exits_on_error);
-            let status = self.list(condition);
-            self.env.exits_on_error = exits_on_error;
-            match status {
-                Status::Succeeds => {
-                    self.list(then_body);
-                    else_body.iter().for_each(|body| self.never(|shell| shell.list(body)));
-                    break;
-                }
-                Status::Fails => self.never(|shell| shell.list(then_body)),
-                _ => {
-                    let (before, certainty) = self.fork();
-                    self.list(then_body);
-                    forks.push((std::mem::replace(&mut self.env, before), certainty));
-                }
-            }
-            match else_body.as_deref() {
-                Some(next) if matches!(&next.kind, NodeKind::If { redirects, .. } if redirects.is_empty()) => {
-                    node = next
-                }
-                last => {
-                    last.into_iter().for_each(|body| _ = self.list(body));
-                    break;
-                }
-            }
-        }
-        forks.into_iter().rev().for_each(|fork| self.join(fork));
-        Status::Likely
-    }
-
-    fn case(&mut self, word: &Node, arms: &[CasePattern]) -> Status {
-        let subject = self.expand_whole(raw(word), Quoting::Word);
-        let (mut taken, mut undecided) =
-            (false, subject.known().is_none() || arms.iter().any(|arm| arm.terminator.contains('&')));
-        for arm in arms {
-            let globs: Vec<_> =
-                arm.patterns.iter().map(|pattern| self.expand_pattern(raw(pattern))).collect();
-            undecided |= !taken && globs.iter().any(Option::is_none);
-            let matches = !taken && globs.iter().flatten().any(|glob| glob.matches(&subject.text));
-            taken |= matches && !undecided;
-            match &arm.body {
-                Some(body) if undecided => self.perhaps(|shell| shell.list(body)),
-                Some(body) if matches => _ = self.list(body),
-                Some(body) => self.never(|shell| shell.list(body)),
-                None => {}
-            }
-        }
-        Status::Likely
-    }
-
-    fn for_each(&mut self, variable: &str, words: &[Node], body: &Node) -> Status {
-        let values = self.expand_all(words);
-        let round = |shell: &mut Self, value: &Arg| {
-            shell.set(variable, vec![Arg { splits: false, ..value.clone() }]);
-            shell.list(body)
-        };
-        if values.is_empty() {
-            self.never(|shell| round(shell, &Arg::unknown(Shape::Names)));
-        } else if !self.affords(values.len()) {
-            let any = Arg::unknown(
-                if values.iter().any(|value| value.text.starts_with('-') || value.shape == Shape::Any) {
-                    Shape::Any
-                } else {
-                    Shape::Names
-                },
-            );
-            return self.any_number_of_times(|shell| round(shell, &any));
-        }
-        for value in &values {
-            if value.known().is_some() {
-                round(self, value)
-            } else {
-                self.any_number_of_times(|shell| round(shell, value))
-            };
-        }
-        Status::Likely
-    }
-
-    /// `while` and `until`. Only a loop that reads its way through known input is followed round by round.
-    fn repeat(&mut self, condition: &Node, body: &Node, is_while: bool) -> Status {
-        let mut rounds = 0;
-        loop {
-            let unread = self.streams.input_length();
-            let status = self.list(condition);
-            if is_while && status == Status::Fails {
-                if rounds == 0 {
-                    self.never(|shell| shell.list(body));
-                }
-                return Status::Likely;
-            }
-            if !is_while
-                || status != Status::Succeeds
-                || self.streams.input_length().zip(unread).is_none_or(|(now, before)| now >= before)
-                || !self.affords(1)
-            {
-                self.skip_input();
-                return self.any_number_of_times(|shell| {
-                    shell.list(body);
-                    shell.list(condition)
-                });
-            }
-            self.list(body);
-            rounds += 1;
-        }
-    }
-
-    /// The second round sees as unknown whatever the first one changed, and so stands for all later ones.
-    fn any_number_of_times(&mut self, body: impl Fn(&mut Self) -> Status) -> Status {
-        self.perhaps(&body);
-        if self.affords(1) {
-            self.perhaps(&body)
-        } else {
-            self.opaque("a loop too long to follow")
-        }
-        Status::Likely
-    }
-
-    /// `[[ … ]]`. Its words are expanded for the commands in them, and a lone file test is settled.
-    fn test(&mut self, test: &Node) -> Status {
-        let mut pending = vec![test];
-        while let Some(node) = pending.pop() {
-            match &node.kind {
-                NodeKind::UnaryTest { op, operand } => {
-                    let operand = self.expand_whole(raw(operand), Quoting::Word);
-                    let status = file_test(self, op, &operand);
-                    if std::ptr::eq(node, test) {
-                        return status;
-                    }
-                }
-                NodeKind::BinaryTest { op, left, right }
-                    if op.starts_with('-')
-                        && op.len() == 3
-                        && !["-nt", "-ot", "-ef"].contains(&op.as_str()) =>
-                {
-                    [left, right].into_iter().for_each(|side| _ = self.arithmetic(raw(side)));
-                }
-                NodeKind::BinaryTest { left, right, .. }
-                | NodeKind::CondAnd { left, right }
-                | NodeKind::CondOr { left, right } => pending.extend([&**right, &**left]),
-                NodeKind::CondNot { operand } if std::ptr::eq(node, test) => {
-                    return self.nested(|shell| shell.test(operand)).negated();
-                }
-                NodeKind::CondNot { operand: inner } | NodeKind::CondParen { inner } => pending.push(inner),
-                _ => _ = self.expand_whole(raw(node), Quoting::Word),
-            }
-        }
-        Status::Unknown
     }
 }

@@ -3,7 +3,7 @@
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::dials::Contract;
-use crate::model::text::{clip, position};
+use crate::text::{clip, position};
 
 /// Matching takes time in proportion to the compiled size, and a cloned project is not trusted.
 const LARGEST_COMPILED: usize = 256 << 10;

@@ -9,8 +9,8 @@ pub use contract::bad_expressions;
 
 use super::{Case, finding};
 use crate::dials::{Contract, Guard, Language};
-use crate::model::text::{clip, position};
 use crate::model::{Certainty, Change, Content, Finding, Inspection, Stage, Verdict};
+use crate::text::{clip, position};
 
 pub const LARGEST_CHECKED: usize = 2 << 20;
 

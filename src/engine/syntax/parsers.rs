@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::de::IgnoredAny;
 
 use crate::dials::Language;
-use crate::model::text::{listed, wildcard};
+use crate::text::{listed, wildcard};
 
 /// Files that their tools read as JSON with comments and trailing commas.
 const WITH_COMMENTS: &str = "*.jsonc *.code-workspace *.code-snippets tsconfig*.json *.tsconfig.json jsconfig*.json \

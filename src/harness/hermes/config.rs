@@ -4,7 +4,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use super::PLUGIN;
 use crate::model::relocates_store;
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// The Python original's name in `config.yaml`.
 pub const ORIGINAL: &str = "hermes-agent-mixer";

@@ -57,8 +57,7 @@ const NOTIFICATIONS: [&str; 4] =
     ["[ASYNC DELEGATION", "[IMPORTANT: Background process", "[IMPORTANT: Watch", "[Continuing toward"];
 
 fn config_folder() -> Option<PathBuf> {
-    let on_windows =
-        || platform::path_variable("LOCALAPPDATA").filter(|_| cfg!(windows)).map(|base| base.join("hermes"));
+    let on_windows = || Some(platform::local_app_data()?.join("hermes"));
     platform::path_variable("HERMES_HOME")
         .or_else(on_windows)
         .or_else(|| Some(platform::home()?.join(".hermes")))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::v4a;
 use crate::dials::grammar;
 use crate::harness::{Fields, foreign, mcp_verb};
-use crate::model::text::listed;
 use crate::model::{Action, FileAction, Matching, Replacement};
+use crate::text::listed;
 
 pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     if payload.raw("files").is_some() {
@@ -56,7 +56,9 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
             let address = ["image_url", "video_url", "url"].into_iter().find_map(|key| input.word(key));
             Action::Read(address.as_deref().and_then(local_file).into_iter().collect())
         }
-        "cronjob" if grammar::slash_command(&text("prompt")).is_some() => Action::Schedule(text("prompt")),
+        "cronjob" if grammar::slash_command(&text("prompt")).is_some() => {
+            Action::Schedule { text: text("prompt"), repeats: true }
+        }
         "cronjob" if listed("list pause remove", &verb) => Action::Nothing,
         // The first two hand work to another session, which has other dials. The others move the root.
         "cronjob" | "kanban_create" | "project_create" | "project_switch" => Action::Housekeeping,

@@ -4,8 +4,8 @@ use super::{Invocation, Program, ROW, Ran};
 use crate::dials::grammar::{self, Command};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
-use crate::model::Tampering;
-use crate::model::text::listed;
+use crate::model::{Scheduled, Tampering};
+use crate::text::listed;
 
 /// Commands of a harness that can switch Mixer off, if what follows names it or its hooks.
 const SWITCHES: &str = "features disable,hooks disable,hooks disable-all,plugins disable,plugins remove,plugins uninstall,plugins rm,plugin disable,\
@@ -99,8 +99,7 @@ fn harness(shell: &mut Shell, call: &Invocation) -> Ran {
             texts
                 .iter()
                 .filter(|text| !text.text.starts_with('-'))
-                .filter_map(|text| text.known())
-                .map(str::to_owned),
+                .filter_map(|text| Some(Scheduled::new(text.known()?, false))),
         );
     }
     let concerns_mixer = |word: &Arg| {

@@ -3,7 +3,7 @@
 use super::{Invocation, Operands, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
-use crate::model::text::listed;
+use crate::text::listed;
 
 pub const AWK: Program = Program {
     names: "awk gawk mawk nawk",
@@ -45,8 +45,10 @@ fn awk(shell: &mut Shell, call: &Invocation) -> Ran {
         }
     }
     let prints_number = matches!(&programs[..], [only] if ["{printNR", "{printFNR"].iter().any(|start| only.text.replace(' ', "").split_once(start).is_some_and(|(before, after)| !before.contains('{') && [";exit}", "}"].contains(&after))));
-    shell.skip_input();
-    Ran::printing(Stream::Unknown(if prints_number { Shape::Digits } else { Shape::Any }))
+    let cuts_number = shell.skip_input() == Shape::Numbered
+        && parsed.value("-F").is_some_and(|separator| separator.text == ":")
+        && matches!(&parsed.operands[..], [only] if only.text.replace(' ', "") == "{print$1}");
+    Ran::printing(Stream::Unknown(if prints_number || cuts_number { Shape::Digits } else { Shape::Any }))
 }
 
 fn follow(shell: &mut Shell, tokens: &[Token], program: &Arg) {

@@ -3,7 +3,7 @@
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::Stream;
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// Any other first word may be an alias or an extension.
 const NOUNS: &str = "pr issue repo run release workflow gist label project cache secret variable ruleset org auth config alias extension ssh-key gpg-key";

@@ -4,9 +4,9 @@ use super::{Invocation, Operands, Program, ROW, Ran, git_files};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::model::OpaqueKind;
-use crate::model::text::{listed, wildcard};
 use crate::platform::paths::normalize;
 use crate::repo::Repo;
+use crate::text::{listed, wildcard};
 
 pub const GIT: Program = Program {
     names: "git",
@@ -230,11 +230,17 @@ fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
     if parsed.has(changes) || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
         return keep(shell, call.name);
     }
-    Ran::printing(Stream::Unknown(if call.name == "git tag" || parsed.has_exactly("--show-current") {
-        Shape::Names
-    } else {
-        Shape::Any
-    }))
+    Ran::printing(Stream::Unknown(
+        if parsed.has_exactly("--show-current")
+            || parsed
+                .value("--format")
+                .map_or(call.name == "git tag", |format| format.text.starts_with("%(refname"))
+        {
+            Shape::Names
+        } else {
+            Shape::Any
+        },
+    ))
 }
 
 fn config(shell: &mut Shell, call: &Invocation) -> Ran {

@@ -22,7 +22,7 @@ mod writers;
 use super::options::Parsed;
 use super::state::Shell;
 use super::value::{Arg, Status, Stream};
-use crate::model::text::listed;
+use crate::text::listed;
 
 /// One row. Each list is separated by spaces.
 pub struct Program {

@@ -163,6 +163,7 @@ pub const TABLE: &[Program] = &[
         run: |_, _| Ran::testing(Stream::Unknown(Shape::Names)),
         ..ROW
     },
+    Program { names: "tr", run: translate, ..ROW },
     Program { names: "expr", run: |_, _| Ran::testing(Stream::ANY), ..ROW },
     Program { names: "ss", risky: "-K --kill -D --diag", ..ROW },
     Program {
@@ -171,7 +172,7 @@ pub const TABLE: &[Program] = &[
         ..ROW
     },
     Program {
-        names: "tr stat du df id groups printenv locale uptime free ps lsof netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
+        names: "stat du df id groups printenv locale uptime free ps lsof netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
             sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear",
         ..ROW
     },
@@ -252,6 +253,12 @@ fn cut(shell: &mut Shell, call: &Invocation) -> Ran {
             _ => Shape::Any,
         },
     ))
+}
+
+/// A number with characters deleted is still one.
+fn translate(shell: &mut Shell, call: &Invocation) -> Ran {
+    let is_number = shell.skip_input() == Shape::Digits && call.parsed.has("-d --delete");
+    Ran::printing(Stream::Unknown(if is_number { Shape::Digits } else { Shape::Any }))
 }
 
 fn yq(shell: &mut Shell, call: &Invocation) -> Ran {

@@ -259,7 +259,7 @@ fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
     shell.effects.add_opaque(
         crate::model::OpaqueKind::Code,
-        &crate::model::text::clip(&format!("source {}", call.parsed.word(0)), 80),
+        &crate::text::clip(&format!("source {}", call.parsed.word(0)), 80),
     );
     shell.ran_code |= !call.parsed.word(0).ends_with("/activate");
     Ran::printing(Stream::ANY)

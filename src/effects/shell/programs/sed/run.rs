@@ -4,7 +4,7 @@ use regex::{Captures, Regex};
 
 use super::expression::compile;
 use super::script::{Action, Address, Command};
-use crate::store::LARGEST_FILE;
+use crate::model::LARGEST_FILE;
 
 pub struct Editor<'a> {
     /// Each with the expressions of its two addresses and of its `s`.
