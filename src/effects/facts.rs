@@ -117,6 +117,11 @@ fn cost(change: &Change, source: Option<Content>) -> Result<u64, PathBuf> {
 
 /// Adds the packages that a write to a manifest brings.
 pub fn find_new_packages(effects: &mut Effects, root: &Path) {
+    find_in_manifests(effects, root);
+    effects.packages.retain(|added| !deps::is_workspace_member(&added.package, root));
+}
+
+fn find_in_manifests(effects: &mut Effects, root: &Path) {
     for index in 0..effects.changes.len() {
         let change = &effects.changes[index];
         let Some(ecosystem) = deps::of_manifest(&change.path) else { continue };

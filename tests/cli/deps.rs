@@ -81,6 +81,15 @@ fn a_package_is_declared_by_any_manifest_from_the_folder_up() {
 }
 
 #[test]
+fn a_member_of_the_workspace_is_no_new_package() {
+    let desk = Desk::new();
+    desk.sh("mkdir -p ui node_modules/{@demo,.pnpm/zod}; ln -s ../../ui node_modules/@demo/ui; ln -s .pnpm/zod node_modules/zod");
+    desk.start("deps block").offer_bash("npm i @demo/ui -w web --audit false").is("silent");
+    desk.offer_write("web/package.json", r#"{"dependencies": {"@demo/ui": "*"}}"#).is("silent");
+    desk.offer_bash("npm i zod").is("deny");
+}
+
+#[test]
 fn a_package_that_the_person_let_through_is_not_asked_about_again() {
     let desk = Desk::new();
     let (refused, accepted) = (desk.bash_call("npm i left-pad"), desk.bash_call("npm i zod"));

@@ -21,7 +21,9 @@ const FILES: [&str; 10] = [
 const MANY: [&str; 6] = ["*.txt", "src/*", "{a,b}.txt", "src/{c,new}.txt", "a.txt b.txt", "?.txt"];
 const FOLDERS: [&str; 5] = ["src", "lib", "src/deep", ".", "to-src"];
 const TEXTS: [&str; 7] = ["one", "'two words'", "\"$F > x\"", "'a\\nb'", "''", "\"it's\"", "$'x\\ny'"];
-const SCRIPTS: [&str; 16] = [
+const SCRIPTS: [&str; 18] = [
+    "y/ot/0T/",
+    "'s/\\(o\\)\\(.*\\)/\\u\\1\\U\\2\\Ex/'",
     "s/one/1/",
     "s/o/0/g",
     "'s/\\(t\\)\\(.\\)/\\2\\1/'",

@@ -93,6 +93,11 @@ pub fn of_program(program: &str) -> Option<(&'static Ecosystem, &'static Manager
     })
 }
 
+/// A member of an npm workspace is named like any package. Only its link shows that it is local.
+pub fn is_workspace_member(package: &Package, root: &Path) -> bool {
+    package.ecosystem == npm::NPM.name && npm::is_linked_from_inside(&package.name, root)
+}
+
 fn ends_like(path: &Path, patterns: &[&str]) -> bool {
     patterns.iter().any(|pattern| {
         let mut parts = path.iter().rev();

@@ -1,8 +1,11 @@
 //! npm, pnpm, Yarn and Bun.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, is_version, json_pairs};
+use crate::platform::paths::resolve;
 use crate::text::listed;
 
 pub const NPM: Ecosystem = Ecosystem {
@@ -50,6 +53,12 @@ pub const NPM: Ecosystem = Ecosystem {
         },
     ],
 };
+
+pub fn is_linked_from_inside(name: &str, root: &Path) -> bool {
+    let installed = root.join("node_modules").join(name);
+    let is_source = |inside: &Path| inside.iter().all(|part| part != "node_modules");
+    installed.is_symlink() && resolve(&installed).strip_prefix(root).is_ok_and(is_source)
+}
 
 const SECTIONS: [&str; 4] = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 

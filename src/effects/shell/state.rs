@@ -49,6 +49,7 @@ pub struct Shell<'a> {
     pub curious: bool,
     /// Code ran that is no package manager's.
     pub ran_code: bool,
+    pub blind_writes: usize,
     pub limit: Option<&'static str>,
     /// Bodies of substitutions. In the tree, `UNKNOWN` and an index stand for each.
     pub set_aside: Vec<Rc<str>>,
@@ -72,6 +73,7 @@ impl<'a> Shell<'a> {
             skimmed,
             curious: false,
             ran_code: false,
+            blind_writes: 0,
             limit: None,
             set_aside: Vec::new(),
             forks: 0,
@@ -214,6 +216,7 @@ impl<'a> Shell<'a> {
     /// Something writes to a path that cannot be told.
     pub fn blind(&mut self, part: &str) {
         self.ran_code = true;
+        self.blind_writes += 1;
         self.effects.add_opaque(OpaqueKind::BlindWrite, &shown(part));
     }
 

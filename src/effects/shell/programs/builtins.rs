@@ -33,6 +33,8 @@ pub const TABLE: &[Program] = &[
     Program { names: "exit return break continue", run: leave, ..BUILTIN },
     Program { names: "hash", risky: "-p", run: |_, _| Ran::testing(Stream::ANY), ..BUILTIN },
     Program { names: "wait jobs dirs times umask ulimit help", risky: "-x", ..ROW },
+    Program { names: "compgen", valued: "-A", risky: "-C -F -W -V", ..ROW },
+    Program { names: "alias", run: alias, ..ROW },
     Program { names: "kill pkill killall", run: signal, ..ROW },
 ];
 
@@ -195,6 +197,12 @@ fn leave(shell: &mut Shell, _: &Invocation) -> Ran {
     Ran::with(Status::Unknown)
 }
 
+/// Listing is harmless. A new alias changes what later words mean.
+fn alias(shell: &mut Shell, call: &Invocation) -> Ran {
+    let defines = call.words.iter().any(|word| word.known().is_none_or(|text| text.contains('=')));
+    if defines { super::unknown(shell, "alias") } else { Ran::testing(Stream::ANY) }
+}
+
 fn signal(shell: &mut Shell, call: &Invocation) -> Ran {
     if !call.words.first().is_some_and(|first| first.text == "-0" || first.text == "-l") {
         shell.act(call.name);
@@ -207,11 +215,15 @@ pub fn declare(shell: &mut Shell, words: &[Node]) -> Status {
     let options: String = words.iter().map(raw).filter(|word| word.starts_with(['-', '+'])).collect();
     let exports = raw(&words[0]) == "export" || options.contains('x');
     // These make a value something other than the text assigned.
-    if options.contains(['n', 'i', 'l', 'u']) {
+    if options.contains(['n', 'l', 'u']) {
         shell.opaque(&format!("{} {options}", raw(&words[0])));
     }
     for word in words[1..].iter().map(raw).filter(|word| !word.starts_with(['-', '+'])) {
         match shell.assign(word).or(is_name(word).then_some(word)) {
+            Some(name) if options.contains('i') => {
+                let number = shell.arithmetic(word);
+                shell.set(name, vec![number]);
+            }
             Some(name) if exports => shell.export(name),
             Some(name) if name == word => _ = forget(shell, name),
             Some(_) => {}

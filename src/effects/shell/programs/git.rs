@@ -82,10 +82,24 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program {
-        names: "add stage fetch update-index update-ref gc prune init",
-        risky: "--upload-pack --edit",
-        ..KEEPER
+        names: "add stage",
+        risky: "-e --edit",
+        run: |shell, call| unless(shell, call, call.parsed.has("-n --dry-run")),
+        ..LOOKER
     },
+    Program {
+        names: "merge-tree",
+        run: |shell, call| unless(shell, call, call.parsed.operands.len() == 3),
+        ..LOOKER
+    },
+    Program {
+        names: "format-patch",
+        valued: "-o --output-directory",
+        outputs: "--output",
+        run: git_files::format_patch,
+        ..LOOKER
+    },
+    Program { names: "fetch update-index update-ref gc prune init", risky: "--upload-pack", ..KEEPER },
     Program {
         names: "commit",
         valued: "-m --message -C -c --author --date --fixup --trailer",
@@ -159,6 +173,10 @@ pub fn keep(shell: &mut Shell, part: &str) -> Ran {
     shell.act(part);
     shell.skip_input();
     Ran::printing(Stream::ANY)
+}
+
+fn unless(shell: &mut Shell, call: &Invocation, only_looks: bool) -> Ran {
+    if only_looks { Ran::printing(Stream::ANY) } else { keep(shell, call.name) }
 }
 
 pub fn bring_history(shell: &mut Shell, part: &str) {

@@ -140,6 +140,16 @@ pub fn clean(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::printing(Stream::ANY)
 }
 
+pub fn format_patch(shell: &mut Shell, call: &Invocation) -> Ran {
+    if !call.parsed.has_exactly("--stdout --output") {
+        shell.write_somewhere_in(
+            call.name,
+            call.parsed.value("-o --output-directory").unwrap_or(&Arg::exact(".")),
+        );
+    }
+    Ran::printing(Stream::ANY)
+}
+
 pub fn apply(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     if parsed.has_exactly("--check --stat --numstat --summary") && !parsed.has("--apply") {

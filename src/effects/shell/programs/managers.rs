@@ -58,6 +58,11 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
     Ran::printing(Stream::ANY)
 }
 
+/// What follows an option that the row does not list, as in `--audit false` or `--fetch-retry-factor 2`.
+fn is_option_value(word: &str) -> bool {
+    listed("true false", word) || word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Records the packages that a command asks for, and which of them are new.
 fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: &Parsed, named: &[Arg]) {
     if parsed.has_exactly(manager.harmless) || parsed.has_exactly("--help -h") {
@@ -89,7 +94,7 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
         .filter(|argument| !is_local(argument) && argument.shape != Shape::Digits);
     let names = arguments.filter_map(|argument| (ecosystem.requested)(&argument.text));
     let wanted: Vec<Package> = names
-        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN))
+        .filter(|name| !name.contains(UNKNOWN) && !is_option_value(name))
         .map(|name| ecosystem.package(&name))
         .collect();
     if wanted.is_empty() {

@@ -101,6 +101,7 @@ fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
         match found {
             Content::Absent if word.swept => {}
             Content::Absent => _ = shell.view.put(&real, Content::Absent),
+            Content::Folder if is_refused => {}
             _ if is_refused => _ = shell.view.put(&real, found),
             _ => shell.view.remove(&real),
         }

@@ -47,7 +47,12 @@ fn find(shell: &mut Shell, call: &Invocation) -> Ran {
     let hits =
         wanted.then(|| Search::run(shell, if starts.is_empty() { &here } else { starts }, &terms)).flatten();
     let Some(hits) = hits.filter(|hits| shell.affords(hits.len())) else {
+        let blind_writes = shell.blind_writes;
         terms.iter().for_each(|term| act_on_unknown(shell, term));
+        // Which files it alters is not known, but it starts from these folders.
+        if shell.blind_writes > blind_writes && terms.iter().any(alters_what_it_finds) {
+            starts.iter().for_each(|start| shell.write_somewhere_in("find", start));
+        }
         return Ran::printing(Stream::Unknown(
             if terms.iter().any(|(name, _)| listed("-printf -ls", name)) { Shape::Any } else { Shape::Names },
         ));
@@ -89,6 +94,12 @@ fn terms(mut words: &[Arg]) -> Vec<Term<'_>> {
         words = after;
     }
     terms
+}
+
+fn alters_what_it_finds((name, arguments): &Term) -> bool {
+    let program = arguments.first().filter(|_| listed(RUNS, name));
+    *name == "-delete"
+        || program.is_some_and(|program| listed("rm rmdir sed perl chmod touch truncate gzip", &program.text))
 }
 
 fn act_on_unknown(shell: &mut Shell, (name, arguments): &Term) {

@@ -91,6 +91,12 @@ impl<'a> Editor<'a> {
                             prints.then(|| emit(&mut output, &space, true));
                         }
                     }
+                    Action::Translate(pairs) => {
+                        let translate = |letter| {
+                            pairs.iter().find(|(from, _)| *from == letter).map_or(letter, |(_, to)| *to)
+                        };
+                        space = space.chars().map(translate).collect();
+                    }
                     Action::Print => emit(&mut output, &space, true),
                     Action::Insert(text) => emit(&mut output, text, false),
                     Action::Append(text) => appended.push(text),
@@ -160,24 +166,45 @@ fn substitute<'t>(
         let (whole, replaced) = (captures.get(0)?, replaced.get_or_insert_default());
         *replaced += &line[copied..whole.start()];
         copied = whole.end();
-        let mut letters = replacement.chars();
-        while let Some(letter) = letters.next() {
-            match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
-                ('&', _) => *replaced += whole.as_str(),
-                (_, Some(escaped)) if escaped == delimiter => replaced.push(escaped),
-                (_, Some(group @ '0'..='9')) => {
-                    *replaced += Some(group as usize - '0' as usize)
-                        .filter(|group| *group < captures.len())
-                        .map(|group| captures.get(group).map_or("", |found| found.as_str()))?
-                }
-                (_, Some('n')) => replaced.push('\n'),
-                (_, Some('t')) => replaced.push('\t'),
-                (_, Some('r')) => replaced.push('\r'),
-                (_, Some(escaped)) if escaped.is_alphabetic() => return None,
-                (_, escaped) => replaced.push(escaped.unwrap_or(letter)),
-            }
-        }
+        fill_in(replaced, replacement, &captures, delimiter)?;
         (replaced.len() as u64 <= 2 * LARGEST_FILE).then_some(())?;
     }
     Some(replaced.map(|replaced| replaced + &line[copied..]))
+}
+
+/// Adds one replacement. `\U` and `\L` change the case of what follows, and `\u` and `\l` of one letter.
+fn fill_in(output: &mut String, replacement: &str, captures: &Captures, delimiter: char) -> Option<()> {
+    let (mut letters, mut case, mut next_case) = (replacement.chars(), 'E', None);
+    let mut buffer = [0; 4];
+    while let Some(letter) = letters.next() {
+        let group = |index: usize| {
+            (index < captures.len()).then(|| captures.get(index).map_or("", |found| found.as_str()))
+        };
+        let piece: &str = match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
+            ('&', _) => group(0)?,
+            (_, Some(escaped)) if escaped == delimiter => escaped.encode_utf8(&mut buffer),
+            (_, Some(digit @ '0'..='9')) => group(digit as usize - '0' as usize)?,
+            (_, Some(lasting @ ('U' | 'L' | 'E'))) => {
+                case = lasting;
+                ""
+            }
+            (_, Some(once @ ('u' | 'l'))) => {
+                next_case = Some(once.to_ascii_uppercase());
+                ""
+            }
+            (_, Some('n')) => "\n",
+            (_, Some('t')) => "\t",
+            (_, Some('r')) => "\r",
+            (_, Some(escaped)) if escaped.is_alphabetic() => return None,
+            (_, escaped) => escaped.unwrap_or(letter).encode_utf8(&mut buffer),
+        };
+        for letter in piece.chars() {
+            match next_case.take().unwrap_or(case) {
+                'U' => output.extend(letter.to_uppercase()),
+                'L' => output.extend(letter.to_lowercase()),
+                _ => output.push(letter),
+            }
+        }
+    }
+    Some(())
 }

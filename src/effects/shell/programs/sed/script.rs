@@ -32,6 +32,8 @@ pub enum Action {
         global: bool,
         prints: bool,
     },
+    /// `y`: each letter of the first text becomes the one at its place in the second.
+    Translate(Vec<(char, char)>),
     Delete,
     Print,
     Quit,
@@ -163,9 +165,12 @@ impl<'a> Parser<'a> {
             'q' if self.number().is_none() => Action::Quit,
             'y' => {
                 let delimiter = self.next()?;
-                self.delimited(delimiter, false)
-                    .and(self.delimited(delimiter, false))
-                    .map(|_| Action::Other)?
+                let (from, to) = (self.delimited(delimiter, false)?, self.delimited(delimiter, false)?);
+                if from.contains('\\') || to.contains('\\') {
+                    Action::Other
+                } else {
+                    Action::Translate(from.chars().zip(to.chars()).collect())
+                }
             }
             '#' => {
                 line(self);
