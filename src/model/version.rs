@@ -46,7 +46,9 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let hex = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+        formatter.write_str(&String::from_utf8_lossy(hex.as_flattened()))
     }
 }
 

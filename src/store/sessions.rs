@@ -35,11 +35,14 @@ impl Store {
     /// Changes a session under the lock, and saves it if that made a difference.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
         let lock = self.lock()?;
-        let stored = read(&self.session_file(id))?;
-        let mut session = stored.clone().unwrap_or_else(|| Session::new(id));
+        let path = self.session_file(id);
+        let stored = read_if_present(&path, LARGEST_SESSION)?;
+        let mut session =
+            stored.as_ref().map_or_else(|| Ok(Session::new(id)), |bytes| parse(&path, bytes))?;
         let result = change(&mut session, &lock)?;
-        if stored.as_ref() != Some(&session) {
-            self.save(&session, &lock)?;
+        let bytes = serde_json::to_vec(&session)?;
+        if stored.as_ref() != Some(&bytes) {
+            write(&path, &bytes)?;
         }
         drop(lock);
         if stored.is_none() {
@@ -49,9 +52,7 @@ impl Store {
     }
 
     pub fn save(&self, session: &Session, _: &Lock) -> Result<()> {
-        let path = self.session_file(&session.id);
-        files::replace_private(&path, &serde_json::to_vec(session)?)
-            .with_context(|| format!("cannot write {}", path.display()))
+        write(&self.session_file(&session.id), &serde_json::to_vec(session)?)
     }
 
     /// Every readable session with how long it has been idle, the latest first. Read as it is iterated.
@@ -88,15 +89,22 @@ impl Store {
     }
 }
 
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    files::replace_private(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn read(path: &Path) -> Result<Option<Session>> {
+    read_if_present(path, LARGEST_SESSION)?.map(|bytes| parse(path, &bytes)).transpose()
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<Session> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
     }
-    let Some(bytes) = read_if_present(path, LARGEST_SESSION)? else { return Ok(None) };
-    match serde_json::from_slice::<Session>(&bytes) {
-        Ok(session) if session.version == Session::VERSION => Ok(Some(session)),
-        _ => match serde_json::from_slice::<Header>(&bytes) {
+    match serde_json::from_slice::<Session>(bytes) {
+        Ok(session) if session.version == Session::VERSION => Ok(session),
+        _ => match serde_json::from_slice::<Header>(bytes) {
             Ok(Header { version }) if version > Session::VERSION => {
                 bail!(
                     "the session's state is from a newer agent-mixer (version {version}); upgrade, or use `reset`"

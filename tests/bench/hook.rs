@@ -142,7 +142,7 @@ fn ordinary_calls(peer: Option<&str>) {
     row("peak memory of the Edit", peak_megabytes(&empty, &edit_call(&empty)), "MB", Some(10.0));
 
     let Some(peer) = peer else { return };
-    feed(empty.program(peer).args(["init", "--yes"]), b"").exits(0);
+    feed(empty.program(peer).args(["init", "--hosts", "claude-code"]), b"").exits(0);
     let guard = || {
         let mut guard = empty.program(peer);
         guard.args(["guard", "--host", "claude-code"]).env("CLAUDE_PROJECT_DIR", &empty.root);

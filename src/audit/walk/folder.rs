@@ -87,14 +87,10 @@ impl Walk<'_> {
         };
         let tree = tree.with_rules(&absolute, &rules);
 
-        let stamps: Vec<Option<u64>> = listing
+        let stamped = listing
             .iter()
-            .map(|(_, metadata)| metadata.as_ref().map(|metadata| self.stamp(metadata)))
-            .collect();
-        let sum = listing
-            .iter()
-            .zip(&stamps)
-            .fold(0_u64, |sum, ((name, _), stamp)| sum.wrapping_add(hash((name, stamp))));
+            .map(|(name, metadata)| hash((name, metadata.as_ref().map(|metadata| self.stamp(metadata)))));
+        let sum = stamped.fold(0, u64::wrapping_add);
         let fingerprint = hash((sum, tree.fingerprint, job.ignored));
         let (mut cut_short, mut changed) = (None, false);
         let folder = match earlier {
