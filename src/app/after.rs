@@ -200,7 +200,7 @@ fn effects_of(context: &Context, event: &Event, call: &OpenCall, seen: &[Seen]) 
         // What a permitted install writes to its manifest is no change of the agent's.
         let packages = effects.packages.clone();
         let is_installed = |change: &Change| {
-            let Some(ecosystem) = deps::of_manifest(&change.path)
+            let Some(ecosystem) = deps::of_managed_file(&change.path)
                 .filter(|ecosystem| hints.managers.iter().any(|name| name == ecosystem.name))
             else {
                 return false;

@@ -61,15 +61,17 @@ impl Store {
         }
     }
 
-    /// The latest `most` entries, oldest first: one session's, or everyone's.
+    /// The latest `most` entries, oldest first: everyone's, or those that concern one session.
     pub fn recent(&self, session: Option<&str>, most: usize) -> Vec<Entry> {
         let texts = self
             .log_files()
             .map(|path| read_if_present(&path, 64 * LARGEST_LOG).ok().flatten().unwrap_or_default());
         let lines = texts.iter().rev().flat_map(|text| text.rsplit(|byte| *byte == b'\n'));
         let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-        let mut recent: Vec<Entry> =
-            entries.filter(|entry| session.is_none_or(|id| entry.session == id)).take(most).collect();
+        let mut recent: Vec<Entry> = entries
+            .filter(|entry| session.is_none_or(|id| entry.session == id || entry.session.is_empty()))
+            .take(most)
+            .collect();
         recent.reverse();
         recent
     }

@@ -292,6 +292,23 @@ fn builds_tests_and_permitted_installs_raise_no_alarm() {
 }
 
 #[test]
+fn a_permitted_install_may_write_its_own_manifest_and_no_other_file() {
+    let desk = Desk::new();
+    let installs = [
+        ("pipenv install zod", "Pipfile"),
+        ("dotnet add package Zod", "App.csproj"),
+        ("cargo add zod", "Cargo.toml"),
+    ];
+    for (command, manifest) in installs {
+        let call = desk.bash_call(command);
+        desk.start("scope src; deps allow").before(&call).is("silent");
+        [manifest, "other"].iter().for_each(|path| desk.write(path, command));
+        desk.after(&call);
+        assert_eq!(strays(&desk), ["other"]);
+    }
+}
+
+#[test]
 fn the_repository_is_neither_changed_nor_allowed_to_run_anything() {
     let desk = Desk::furnished();
     desk.sh("for key in core.fsmonitor filter.f.clean filter.f.smudge diff.f.textconv diff.external; do git config $key 'touch ~/ran; cat'; done

@@ -157,7 +157,8 @@ fn the_log_has_decisions_and_changes_but_no_content() {
         (&log[1]["decision"], &log[1]["stage"], &log[1]["tool"]),
         (&json!("deny"), &json!("scope"), &json!("Write"))
     );
-    assert!(!desk.run(&["log"]).says("red").stdout.contains('\u{1b}'));
+    desk.dial("save lines 9");
+    assert!(!desk.run(&["log"]).says("lines 9").says("red").stdout.contains('\u{1b}'));
     assert!(!desk.read(desk.mixer_home().join("state/log.jsonl")).contains("SECRET"));
 }
 

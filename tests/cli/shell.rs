@@ -141,6 +141,7 @@ fn under_plan_doubt_denies() {
         "export GIT_EXTERNAL_DIFF=./x; git diff",
         "env GIT_CONFIG_COUNT=1 git status",
         "PATH=.:$PATH; ls",
+        "GIT_TRACE=$PWD/log; export GIT_TRACE; git status",
         "RIPGREP_CONFIG_PATH=x rg a",
         "./ls",
         "scripts/cat a",
@@ -218,6 +219,7 @@ fn plan_passes_readers_beyond_the_observed_cases() {
         "npm ls react; pip show requests; go version; docker --version",
         "sudo -u dev /bin/cat README.md",
         "yq '.server' config/app.yaml",
+        "GIT_ROOT=$(git rev-parse --show-toplevel); ENV=dev; ls \"$GIT_ROOT/$ENV\"",
         "for b in $(git branch --format='%(refname:short)'); do git log -1 $b; done",
         "n=$(grep -n def src/app.py | awk -F: '{print $1}' | tr -d ' '); sed -n \"${n}p\" src/app.py",
     ];

@@ -87,6 +87,12 @@ pub fn of_manifest(path: &Path) -> Option<&'static Ecosystem> {
     ECOSYSTEMS.into_iter().find(|ecosystem| ends_like(path, ecosystem.manifests))
 }
 
+/// The ecosystem whose package manager writes this file.
+pub fn of_managed_file(path: &Path) -> Option<&'static Ecosystem> {
+    of_manifest(path)
+        .or_else(|| ECOSYSTEMS.into_iter().find(|ecosystem| ends_like(path, ecosystem.other_lists)))
+}
+
 pub fn of_program(program: &str) -> Option<(&'static Ecosystem, &'static Manager)> {
     ECOSYSTEMS.into_iter().find_map(|ecosystem| {
         Some((ecosystem, ecosystem.managers.iter().find(|manager| listed(manager.names, program))?))

@@ -17,7 +17,10 @@ const OPERATORS: [&str; 14] = [":-", ":+", ":=", ":?", "##", "%%", "//", "-", "+
 const STEERING: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT ENV BASH* SHELL SHELLOPTS PS4 PROMPT_COMMAND ZDOTDIR *PAGER EDITOR VISUAL \
     BROWSER LESS* LD_* DYLD_* GCONV_PATH LOCPATH MALLOC_TRACE GIT_* GH_* SSH_ASKPASS XDG_* *_CONFIG *_CONFIG_* *_OPTIONS *_OPTS *RC \
     AWK* PERL* PYTHON* RUBY* NODE_PATH RUSTC* RUSTUP_* CARGO_HOME GOFLAGS GOTOOLCHAIN TAPE GZIP SSLKEYLOGFILE CURL_HOME npm_config_*";
-/// Of those, the ones that only set how output looks.
+/// Of those, the ones that steer the shell itself, or that a person's profile may have exported.
+const AT_ONCE: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT BASH* SHELLOPTS PS4 PROMPT_COMMAND \
+    *PAGER EDITOR VISUAL LESS* LD_* DYLD_* GIT_EXTERNAL_DIFF GIT_SSH* RIPGREP_CONFIG_PATH";
+/// And the ones that only set how output looks.
 const COSMETIC: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_CONFIG_NOSYSTEM GH_REPO GH_HOST GH_TOKEN \
     GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE SRC *_SRC";
 
@@ -31,11 +34,8 @@ impl Shell<'_> {
             && !among(COSMETIC)
             && !is_off
         {
-            // A name of the script's own, such as APP_CONFIG, steers nothing until it is exported.
-            let is_scripts_own =
-                ["_CONFIG", "_OPTIONS", "_OPTS", "RC"].iter().any(|ending| name.ends_with(ending))
-                    && std::env::var_os(name).is_none();
-            if !is_scripts_own || self.env.exported.contains(name) {
+            // A name of the script's own, such as GIT_ROOT, steers nothing until it is exported.
+            if among(AT_ONCE) || self.env.exported.contains(name) || std::env::var_os(name).is_some() {
                 self.opaque(&format!("{name}="));
             }
         }
