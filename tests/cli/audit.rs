@@ -1,5 +1,7 @@
 //! What a script did is seen and counted, and nothing else is.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, Entry, feed, with};
@@ -34,7 +36,8 @@ fn has(desk: &Desk, name: &str, programs: &[&str]) -> bool {
         })
         .collect();
     assert!(missing.is_empty() || std::env::var_os("CI").is_none(), "{name} needs {missing:?}");
-    missing.iter().for_each(|program| eprintln!("skipped {name}: no {program}"));
+    // Not `eprintln!`, which the test runner would hide.
+    missing.iter().for_each(|program| writeln!(std::io::stderr(), "skipped {name}: no {program}").unwrap());
     missing.is_empty()
 }
 

@@ -71,17 +71,13 @@ impl Shell<'_> {
         };
         if values.is_empty() {
             self.never(|shell| round(shell, &Arg::unknown(Shape::Names)));
-        } else if !self.affords(values.len()) {
-            let any = Arg::unknown(
-                if values.iter().any(|value| value.text.starts_with('-') || value.shape == Shape::Any) {
-                    Shape::Any
-                } else {
-                    Shape::Names
-                },
-            );
-            return self.any_number_of_times(|shell| round(shell, &any));
         }
         for value in &values {
+            if !self.affords(1) {
+                let is_name = |value: &Arg| !value.text.starts_with('-') && value.shape != Shape::Any;
+                let any = Arg::unknown(if values.iter().all(is_name) { Shape::Names } else { Shape::Any });
+                return self.any_number_of_times(|shell| round(shell, &any));
+            }
             if value.known().is_some() {
                 round(self, value)
             } else {

@@ -5,7 +5,7 @@ use super::scan::Unclosed;
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::word::{self, Piece, Quoting};
-use super::{TOO_DEEP, braces};
+use super::{LONGEST_COMMAND, TOO_DEEP, braces};
 
 /// One argument as it is being put together.
 #[derive(Default)]
@@ -104,7 +104,8 @@ impl Shell<'_> {
             };
             for (position, value) in values.into_iter().enumerate() {
                 fields.extend((position > 0).then(Field::default));
-                if !self.view.afford(value.text.len())
+                if value.text.len() > LONGEST_COMMAND
+                    || !self.view.afford(value.text.len())
                     || !quoted && split && self.env.variables.contains_key("IFS")
                 {
                     push(&mut fields, Arg { splits: true, ..Arg::unknown(Shape::Any) }, false);

@@ -137,9 +137,8 @@ impl<'a> Shell<'a> {
 
     /// Whether this many more rounds of a loop can be followed one by one.
     pub fn affords(&mut self, rounds: usize) -> bool {
-        let fits = self.rounds + rounds <= MOST_ROUNDS;
-        self.rounds += if fits { rounds } else { 0 };
-        fits
+        self.rounds = self.rounds.saturating_add(rounds);
+        self.rounds <= MOST_ROUNDS
     }
 
     /// Whether to open files in order to work out a text.
