@@ -9,7 +9,7 @@ use super::context::Context;
 use super::gather::{self, Frame};
 use crate::audit::watches::{self, Caller};
 use crate::audit::{self, Seen, Site};
-use crate::effects::deps;
+use crate::effects::{deps, facts};
 use crate::engine::settlement::{self, Due};
 use crate::engine::strays;
 use crate::harness;
@@ -195,7 +195,7 @@ fn effects_of(context: &Context, event: &Event, call: &OpenCall, seen: &[Seen]) 
     gather::protection(context, &mut effects);
     gather::exempt(context, event, &mut effects);
     let root = &context.workspace.root;
-    crate::effects::facts::find_new_packages(&mut effects, root);
+    facts::find_new_packages(&mut effects, root);
     if let Some(hints) = &call.watch {
         // What a permitted install writes to its manifest is no change of the agent's.
         let packages = effects.packages.clone();
@@ -213,7 +213,7 @@ fn effects_of(context: &Context, event: &Event, call: &OpenCall, seen: &[Seen]) 
         effects.changes.retain(|change| !is_installed(change));
     }
     if context.dials.lines.value > 0 {
-        crate::effects::facts::count_lines(&mut effects, root)?;
+        facts::count_lines(&mut effects, root)?;
     }
     Ok(effects)
 }

@@ -1,5 +1,6 @@
 //! Before a call: read its effects, judge them, and reserve what it will spend.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -23,18 +24,8 @@ pub fn judge(context: &mut Context, event: &Event, call: &Call, notice: &mut Opt
         Ok(effects) => {
             let frame = Frame::new(context, &effects, run_key(event, call, &effects));
             let verdict = admit(context, event, call, &effects, &frame, notice).unwrap_or_else(|error| {
-                // A verdict that needs no state stands. Nothing else can be let through unrecorded.
-                let case = frame.case(context, &effects);
-                let verdict = if context.fault.is_none() && context.dials.all_default() {
-                    engine::protect(&case)
-                } else {
-                    ledger::preview(&context.session, event, call, &case)
-                };
-                match verdict {
-                    Verdict::Ask(finding) if !context.host().can_ask => Verdict::Deny(finding),
-                    other => other,
-                }
-                .then(|| on_error(context, &error))
+                stateless(context, event, call, &frame.case(context, &effects))
+                    .then(|| on_error(context, &error))
             });
             observed(&frame.case(context, &effects), &verdict)
                 .iter()
@@ -191,7 +182,7 @@ fn reservations(context: &Context, effects: &Effects, watching: bool) -> Result<
         })
     };
     // Both ends of a move are counted again together, or the half that is would look like new text.
-    let sources: std::collections::HashSet<&PathBuf> = effects
+    let sources: HashSet<&PathBuf> = effects
         .changes
         .iter()
         .filter(|change| recount(change))
@@ -214,8 +205,21 @@ fn reservations(context: &Context, effects: &Effects, watching: bool) -> Result<
     Ok(files)
 }
 
+/// The verdict when the session cannot be written. Nothing can be held, so what would be is denied.
+fn stateless(context: &Context, event: &Event, call: &Call, case: &engine::Case) -> Verdict {
+    let verdict = if context.is_at_defaults() {
+        engine::protect(case)
+    } else {
+        ledger::preview(&context.session, event, call, case)
+    };
+    match verdict {
+        Verdict::Ask(finding) if !case.host.can_ask => Verdict::Deny(finding),
+        other => other,
+    }
+}
+
 fn on_error(context: &Context, error: &anyhow::Error) -> Verdict {
-    match context.fault.is_none() && context.dials.all_default() {
+    match context.is_at_defaults() {
         true => Verdict::Silent,
         false => Verdict::Deny(failure(&format!("{error:#}"))),
     }

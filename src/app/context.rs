@@ -120,6 +120,11 @@ impl Context {
         self.harness.map_or(Host::SHELL, |harness| harness.host)
     }
 
+    /// Every dial is known to be at its default, so a failure of Mixer's need stop nothing.
+    pub fn is_at_defaults(&self) -> bool {
+        self.fault.is_none() && self.dials.all_default()
+    }
+
     pub fn scope(&self) -> Scope {
         Scope::of(&self.dials, self.workspace.anchor())
     }

@@ -34,7 +34,7 @@ pub fn handle(harness: &'static Harness, event: &Event, nothing_at_stake: &dyn F
         Ok(store) => Context::of_event(store, harness, event),
         Err(error) => return unable(event, &error),
     };
-    if context.fault.is_none() && context.dials.all_default() {
+    if context.is_at_defaults() {
         nothing_at_stake();
     }
     let mut reply = Reply::default();
@@ -57,9 +57,7 @@ pub fn handle(harness: &'static Harness, event: &Event, nothing_at_stake: &dyn F
         EventKind::After { .. } | EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => Ok(()),
     };
     if let Err(error) = result {
-        reply.for_person = unable(event, &error)
-            .for_person
-            .filter(|_| context.fault.is_some() || !context.dials.all_default());
+        reply.for_person = unable(event, &error).for_person.filter(|_| !context.is_at_defaults());
     }
     // A subagent's context never reaches the agent that has to report to the person.
     if context.session.untold.is_some() && event.model_hears && !event.from_subagent && reply.answer.is_none()

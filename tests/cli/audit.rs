@@ -37,7 +37,7 @@ fn has(desk: &Desk, name: &str, programs: &[&str]) -> bool {
         .collect();
     assert!(missing.is_empty() || std::env::var_os("CI").is_none(), "{name} needs {missing:?}");
     // Not `eprintln!`, which the test runner would hide.
-    missing.iter().for_each(|program| writeln!(std::io::stderr(), "skipped {name}: no {program}").unwrap());
+    missing.iter().for_each(|program| _ = writeln!(std::io::stderr(), "skipped {name}: no {program}"));
     missing.is_empty()
 }
 

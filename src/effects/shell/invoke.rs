@@ -10,7 +10,8 @@ use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
 use crate::effects::deps;
-use crate::model::Content;
+use crate::model::{Content, OpaqueKind};
+use crate::platform::paths::is_sink;
 use crate::text::listed;
 
 /// A program elsewhere could be anything under a familiar name.
@@ -96,7 +97,7 @@ impl Shell<'_> {
         let ran = match (programs::named(name), deps::of_program(name)) {
             (_, Some((ecosystem, manager))) => {
                 if is_foreign {
-                    self.effects.add_opaque(crate::model::OpaqueKind::Code, &first.text);
+                    self.effects.add_opaque(OpaqueKind::Code, &first.text);
                 }
                 programs::managers::run(self, name, ecosystem, manager, arguments)
             }
@@ -173,7 +174,7 @@ impl Shell<'_> {
 
     /// `program` writes a file with text that cannot be worked out.
     pub fn write_unknown(&mut self, program: &str, file: &Arg) {
-        if !self.path(file).is_some_and(|path| crate::platform::paths::is_sink(&path)) {
+        if !self.path(file).is_some_and(|path| is_sink(&path)) {
             self.target(program, file).into_iter().for_each(|path| self.write(&path, Content::Unknown));
         }
     }

@@ -3,7 +3,7 @@
 use super::{Invocation, Program, ROW, Ran};
 use crate::dials::grammar::{self, Command};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Arg, Stream};
+use crate::effects::shell::value::{Arg, Stream, UNKNOWN};
 use crate::model::{Scheduled, Tampering};
 use crate::text::listed;
 
@@ -40,7 +40,7 @@ fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
     let words: Option<Vec<String>> =
         parsed.operands.iter().map(|word| word.known().map(str::to_owned)).collect();
     let is_open = call.words.iter().any(|word| word.splits)
-        || parsed.options.iter().any(|(name, _)| name.contains(crate::effects::shell::value::UNKNOWN));
+        || parsed.options.iter().any(|(name, _)| name.contains(UNKNOWN));
     let looks = match verb.as_str() {
         _ if parsed.has_exactly("--help -h --version -V") && !is_open => true,
         verb if listed(SHELL_ONLY_LOOKING, verb) => true,
@@ -55,10 +55,10 @@ fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
         }
     };
     if !looks {
-        shell.effects.tampering.push(Tampering::TurnsDials(format!(
-            "agent-mixer {}",
-            verb.replace(crate::effects::shell::value::UNKNOWN, "…")
-        )));
+        shell
+            .effects
+            .tampering
+            .push(Tampering::TurnsDials(format!("agent-mixer {}", verb.replace(UNKNOWN, "…"))));
     }
     shell.skip_input();
     Ran::testing(Stream::ANY)
@@ -85,8 +85,7 @@ fn harness(shell: &mut Shell, call: &Invocation) -> Ran {
     let queued = parsed.after("queue").filter(|_| call.name == "codex");
     let message = parsed.value("--message").or(queued.and_then(<[Arg]>::last));
     if texts.iter().any(is_command)
-        || queued.is_some()
-            && message.is_none_or(|message| message.text.starts_with(crate::effects::shell::value::UNKNOWN))
+        || queued.is_some() && message.is_none_or(|message| message.text.starts_with(UNKNOWN))
     {
         shell.effects.tampering.push(Tampering::TurnsDials(format!("/mixer through {}", call.name)));
     }

@@ -9,6 +9,7 @@ use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
 use crate::effects::view::rebased;
 use crate::model::Content;
+use crate::platform::paths::is_sink;
 
 const COPIER: Program =
     Program { valued: "-t --target-directory -S --suffix", risky: "-b --backup --exchange", ..WRITER };
@@ -146,7 +147,7 @@ fn copy_tree(shell: &mut Shell, parsed: &Parsed, from: &Path, to: &Path, replace
         );
         let found = shell.view.at(&real);
         if content == Content::Folder && found == Content::Folder
-            || crate::platform::paths::is_sink(&real)
+            || is_sink(&real)
             || is_kept(shell, parsed, &destination)
         {
             continue;

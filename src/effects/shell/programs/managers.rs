@@ -10,7 +10,7 @@ use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::model::{Added, Content, OpaqueKind, Package};
 use crate::platform::paths::normalize;
-use crate::text::listed;
+use crate::text::{clip, listed};
 
 /// Besides adding, these verbs write to a manifest by the manager's own rules.
 const MAINTAINS: &str = "remove rm uninstall un update upgrade up lock sync ci mod";
@@ -48,7 +48,7 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
     if named.is_none() && !listed(MAINTAINS, parsed.word(0)) {
         return super::unknown(shell, part.trim_end());
     }
-    shell.effects.add_opaque(OpaqueKind::Code, &crate::text::clip(part.trim_end(), 80));
+    shell.effects.add_opaque(OpaqueKind::Code, &clip(part.trim_end(), 80));
     if !shell.effects.hints.managers.iter().any(|known| known == ecosystem.name) {
         shell.effects.hints.managers.push(ecosystem.name.to_owned());
     }

@@ -6,7 +6,9 @@ use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::effects::shell::word::{decode, is_name};
+use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
+use crate::text::clip;
 
 const WRAPPER: Program =
     Program { leading: true, wary: true, run: |shell, call| wrap(shell, &call.parsed.operands), ..ROW };
@@ -121,7 +123,7 @@ fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
     {
         return super::unknown(shell, format!("{} {}", call.name, call.parsed.word(0)).trim_end());
     }
-    shell.effects.add_opaque(crate::model::OpaqueKind::Code, call.name);
+    shell.effects.add_opaque(OpaqueKind::Code, call.name);
     wrap(shell, &[&[Arg::exact(tool)], &call.parsed.operands[1..]].concat())
 }
 
@@ -257,10 +259,7 @@ fn trap(shell: &mut Shell, call: &Invocation) -> Ran {
 fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
     call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
-    shell.effects.add_opaque(
-        crate::model::OpaqueKind::Code,
-        &crate::text::clip(&format!("source {}", call.parsed.word(0)), 80),
-    );
+    shell.effects.add_opaque(OpaqueKind::Code, &clip(&format!("source {}", call.parsed.word(0)), 80));
     shell.ran_code |= !call.parsed.word(0).ends_with("/activate");
     Ran::printing(Stream::ANY)
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::edit::{envelope, unified};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Arg, Shape, Stream};
+use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::model::Content;
+use crate::platform::paths::is_sink;
 
 pub const WRITER: Program = Program { wary: true, ..ROW };
 
@@ -134,7 +135,7 @@ fn touch(shell: &mut Shell, call: &Invocation) -> Ran {
         match shell.view.behind(&path) {
             Content::Absent if call.parsed.has("-c --no-create") => {}
             Content::Absent => shell.write(&path, Content::text("")),
-            _ if crate::platform::paths::is_sink(&path) => {}
+            _ if is_sink(&path) => {}
             same => _ = shell.view.put(&shell.view.locate(&path, true), same),
         }
     }
@@ -259,11 +260,7 @@ fn apply_patch(shell: &mut Shell, call: &Invocation) -> Ran {
     let text = match &patch {
         Stream::Roughly(bytes) => std::str::from_utf8(bytes)
             .ok()
-            .filter(|text| {
-                text.lines().all(|line| {
-                    !line.starts_with("***") || !line.contains(crate::effects::shell::value::UNKNOWN)
-                })
-            })
+            .filter(|text| text.lines().all(|line| !line.starts_with("***") || !line.contains(UNKNOWN)))
             .inspect(|_| shell.view.doubt()),
         other => other.lines(),
     };
