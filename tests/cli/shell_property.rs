@@ -21,7 +21,7 @@ const FILES: [&str; 10] = [
 const MANY: [&str; 6] = ["*.txt", "src/*", "{a,b}.txt", "src/{c,new}.txt", "a.txt b.txt", "?.txt"];
 const FOLDERS: [&str; 5] = ["src", "lib", "src/deep", ".", "to-src"];
 const TEXTS: [&str; 7] = ["one", "'two words'", "\"$F > x\"", "'a\\nb'", "''", "\"it's\"", "$'x\\ny'"];
-const SCRIPTS: [&str; 18] = [
+const SCRIPTS: [&str; 23] = [
     "y/ot/0T/",
     "'s/\\(o\\)\\(.*\\)/\\u\\1\\U\\2\\Ex/'",
     "s/one/1/",
@@ -40,14 +40,20 @@ const SCRIPTS: [&str; 18] = [
     "'s/x*/-/g'",
     "'s/two/a\\nb/;s/b/B/'",
     "'/o/{s/o/O/2;p}'",
+    "'0,/o/s//0/'",
+    "'0,/t\\(.\\)/{s//\\1/g}'",
+    "'/T/Is//x/;s//y/'",
+    "'0~2d'",
+    "'2~3s/^/> /;/w/s//W/'",
 ];
-const SIMPLE: [&str; 38] = [
+const SIMPLE: [&str; 39] = [
     "echo TEXT > FILE",
     "echo TEXT >> FILE",
     "echo -n TEXT >> FILE",
     "echo -e TEXT TEXT > FILE",
     "printf '%s\\n' TEXT TEXT > FILE",
     "printf 'x%sy' TEXT >> FILE",
+    "printf '%.0s-%4.2s\\n' TEXT TEXT TEXT > FILE",
     "echo TEXT | tee FILE",
     "echo TEXT | tee -a FILE FILE >/dev/null",
     "cat <<< TEXT > FILE",

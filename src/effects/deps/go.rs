@@ -13,10 +13,12 @@ pub const GO: Ecosystem = Ecosystem {
     nests: true,
     managers: &[Manager {
         names: "go",
-        valued: "-C -tags -modfile -mod",
-        adds: "get",
+        valued: "-C -tags -modfile -mod -require -droprequire -replace -dropreplace -exclude -dropexclude -retract \
+            -dropretract -module -go -toolchain -godebug -dropgodebug -tool -droptool -ignore -dropignore",
+        adds: "get,mod edit",
         looks: "version",
-        harmless: "-n",
+        harmless: "-n -print -json -replace",
+        brings: "-require",
         folder: "-C",
         ..MANAGER
     }],
@@ -62,7 +64,9 @@ fn requested(argument: &str) -> Option<String> {
     let (path, version) = argument.split_once('@').unwrap_or((argument, ""));
     // Without a dot in its first part it is `all`, `go`, `toolchain` or the standard library.
     let is_remote = !is_local_path(path) && path.split('/').next().is_some_and(|host| host.contains('.'));
-    (is_remote && version != "none").then(|| path.trim_end_matches("/...").to_owned())
+    // `go mod edit` may name the file that it edits.
+    let is_file = path.ends_with(".mod") && version.is_empty();
+    (is_remote && !is_file && version != "none").then(|| path.trim_end_matches("/...").to_owned())
 }
 
 /// Whether a package lies in a module. The next major version is a module of its own.

@@ -88,6 +88,7 @@ pub const TABLE: &[Program] = &[
         ..FILES
     },
     Program { names: "diff3", risky: "--diff-program", ..FILES },
+    Program { names: "sdiff", valued: "-I -w --width", risky: "--diff-program -o --output", ..FILES },
     Program {
         names: "jq gojq",
         valued: "--indent -L",

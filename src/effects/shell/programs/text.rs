@@ -125,7 +125,7 @@ fn printf(shell: &mut Shell, call: &Invocation) -> Ran {
     }
 }
 
-/// `%s`, `%b`, `%d` and `%%`, with widths. The format is used again while arguments are left.
+/// `%s`, `%b`, `%d` and `%%`, with widths, and `%.Ns`. The format is used again while arguments are left.
 fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> {
     let (mut output, mut arguments) = (Vec::new(), arguments.iter().map(|argument| argument.text.as_str()));
     loop {
@@ -133,12 +133,17 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
         while let Some((plain, directive)) = rest.split_once('%') {
             output.extend(decode(plain, false));
             let (flags, after) =
-                directive.split_at(directive.find(|letter: char| !letter.is_ascii_digit() && letter != '-')?);
+                directive.split_at(directive.find(|letter: char| !"0123456789-.".contains(letter))?);
+            let (flags, precision) = match flags.split_once('.') {
+                Some((flags, digits)) => (flags, Some(digits.parse::<usize>().ok()?)),
+                None => (flags, None),
+            };
             let width = flags.trim_start_matches('-').parse().unwrap_or(0);
             let kind = after.chars().next()?;
             let value = match (kind, if kind == '%' { "" } else { arguments.next().unwrap_or_default() }) {
+                ('s', text) => text.bytes().take(precision.unwrap_or(usize::MAX)).collect(),
+                _ if precision.is_some() => return None,
                 ('%', _) => b"%".to_vec(),
-                ('s', text) => text.as_bytes().to_vec(),
                 ('b', text) if !text.contains("\\c") => decode(text, true),
                 ('d' | 'i', "") => b"0".to_vec(),
                 ('d' | 'i', digits)

@@ -3,7 +3,7 @@
 use regex::{Captures, Regex};
 
 use super::expression::compile;
-use super::script::{Action, Address, Command};
+use super::script::{Action, Address, Command, Expression};
 use crate::model::LARGEST_FILE;
 
 pub struct Editor<'a> {
@@ -25,8 +25,11 @@ impl<'a> Editor<'a> {
     /// `None` if the script uses something that is not followed.
     pub fn new(script: &'a [Command], extended: bool, quiet: bool) -> Option<Self> {
         let mut editor = Editor { commands: Vec::new(), quiet, is_exact: true };
-        for command in script {
+        for (index, command) in script.iter().enumerate() {
             let own = match &command.action {
+                Action::Substitute { expression, .. } if expression.text.is_empty() => {
+                    Some(tried_last(command, script[..index].last())?)
+                }
                 Action::Substitute { expression, .. } => Some(expression),
                 Action::Write(_) | Action::Read(_) | Action::Execute | Action::Other => return None,
                 _ => None,
@@ -35,6 +38,7 @@ impl<'a> Editor<'a> {
             for (slot, address) in regexes.iter_mut().zip([&command.from, &command.to]) {
                 match address {
                     Some(Address::Matching(expression)) => *slot = Some(compile(expression, extended)?.0),
+                    Some(Address::Every { .. }) if command.to.is_some() => return None,
                     Some(Address::Other) => return None,
                     _ => {}
                 }
@@ -123,6 +127,17 @@ impl<'a> Editor<'a> {
     }
 }
 
+/// What the empty expression of `s//…/` stands for, where an address is sure to have just tried it.
+fn tried_last<'a>(command: &'a Command, previous: Option<&'a Command>) -> Option<&'a Expression> {
+    let opening = previous.filter(|previous| matches!(previous.action, Action::Open));
+    let selector = if command.from.is_some() { command } else { opening? };
+    match (&selector.from, &selector.to, selector.negated) {
+        (Some(Address::Matching(expression)), None, _)
+        | (Some(Address::Line(0)), Some(Address::Matching(expression)), false) => Some(expression),
+        _ => None,
+    }
+}
+
 fn selects(
     command: &Command,
     regexes: &[Option<Regex>; 3],
@@ -132,6 +147,7 @@ fn selects(
     let matches = |address: &Address, regex: &Option<Regex>| match address {
         Address::Line(wanted) => number == *wanted,
         Address::Last => is_last,
+        Address::Every { first, step } => number.checked_sub(*first).is_some_and(|past| past % step == 0),
         _ => regex.as_ref().is_some_and(|regex| regex.is_match(line)),
     };
     let Some(from) = &command.from else { return true };

@@ -13,7 +13,12 @@ pub enum Address {
     Matching(Expression),
     /// `+N`, as the end of a range.
     Following(usize),
-    /// One that is valid but not followed, such as `1~2`.
+    /// `FIRST~STEP`, with a step above 0.
+    Every {
+        first: usize,
+        step: usize,
+    },
+    /// One that is valid but not followed, such as `~2`.
     Other,
 }
 
@@ -111,7 +116,10 @@ impl<'a> Parser<'a> {
         Some(Some(match self.rest.chars().next() {
             Some('0'..='9') => match (self.number()?, self.eat('~')) {
                 (line, false) => Address::Line(line),
-                _ => self.number().map(|_| Address::Other)?,
+                (first, true) => match self.number()? {
+                    0 => Address::Other,
+                    step => Address::Every { first, step },
+                },
             },
             Some('$') if self.eat('$') => Address::Last,
             Some('+') if self.eat('+') => Address::Following(self.number()?),
