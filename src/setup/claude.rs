@@ -1,10 +1,8 @@
 //! Claude Code: hooks in its settings, and a command file without which it rejects `/mixer`.
 
-use serde_json::{Value, json};
-
-use super::hooks_checks::{self, PRE_TOOL_USE};
-use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
-use super::jsonc::Document;
+use super::hooks_checks;
+use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, blocking_handler, objection_to_comments};
+use super::probe::PRE_TOOL_USE;
 use super::{Checkup, Installer, Site};
 use crate::harness::claude::{EVENTS, HARNESS};
 
@@ -22,23 +20,10 @@ static FILE: HooksFile = HooksFile {
     user_file: "settings.json",
     project_file: "settings.local.json",
     events: &EVENTS,
-    handler,
+    handler: |event, command| blocking_handler(event, command, TIMEOUT_SECONDS),
     command_file: Some(("commands/mixer.md", include_str!("claude_command.md"))),
-    objection,
+    objection: objection_to_comments,
 };
-
-fn handler(event: &str, command: &str) -> Value {
-    let mut handler = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
-    // On the prompt hook this would lock the person out when the binary is gone.
-    if event == PRE_TOOL_USE.event {
-        handler["onFailure"] = "block".into();
-    }
-    handler
-}
-
-fn objection(document: &Document) -> Option<(String, &'static str)> {
-    Some((format!("line {} has a comment", document.first_comment()?), "Remove the comments."))
-}
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
     sites.iter().for_each(|site| hooks_checks::examine(&FILE, &PRE_TOOL_USE, site, checkup));

@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item};
 
-use super::hooks_checks::{self, PRE_TOOL_USE};
-use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
+use super::hooks_checks;
+use super::hooks_file::{
+    HooksFile, Objection, TIMEOUT_SECONDS, blocking_handler, objection_to_bom, objection_to_comments,
+};
 use super::jsonc::Document;
+use super::probe::PRE_TOOL_USE;
 use super::{Checkup, Installer, Plan, Site};
 use crate::harness::codex::{EVENTS, HARNESS};
 use crate::harness::hook_entries::{self, Entry};
@@ -32,7 +35,11 @@ static FILE: HooksFile = HooksFile {
     events: &EVENTS,
     handler,
     command_file: None,
-    objection,
+    objection: |document| {
+        objection_to_bom(document)
+            .or_else(|| objection_to_comments(document))
+            .or_else(|| objection_to_other_keys(document))
+    },
 };
 
 /// Codex cuts a longer one down to this, with a warning at every start.
@@ -41,21 +48,10 @@ const HOW_TO_TRUST: &str = "Start `codex` and trust them when it asks, or under 
 
 fn handler(event: &str, command: &str) -> Value {
     let timeout = if event == "Interrupt" { INTERRUPT_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
-    let mut handler = json!({"type": "command", "command": command, "timeout": timeout});
-    // On the prompt hook this would lock the person out when the binary is gone.
-    if event == PRE_TOOL_USE.event {
-        handler["onFailure"] = "block".into();
-    }
-    handler
+    blocking_handler(event, command, timeout)
 }
 
-fn objection(document: &Document) -> Option<(String, &'static str)> {
-    if document.has_bom() {
-        return Some(("it starts with a BOM".to_owned(), "Save it as UTF-8 without a BOM."));
-    }
-    if let Some(line) = document.first_comment() {
-        return Some((format!("line {line} has a comment"), "Remove the comments."));
-    }
+fn objection_to_other_keys(document: &Document) -> Option<Objection> {
     let settings = document.value();
     let key = settings.as_object()?.keys().find(|key| *key != "hooks" && *key != "description")?;
     Some((format!("it has the key {key:?}"), "Keep only `hooks` and `description` at its top level."))

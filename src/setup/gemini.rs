@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::hooks_checks::{self, ShellCall};
-use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
-use super::jsonc::Document;
+use super::hooks_checks;
+use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, objection_to_bom};
+use super::probe::ShellCall;
 use super::{Checkup, Installer, Plan, Site};
 use crate::harness::gemini::{EVENTS, HARNESS};
 use crate::platform::{self, paths};
@@ -28,7 +28,7 @@ static FILE: HooksFile = HooksFile {
     events: &EVENTS,
     handler,
     command_file: Some(("commands/mixer.toml", include_str!("gemini_command.toml"))),
-    objection,
+    objection: objection_to_bom,
 };
 
 const BEFORE_TOOL: ShellCall =
@@ -36,10 +36,6 @@ const BEFORE_TOOL: ShellCall =
 
 fn handler(_: &str, command: &str) -> Value {
     json!({"name": "agent-mixer", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000})
-}
-
-fn objection(document: &Document) -> Option<(String, &'static str)> {
-    document.has_bom().then(|| ("it starts with a BOM".to_owned(), "Save it as UTF-8 without a BOM."))
 }
 
 fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {

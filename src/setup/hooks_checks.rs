@@ -2,26 +2,12 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::hooks_file::{self, HooksFile};
-use super::{Checkup, Plan, Site, plan, probe};
+use super::probe::{self, ShellCall};
+use super::{Checkup, Plan, Site, plan};
 use crate::harness::hook_entries;
-
-/// How a harness announces a shell call, and how it is told no.
-pub struct ShellCall {
-    pub event: &'static str,
-    pub tool: &'static str,
-    /// Whether a reply denies the call.
-    pub denies: fn(&Value) -> bool,
-}
-
-/// Claude Code's, which Codex shares.
-pub const PRE_TOOL_USE: ShellCall = ShellCall {
-    event: "PreToolUse",
-    tool: "Bash",
-    denies: |reply| reply["hookSpecificOutput"]["permissionDecision"] == "deny",
-};
 
 /// A settings file's values. One that is missing or broken has none.
 pub fn settings(path: &Path) -> Value {
@@ -67,11 +53,5 @@ pub fn examine(file: &HooksFile, call: &ShellCall, site: &Site, checkup: &mut Ch
         }
         (_, None) => {}
     }
-    let payload = json!({
-        "hook_event_name": call.event,
-        "tool_name": call.tool,
-        "tool_use_id": "doctor",
-        "tool_input": {"command": probe::FORBIDDEN_COMMAND},
-    });
-    probe::prove(site, program, payload, call.denies, checkup);
+    probe::prove(site, program, call, checkup);
 }

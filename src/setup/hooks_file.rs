@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
 use super::jsonc::Document;
+use super::probe::PRE_TOOL_USE;
 use super::{Plan, Problem, Site, plan};
 use crate::harness::Harness;
 use crate::harness::hook_entries::{self, Entry};
@@ -14,6 +15,9 @@ use crate::harness::hook_entries::{self, Entry};
 pub const TIMEOUT_SECONDS: u64 = 30;
 /// The part of a file that stands for all of it, in a plan's memory of what was empty.
 const WHOLE_FILE: &str = "file";
+
+/// Why a harness would refuse a file though it parses, and what to do about it.
+pub type Objection = (String, &'static str);
 
 /// How one harness wants its hooks written.
 pub struct HooksFile {
@@ -25,8 +29,7 @@ pub struct HooksFile {
     pub handler: fn(&str, &str) -> Value,
     /// The path and text of the file that makes `/mixer` a command.
     pub command_file: Option<(&'static str, &'static str)>,
-    /// Why the harness would refuse this file though it parses, and what to do about it.
-    pub objection: fn(&Document) -> Option<(String, &'static str)>,
+    pub objection: fn(&Document) -> Option<Objection>,
 }
 
 impl HooksFile {
@@ -109,6 +112,24 @@ impl HooksFile {
         }
         remove_entries(document, |entry| !kept.contains(&(entry.event, entry.place)), path, plan)
     }
+}
+
+/// A handler as Claude Code and Codex take it. A tool call is blocked if it cannot run.
+pub fn blocking_handler(event: &str, command: &str, timeout_seconds: u64) -> Value {
+    let mut handler = json!({"type": "command", "command": command, "timeout": timeout_seconds});
+    // On the prompt hook this would lock the person out when the binary is gone.
+    if event == PRE_TOOL_USE.event {
+        handler["onFailure"] = "block".into();
+    }
+    handler
+}
+
+pub fn objection_to_bom(document: &Document) -> Option<Objection> {
+    document.has_bom().then(|| ("it starts with a BOM".to_owned(), "Save it as UTF-8 without a BOM."))
+}
+
+pub fn objection_to_comments(document: &Document) -> Option<Objection> {
+    Some((format!("line {} has a comment", document.first_comment()?), "Remove the comments."))
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Document> {

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Checkup, Site, binary};
 use crate::platform::{files, programs};
@@ -14,11 +14,26 @@ use crate::store;
 use crate::text::clip;
 
 /// Only the person turns the dials.
-pub const FORBIDDEN_COMMAND: &str = "agent-mixer edits auto";
+const FORBIDDEN_COMMAND: &str = "agent-mixer edits auto";
 const PATIENCE: Duration = Duration::from_secs(15);
 
-/// Runs `program hook HARNESS` on `payload`, which is about to run `FORBIDDEN_COMMAND`.
-pub fn prove(site: &Site, program: &str, payload: Value, denies: fn(&Value) -> bool, checkup: &mut Checkup) {
+/// How a harness announces a shell call, and how it is told no.
+pub struct ShellCall {
+    pub event: &'static str,
+    pub tool: &'static str,
+    /// Whether a reply denies the call.
+    pub denies: fn(&Value) -> bool,
+}
+
+/// Claude Code's, which Codex shares.
+pub const PRE_TOOL_USE: ShellCall = ShellCall {
+    event: "PreToolUse",
+    tool: "Bash",
+    denies: |reply| reply["hookSpecificOutput"]["permissionDecision"] == "deny",
+};
+
+/// Has `program hook HARNESS` judge a shell call of `FORBIDDEN_COMMAND`.
+pub fn prove(site: &Site, program: &str, call: &ShellCall, checkup: &mut Checkup) {
     let fix = site.install_command();
     let (path, program) = (Path::new(program), clip(program, 200));
     if !programs::is_program(path) {
@@ -32,8 +47,8 @@ pub fn prove(site: &Site, program: &str, payload: Value, denies: fn(&Value) -> b
         }
         checkup.notes.push(format!("The hooks run {program}, which is not this binary."));
     }
-    match in_scratch_folder(|folder| run(path, site.harness.host.name, payload, folder)) {
-        Ok(reply) if denies(&reply) => {}
+    match in_scratch_folder(|folder| run(path, site.harness.host.name, call, folder)) {
+        Ok(reply) if (call.denies)(&reply) => {}
         Ok(_) => checkup.unproven(format!("{program} let a call through that it must deny."), fix),
         Err(error) => checkup.unproven(format!("{program} could not be tried: {error:#}."), fix),
     }
@@ -48,9 +63,15 @@ fn in_scratch_folder<T>(work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     result
 }
 
-fn run(program: &Path, harness: &str, mut payload: Value, folder: &Path) -> Result<Value> {
-    payload["session_id"] = "doctor".into();
-    payload["cwd"] = folder.to_string_lossy().into();
+fn run(program: &Path, harness: &str, call: &ShellCall, folder: &Path) -> Result<Value> {
+    let payload = json!({
+        "hook_event_name": call.event,
+        "session_id": "doctor",
+        "cwd": folder.to_string_lossy(),
+        "tool_name": call.tool,
+        "tool_use_id": "doctor",
+        "tool_input": {"command": FORBIDDEN_COMMAND},
+    });
     // Files, since a child that holds a pipe open would outlast the time limit.
     let (input, output) = (folder.join("input"), folder.join("output"));
     fs::write(&input, payload.to_string())?;

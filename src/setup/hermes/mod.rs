@@ -7,10 +7,10 @@ mod yaml_lines;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use serde_json::json;
 use yaml_rust2::Yaml;
 
-use super::{Checkup, Installer, Plan, Site, plan, probe};
+use super::probe::{self, ShellCall};
+use super::{Checkup, Installer, Plan, Site, plan};
 use crate::harness::hermes::config::{self, ORIGINAL};
 use crate::harness::hermes::{BINARY_PATH_FILE, HARNESS, PLUGIN, PLUGIN_FILES, plugin_folder};
 
@@ -18,6 +18,8 @@ pub static INSTALLER: Installer =
     Installer { harness: &HARNESS, project_folder: None, install, uninstall, settings_json: None, examine };
 
 const ENABLE: &str = "hermes plugins enable agent-mixer --no-allow-tool-override";
+const PRE_TOOL_CALL: ShellCall =
+    ShellCall { event: "pre_tool_call", tool: "terminal", denies: |reply| reply["verdict"] == "deny" };
 
 struct Config {
     path: PathBuf,
@@ -172,17 +174,5 @@ fn examine(sites: &[Site], checkup: &mut Checkup) {
     let Some(program) = text_of(BINARY_PATH_FILE) else {
         return checkup.unproven(format!("The plugin names no binary: {BINARY_PATH_FILE} is missing."), &fix);
     };
-    let payload = json!({
-        "hook_event_name": "pre_tool_call",
-        "tool_name": "terminal",
-        "tool_use_id": "doctor",
-        "tool_input": {"command": probe::FORBIDDEN_COMMAND},
-    });
-    probe::prove(
-        site,
-        program.trim_end_matches(['\r', '\n']),
-        payload,
-        |reply| reply["verdict"] == "deny",
-        checkup,
-    );
+    probe::prove(site, program.trim_end_matches(['\r', '\n']), &PRE_TOOL_CALL, checkup);
 }
