@@ -96,6 +96,11 @@ impl View {
         self.at(&self.locate(path, true))
     }
 
+    /// What a path names: a link itself, not what it leads to.
+    pub fn named(&self, path: &Path) -> Content {
+        self.at(&self.locate(path, false))
+    }
+
     pub fn is_folder(&self, path: &Path) -> bool {
         self.behind(path) == Content::Folder
     }

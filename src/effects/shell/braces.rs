@@ -42,11 +42,9 @@ fn first_group<'a>(word: &[Piece<'a>]) -> Option<(Range<usize>, Vec<Vec<Piece<'a
                 let expands = marks.len() > 1
                     || matches!(&word[marks[0] + 1..at], [Piece::Bare(text)] if bounds(text).is_some());
                 marks.push(at);
-                leftmost = if expands && leftmost.as_ref().is_none_or(|found| marks[0] < found[0]) {
-                    Some(marks)
-                } else {
-                    leftmost
-                };
+                if expands && leftmost.as_ref().is_none_or(|found| marks[0] < found[0]) {
+                    leftmost = Some(marks);
+                }
             }
             _ => {}
         }

@@ -148,7 +148,7 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
             if path.ends_with('/') {
                 view.is_folder(&cwd.join(path))
             } else {
-                view.at(&view.locate(&cwd.join(path), false)) != Content::Absent
+                view.named(&cwd.join(path)) != Content::Absent
             }
         });
     }

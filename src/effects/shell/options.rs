@@ -102,6 +102,14 @@ impl Parsed {
             .filter_map(|(_, value)| value.as_ref())
     }
 
+    /// Like `values`, for a program that takes no abbreviations.
+    pub fn values_exactly<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Arg> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| listed(names, name))
+            .filter_map(|(_, value)| value.as_ref())
+    }
+
     pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Arg> {
         self.values(names).last()
     }

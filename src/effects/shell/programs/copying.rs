@@ -67,10 +67,8 @@ fn pairs(shell: &mut Shell, name: &str, parsed: &Parsed, into_link: bool) -> Vec
     }
     let mut pairs = Vec::new();
     for source in sources {
-        let unmatched = source.swept
-            && shell
-                .path(source)
-                .is_some_and(|path| shell.view.at(&shell.view.locate(&path, false)) == Content::Absent);
+        let unmatched =
+            source.swept && shell.path(source).is_some_and(|path| shell.view.named(&path) == Content::Absent);
         match source.known().map(|text| text.trim_end_matches('/')) {
             _ if unmatched => shell.view.doubt(),
             _ if !is_folder && !means_folder => pairs.push((source.clone(), path.clone())),
@@ -89,7 +87,7 @@ fn pairs(shell: &mut Shell, name: &str, parsed: &Parsed, into_link: bool) -> Vec
 
 /// Whether the destination is to be left as it is. Notes any doubt that the step will work.
 fn is_kept(shell: &mut Shell, parsed: &Parsed, destination: &Path) -> bool {
-    let exists = shell.view.at(&shell.view.locate(destination, false)) != Content::Absent;
+    let exists = shell.view.named(destination) != Content::Absent;
     let is_conditional = exists && parsed.has_exactly("-u --update -i --interactive -n --no-clobber");
     if is_conditional || !destination.parent().is_none_or(|folder| shell.view.is_folder(folder)) {
         shell.view.doubt();

@@ -63,9 +63,7 @@ fn tracked(shell: &Shell, commit: Option<&Arg>, pathspec: &Arg) -> Option<Vec<Tr
 fn is_wide(shell: &Shell, pathspec: &Arg) -> bool {
     pathspec.text.contains(['*', '?'])
         || pathspec.text.starts_with(':')
-        || shell
-            .path(pathspec)
-            .is_none_or(|path| shell.view.at(&shell.view.locate(&path, false)) == Content::Folder)
+        || shell.path(pathspec).is_none_or(|path| shell.view.named(&path) == Content::Folder)
 }
 
 /// Overwrites files with what a commit or the index holds. Only those that differ from it change.

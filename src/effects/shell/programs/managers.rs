@@ -69,15 +69,8 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
         return;
     }
     shell.curious |= named.iter().any(|argument| argument.known().is_none());
-    let values = |names| {
-        parsed
-            .options
-            .iter()
-            .filter(move |(name, _)| listed(names, name))
-            .filter_map(|(_, value)| value.as_ref())
-    };
     // In `--with a,b` a comma parts packages. In `a>=1,<2` and `a[x,y]` it does not.
-    let brought = values(manager.brings).flat_map(|list| {
+    let brought = parsed.values_exactly(manager.brings).flat_map(|list| {
         list.text
             .split(',')
             .take(if list.text.contains('[') { 1 } else { usize::MAX })
@@ -103,7 +96,8 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
 
     let cwd = shell.view.locate(shell.env.cwd.as_deref().unwrap_or(shell.place.cwd), true);
     let folder = |path: PathBuf| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path) };
-    let mut folders: Vec<PathBuf> = values(manager.folder)
+    let mut folders: Vec<PathBuf> = parsed
+        .values_exactly(manager.folder)
         .filter_map(|value| folder(normalize(&shell.path(value)?)))
         .filter(|folder| folder.is_dir())
         .collect();

@@ -56,17 +56,9 @@ fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
     for url in &parsed.operands {
         url.text.strip_prefix("file://").into_iter().for_each(|file| shell.open(&url.part(file)));
     }
-    let named = parsed
-        .options
-        .iter()
-        .filter(|(name, _)| name == "-o" || name == "--output")
-        .filter_map(|(_, file)| file.clone());
+    let named = parsed.values_exactly("-o --output").cloned();
     let remote = parsed.operands.iter().filter(|_| parsed.has_exactly("-O --remote-name")).map(remote_name);
-    let folder = parsed
-        .options
-        .iter()
-        .find(|(name, _)| name == "--output-dir")
-        .and_then(|(_, folder)| folder.as_ref());
+    let folder = parsed.values_exactly("--output-dir").next();
     for file in named.chain(remote).filter(|file| file.text != "-") {
         shell.write_unknown("curl", &within(folder, file));
     }

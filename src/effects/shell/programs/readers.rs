@@ -151,12 +151,7 @@ pub const TABLE: &[Program] = &[
         run: date,
         ..ROW
     },
-    Program {
-        names: "hostname",
-        risky: "-F --file -b --boot",
-        run: |shell, call| only_without_operands(shell, call),
-        ..ROW
-    },
+    Program { names: "hostname", risky: "-F --file -b --boot", run: only_without_operands, ..ROW },
     Program { names: "realpath readlink whoami uname arch", ..NAMES },
     Program { names: "nproc", run: |_, _| Ran::printing(Stream::Unknown(Shape::Digits)), ..ROW },
     Program {
