@@ -67,7 +67,6 @@ class Speaker:
     session: str
     # "main", "subagent", "review" or "background".
     role: str = "main"
-    chat: str = ""
     turn: str = ""
     person: Person = field(default_factory=Person)
     # Reports for this agent's model. They go out with its next tool result or prompt.
