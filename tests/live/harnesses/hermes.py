@@ -107,6 +107,8 @@ class Hermes(Harness):
             "context_length": 200_000,
         }
         self.config.write_text(f"model: {json.dumps(model)}\n")
+        # The request for a title comes after a turn, so the next turn might count it as its own.
+        self.configure("auxiliary: {title_generation: {enabled: false}}\n")
 
     def variables(self) -> dict[str, str]:
         return {
