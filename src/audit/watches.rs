@@ -261,3 +261,27 @@ pub(super) fn conclude(
         Some(watch)
     })
 }
+
+#[test]
+fn a_watch_is_left_with_what_lies_between_the_claims() {
+    let version = |stamp| Version::Unread { stamp };
+    let left = |claims: &[(Option<u64>, Option<u64>)]| {
+        let mut watch = Watch::new(Caller::new("s", "c"), Path::new("/"), String::new(), Mark::default());
+        for (before, after) in claims {
+            let (before, after) = (before.map(version), after.map(version));
+            watch.claims.push(Claim {
+                by: Caller::new("s", "d"),
+                since: 0,
+                path: "/f".into(),
+                before,
+                after,
+            });
+        }
+        let steps = watch.unclaimed(vec![Seen { path: "/f".into(), before: version(0), after: version(3) }]);
+        steps.into_iter().map(|step| [step.before, step.after]).collect::<Vec<_>>()
+    };
+    assert_eq!(left(&[]), [[0, 3].map(version)]);
+    assert_eq!(left(&[(Some(1), Some(2))]), [[0, 1].map(version), [2, 3].map(version)]);
+    assert_eq!(left(&[(None, Some(2))]), [[2, 3].map(version)]);
+    assert_eq!(left(&[(Some(1), None)]), [[0, 1].map(version)]);
+}

@@ -124,3 +124,47 @@ pub fn release(session: &mut Session, untouched: &[(u64, PathBuf)]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Hints, Key};
+
+    fn due(call: OpenCall, kind: EventKind) -> (Vec<(Outcome, bool)>, Session) {
+        let mut session = Session { open: vec![call], ..Session::new("s") };
+        let due = take_due(&mut session, &Event::new("s".into(), "/p".into(), kind), Host::SHELL);
+        (due.iter().map(|due| (due.outcome, due.closes)).collect(), session)
+    }
+
+    fn after(outcome: Outcome) -> EventKind {
+        EventKind::After { call: String::new(), outcome }
+    }
+
+    #[test]
+    fn a_call_ends_by_its_report_its_batch_or_its_turn() {
+        let endings = [
+            (after(Outcome::Succeeded), Outcome::Succeeded),
+            (EventKind::BatchEnded(vec![String::new()]), Outcome::NeverRan),
+            (EventKind::TurnEnded { refused: true }, Outcome::NeverRan),
+            (EventKind::TurnEnded { refused: false }, Outcome::Unclear),
+        ];
+        for (kind, outcome) in endings {
+            assert_eq!(due(OpenCall::default(), kind).0, [(outcome, true)]);
+        }
+    }
+
+    #[test]
+    fn a_background_command_stays_open() {
+        let call = OpenCall { watch: Some(Hints::default()), ..OpenCall::default() };
+        let (due, session) = due(call, after(Outcome::StillRunning));
+        assert!(due == [(Outcome::StillRunning, false)] && session.open[0].lingering);
+    }
+
+    #[test]
+    fn a_package_that_was_asked_about_and_ran_stays_approved() {
+        let key = Key::package(&crate::model::Package { ecosystem: "npm".into(), name: "zod".into() });
+        let call = OpenCall { asked: vec![key.clone()], ..OpenCall::default() };
+        assert_eq!(due(call.clone(), after(Outcome::Succeeded)).1.approvals.always, [key]);
+        assert_eq!(due(call, after(Outcome::NeverRan)).1.approvals.always, []);
+    }
+}
