@@ -10,7 +10,7 @@ use super::context::Context;
 use super::gather::{self, Frame};
 use super::ledger;
 use crate::audit::watches::{self, Caller, Watch};
-use crate::dials::{Edits, Guard};
+use crate::dials::{Edits, Secrets, Syntax};
 use crate::model::{
     Action, Call, Change, Digest, Effects, Event, Finding, Key, OpenCall, Reservation, Stage, Verdict,
     Version,
@@ -162,7 +162,7 @@ fn reservations(context: &Context, effects: &Effects, watching: bool) -> Result<
             || !change.free
                 && (recount(change)
                     || watching
-                    || dials.edits.value == Edits::Ask
+                    || dials.is(Edits::Ask)
                     || dials.lines.value > 0 && change.moved_from.is_some())
     };
     let reserve = |change: &Change| {
@@ -236,9 +236,9 @@ pub fn failure(cause: &str) -> Finding {
 
 /// What a guard set to `observe` would have blocked.
 pub fn observed(case: &engine::Case, verdict: &Verdict) -> Vec<Finding> {
-    let secrets = engine::secrets::objection(case).filter(|_| case.dials.secrets.value == Guard::Observe);
-    let syntax = engine::syntax::objection(case)
-        .filter(|_| case.dials.syntax.value == Guard::Observe && !verdict.is_deny());
+    let secrets = engine::secrets::objection(case).filter(|_| case.dials.is(Secrets::Observe));
+    let syntax =
+        engine::syntax::objection(case).filter(|_| case.dials.is(Syntax::Observe) && !verdict.is_deny());
     secrets.into_iter().chain(syntax).collect()
 }
 

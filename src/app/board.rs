@@ -1,11 +1,12 @@
 //! The board: every value with its choices and its source. As JSON it is a released interface.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
 use super::seat::{Seat, Target};
-use crate::dials::{Choice, Dial, Guard};
+use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax, setting_names};
 use crate::engine::{strays, syntax};
 use crate::model::{Held, Key, Tally};
 use crate::text::{clip, list, printable, relative};
@@ -20,13 +21,12 @@ pub struct Board {
     pub target: &'static str,
     pub harness: Option<String>,
     pub root: String,
-    pub edits: Switch,
+    #[serde(flatten)]
+    pub switches: BTreeMap<&'static str, Setting>,
     pub scope: Globs,
     pub lines: Budget,
-    pub deps: Switch,
-    pub syntax: Checker,
-    pub secrets: Switch,
-    pub extra_write_tools: Vec<String>,
+    #[serde(flatten)]
+    pub lists: BTreeMap<&'static str, Vec<String>>,
     pub held: Vec<Request>,
     pub strays: Vec<Strayed>,
     pub warnings: Vec<String>,
@@ -38,10 +38,15 @@ pub struct Board {
 }
 
 #[derive(Serialize)]
-pub struct Switch {
+pub struct Setting {
     pub value: &'static str,
     pub source: &'static str,
     pub choices: Vec<&'static str>,
+    /// Only the syntax guard has one.
+    #[serde(flatten)]
+    tally: Option<Tally>,
+    #[serde(skip)]
+    pub is_default: bool,
 }
 
 #[derive(Serialize)]
@@ -61,14 +66,6 @@ pub struct Budget {
 }
 
 #[derive(Serialize)]
-pub struct Checker {
-    #[serde(flatten)]
-    pub switch: Switch,
-    #[serde(flatten)]
-    pub tally: Tally,
-}
-
-#[derive(Serialize)]
 pub struct Request {
     pub stage: String,
     pub target: String,
@@ -81,8 +78,15 @@ pub struct Strayed {
     pub stage: String,
 }
 
-fn switch<T: Choice>(dial: &Dial<T>) -> Switch {
-    Switch { value: dial.value.name(), source: dial.source.name(), choices: T::names() }
+fn setting(dials: &Dials, switch: &'static Switch, tally: Tally) -> Setting {
+    let dial = dials.position(switch);
+    Setting {
+        value: dial.value.name,
+        source: dial.source.name(),
+        choices: switch.names(),
+        tally: (switch.name == Syntax::SWITCH.name).then_some(tally),
+        is_default: dials.is_default(switch),
+    }
 }
 
 impl Board {
@@ -92,11 +96,11 @@ impl Board {
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
         let bad_expressions = dials.contracts.iter().flat_map(syntax::bad_expressions);
-        let idle_contracts = (!dials.contracts.is_empty() && dials.syntax.value == Guard::Off)
+        let idle_contracts = (!dials.contracts.is_empty() && dials.is(Syntax::Off))
             .then(|| "Contracts have no effect while syntax is off.".to_owned());
         let warnings = fault
             .into_iter()
-            .chain(dials.warnings)
+            .chain(dials.warnings.clone())
             .chain(bad_expressions)
             .chain(idle_contracts)
             .chain(session.unaudited);
@@ -111,18 +115,18 @@ impl Board {
             },
             harness: Some(session.harness).filter(|name| !name.is_empty()),
             root: root.display().to_string(),
-            edits: switch(&dials.edits),
-            scope: Globs { value: dials.scope.value, source: dials.scope.source.name() },
+            switches: SWITCHES
+                .iter()
+                .map(|switch| (switch.name, setting(&dials, switch, session.syntax)))
+                .collect(),
+            scope: Globs { value: dials.scope.value.clone(), source: dials.scope.source.name() },
             lines: Budget {
                 value: budget,
                 source: dials.lines.source.name(),
                 used,
                 left: (budget > 0).then(|| budget.saturating_sub(used)),
             },
-            deps: switch(&dials.deps),
-            syntax: Checker { switch: switch(&dials.syntax), tally: session.syntax },
-            secrets: switch(&dials.secrets),
-            extra_write_tools: dials.extra_write_tools,
+            lists: List::ALL.iter().map(|list| (list.name, dials.list(*list).to_vec())).collect(),
             held: session
                 .approvals
                 .held
@@ -143,12 +147,6 @@ impl Board {
 
     /// Each row's name, value and source.
     fn rows(&self) -> Vec<(&'static str, String, String)> {
-        let row = |name, switch: &Switch| {
-            let choice = |choice: &&str| {
-                if *choice == switch.value { format!("[{choice}]") } else { (*choice).to_owned() }
-            };
-            (name, switch.choices.iter().map(choice).collect::<Vec<_>>().join(" "), switch.source.to_owned())
-        };
         let mut scope: Vec<String> = Vec::new();
         for glob in self.scope.value.iter().map(|glob| printable(glob)) {
             match scope.last_mut().filter(|line| line.chars().count() + glob.chars().count() < WIDEST_VALUE) {
@@ -164,26 +162,36 @@ impl Board {
             }
             Budget { value, used, .. } => format!("{} of {value} left this turn", value - used),
         };
-        let mut syntax = row("syntax", &self.syntax.switch);
-        if let Tally { checked: checked @ 1.., passed, blocked } = self.syntax.tally {
-            syntax.2 += &format!(" · {checked} checked, {passed} passed, {blocked} blocked");
+        let mut rows = Vec::new();
+        for name in setting_names() {
+            match self.switches.get(name) {
+                Some(setting) => rows.push((name, setting.marked_choices(), setting.remark())),
+                None if name == "lines" => rows.push((name, lines.clone(), self.lines.source.to_owned())),
+                None => {
+                    let first = scope.first().map_or("none (anywhere)", String::as_str);
+                    rows.push((name, first.to_owned(), self.scope.source.to_owned()));
+                    rows.extend(scope.iter().skip(1).map(|more| ("", more.clone(), String::new())));
+                }
+            }
         }
-        let mut rows = vec![
-            row("edits", &self.edits),
-            (
-                "scope",
-                scope.first().map_or("none (anywhere)", String::as_str).to_owned(),
-                self.scope.source.to_owned(),
-            ),
-        ];
-        rows.extend(scope.into_iter().skip(1).map(|more| ("", more, String::new())));
-        rows.extend([
-            ("lines", lines, self.lines.source.to_owned()),
-            row("deps", &self.deps),
-            syntax,
-            row("secrets", &self.secrets),
-        ]);
         rows
+    }
+}
+
+impl Setting {
+    fn marked_choices(&self) -> String {
+        let marked =
+            |choice: &&str| if *choice == self.value { format!("[{choice}]") } else { (*choice).to_owned() };
+        self.choices.iter().map(marked).collect::<Vec<_>>().join(" ")
+    }
+
+    fn remark(&self) -> String {
+        match self.tally {
+            Some(Tally { checked: checked @ 1.., passed, blocked }) => {
+                format!("{} · {checked} checked, {passed} passed, {blocked} blocked", self.source)
+            }
+            _ => self.source.to_owned(),
+        }
     }
 }
 
@@ -202,8 +210,8 @@ impl fmt::Display for Board {
         for (name, value, source) in rows {
             write!(out, "\n{}", format!("  {name:<7}  {value:<width$}  {source}").trim_end())?;
         }
-        if !self.extra_write_tools.is_empty() {
-            write!(out, "\n  Extra write tools: {}", list(&self.extra_write_tools, 200))?;
+        for (name, items) in self.lists.iter().filter(|(_, items)| !items.is_empty()) {
+            write!(out, "\n  {name}: {}", list(items, 200))?;
         }
         if !self.held.is_empty() {
             let targets: Vec<&String> = self.held.iter().map(|held| &held.target).collect();

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::gather::Frame;
 use super::seat::Seat;
 use super::{before, ledger};
-use crate::dials::{Dial, Preset, Source};
+use crate::dials::Preset;
 use crate::model::{Action, Call, Certainty, Change, Content, Effects, Event, EventKind, Verdict};
 use crate::text::{counted, printable, relative};
 
@@ -39,17 +39,7 @@ struct Write {
 }
 
 pub fn check(seat: &Seat, preset: Option<&Preset>, action: Action) -> Report {
-    let mut context = seat.context();
-    if let Some(preset) = preset {
-        let (dials, source) = (&mut context.dials, Source::Session);
-        (dials.edits, dials.deps) =
-            (Dial { value: preset.edits, source }, Dial { value: preset.deps, source });
-        (dials.scope, dials.lines) = (
-            Dial { value: preset.values().scope.unwrap_or_default(), source },
-            Dial { value: preset.lines, source },
-        );
-        (dials.fence, dials.unreadable) = (None, None);
-    }
+    let context = seat.context_under(preset.map(Preset::values).unwrap_or_default());
     let event = Event::new(context.session.id.clone(), seat.folder.clone(), EventKind::SubagentStarted);
     let call = Call::new(String::new(), "check".to_owned(), action);
     let denied = |error: &anyhow::Error| Verdict::Deny(before::failure(&format!("{error:#}")));

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Guard};
+use crate::dials::{Contract, Deps, List, Secrets, Syntax};
 use crate::effects::{facts, protection};
 use crate::engine::{Case, secrets, syntax};
 use crate::harness;
@@ -94,7 +94,7 @@ pub fn costs(context: &Context, effects: &mut Effects, always_count: bool) -> Re
     {
         facts::mark_free(effects, workspace.place(&workspace.root));
     }
-    if always_count || dials.deps.value != Deps::Allow {
+    if always_count || !dials.is(Deps::Allow) {
         facts::find_new_packages(effects, &workspace.root);
     }
     match counts.then(|| facts::count_lines(effects, &workspace.root)) {
@@ -106,9 +106,9 @@ pub fn costs(context: &Context, effects: &mut Effects, always_count: bool) -> Re
 /// The two guards. They cost nothing when off.
 pub fn guards(context: &Context, effects: &mut Effects) {
     let (dials, anchor) = (&context.dials, context.workspace.anchor());
-    if dials.secrets.value != Guard::Off {
+    if !dials.is(Secrets::Off) {
         let extra: Vec<Pattern> =
-            dials.secret_paths.iter().map(|glob| secret_pattern(glob, anchor)).collect();
+            dials.list(List::SECRET_PATHS).iter().map(|glob| secret_pattern(glob, anchor)).collect();
         let is_credential = |path: &PathBuf| {
             secrets::is_credential(path) || extra.iter().any(|pattern| pattern.matches(path))
         };
@@ -137,7 +137,7 @@ pub fn guards(context: &Context, effects: &mut Effects) {
             .flat_map(|path| [paths::normalize(path), paths::resolve(path)]);
         effects.credentials = spellings.filter(is_hit).take(1).collect();
     }
-    if dials.syntax.value != Guard::Off {
+    if !dials.is(Syntax::Off) {
         let pattern = |contract: &Contract| {
             Pattern::new(
                 &contract.glob,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::context::{Context, Workspace};
+use crate::dials::Values;
 use crate::harness;
 use crate::model::Session;
 use crate::platform::{self, paths};
@@ -51,10 +52,16 @@ impl Target {
 
 impl Seat {
     pub(super) fn context(&self) -> Context {
+        self.context_under(Values::default())
+    }
+
+    /// The context as it would be with these values set in the session.
+    pub(super) fn context_under(&self, values: Values) -> Context {
         let (id, session) = match &self.target {
             Target::Session(id) => (id.as_str(), self.store.session(id)),
             _ => ("", Ok(Session::default())),
         };
+        let session = session.map(|session| Session { dials: values.over(session.dials), ..session });
         let known = session.as_ref().ok().filter(|session| session.is_seen()).map(|session| &session.root);
         let workspace = Workspace::new(known.unwrap_or(&self.folder), &self.folder);
         Context::new(self.store.clone(), workspace, id, session, self.target != Target::Saved)

@@ -1,6 +1,7 @@
 //! The board on one line.
 
 use super::board::Board;
+use crate::dials::{Choice, Deps, Edits, Role, SWITCHES};
 use crate::text::{clip, counted};
 
 const WIDEST_GLOB: usize = 24;
@@ -14,11 +15,14 @@ impl Board {
             [first, others @ ..] => format!("{} +{}", clip(first, WIDEST_GLOB), others.len()),
         };
         let lines = self.lines.left.map_or("lines off".to_owned(), |left| format!("{left} left"));
-        let mut parts = vec![self.edits.value.to_owned(), scope, lines, format!("deps {}", self.deps.value)];
-        let guards = [("syntax", self.syntax.switch.value), ("secrets", self.secrets.value)];
-        parts.extend(
-            guards.iter().filter(|(_, value)| *value != "off").map(|(name, value)| format!("{name} {value}")),
-        );
+        let [edits, deps] = [Edits::SWITCH, Deps::SWITCH].map(|dial| self.switches[dial.name].value);
+        let mut parts = vec![edits.to_owned(), scope, lines, format!("deps {deps}")];
+        for switch in SWITCHES.iter().filter(|switch| switch.role != Role::Dial) {
+            let setting = &self.switches[switch.name];
+            if !setting.is_default {
+                parts.push(format!("{} {}", switch.name, setting.value));
+            }
+        }
         if !self.held.is_empty() {
             parts.push(format!("{} held", self.held.len()));
         }

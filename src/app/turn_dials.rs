@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 
 use super::context::Context;
 use super::seat::{Seat, Target};
+use crate::dials::Values;
 use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
-use crate::dials::{Choice, Values};
 use crate::model::Session;
 use crate::store::log;
 use crate::text::{clip, list};
@@ -35,7 +35,7 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
             values
         }
     };
-    record(seat, "dials", &describe(&values), "");
+    record(seat, "dials", &values.to_string(), "");
     let added = match turn {
         Turn::Set(values) => values.scope.as_deref().unwrap_or_default(),
         Turn::AddGlobs(globs) => globs,
@@ -128,7 +128,7 @@ fn values_of(turn: &Turn, context: &Context) -> Result<Values> {
             }
         }
     }
-    Ok(Values { scope: Some(globs), ..Values::default() })
+    Ok(Values::default().with_scope(globs))
 }
 
 /// `src`, `./src/` and `src/**` are one glob.
@@ -149,20 +149,6 @@ fn unmatched(seat: &Seat, globs: &[String]) -> Vec<String> {
     };
     let missing = globs.iter().filter(|glob| !matches_a_file(glob));
     missing.map(|glob| format!("Warning: `{}` matches no file yet. It is kept.", clip(glob, 80))).collect()
-}
-
-fn describe(values: &Values) -> String {
-    let settings = [
-        values.edits.map(|edits| format!("edits {}", edits.name())),
-        values.scope.as_ref().map(|globs| {
-            format!("scope {}", if globs.is_empty() { "clear".to_owned() } else { globs.join(" ") })
-        }),
-        values.lines.map(|lines| if lines == 0 { "lines off".to_owned() } else { format!("lines {lines}") }),
-        values.deps.map(|deps| format!("deps {}", deps.name())),
-        values.syntax.map(|guard| format!("syntax {}", guard.name())),
-        values.secrets.map(|guard| format!("secrets {}", guard.name())),
-    ];
-    settings.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// Logs something that the person did.

@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::Failure;
 use super::{completions, status, ui};
 use crate::dials::Preset;
-use crate::dials::grammar::{VERBS, Verb};
+use crate::dials::grammar::{Verb, verbs};
 use crate::harness::{self, Harness};
 
 pub fn command() -> Command {
@@ -48,7 +48,7 @@ pub fn command() -> Command {
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .disable_help_subcommand(true)
         .args(targets.map(|target| target.global(true)))
-        .subcommands(VERBS.iter().map(verb))
+        .subcommands(verbs().iter().map(verb))
         .subcommands([status::command(), ui::command(), completions::command()])
         .subcommands([check, hook])
         .subcommands(setup())
@@ -77,7 +77,7 @@ fn verb(verb: &Verb) -> Command {
         .value_name("WORD")
         .num_args(0..)
         .allow_negative_numbers(true)
-        .help(verb.usage)
+        .help(verb.usage.clone())
         .hide(verb.usage.is_empty());
     let about =
         if verb.usage.is_empty() { verb.about.to_owned() } else { format!("{}: {}", verb.about, verb.usage) };

@@ -6,7 +6,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
 use super::{Failure, args, output};
-use crate::dials::grammar::{VERBS, Verb};
+use crate::dials::grammar::{Verb, verbs};
 
 pub fn command() -> Command {
     let shell = Arg::new("shell").value_name("SHELL").ignore_case(true).value_parser(value_parser!(Shell));
@@ -31,7 +31,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 /// The scripts for fish and PowerShell offer subcommands but no values, so each value poses as one.
 fn branch(command: &Command) -> Command {
     let values = match verb_named(command.get_name()) {
-        Some(verb) => words_after(verb),
+        Some(verb) => words_after(&verb),
         None => {
             let values = command.get_positionals().flat_map(Arg::get_possible_values);
             values.map(|value| Command::new(value.get_name().to_owned())).collect()
@@ -45,10 +45,10 @@ fn branch(command: &Command) -> Command {
 fn words_after(verb: &Verb) -> Vec<Command> {
     let word = |name: &'static str| {
         let saved_dial = verb_named(name).filter(|_| verb.name == "save");
-        let values = saved_dial.map(|dial| (dial.next)()).unwrap_or_default();
+        let values = saved_dial.map(|dial| dial.next).unwrap_or_default();
         Command::new(name).subcommands(values.into_iter().filter(|value| *value != "show").map(Command::new))
     };
-    (verb.next)().into_iter().map(word).collect()
+    verb.next.iter().copied().map(word).collect()
 }
 
 fn outline(command: &Command) -> Command {
@@ -62,6 +62,6 @@ fn visible_options(command: &Command) -> Vec<Arg> {
     command.get_arguments().filter(|arg| !arg.is_positional() && !arg.is_hide_set()).cloned().collect()
 }
 
-fn verb_named(name: &str) -> Option<&'static Verb> {
-    VERBS.iter().find(|verb| verb.name == name)
+fn verb_named(name: &str) -> Option<Verb> {
+    verbs().into_iter().find(|verb| verb.name == name)
 }

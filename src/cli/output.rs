@@ -4,6 +4,8 @@ use std::io::{IsTerminal, Write};
 
 use serde::Serialize;
 
+use crate::dials::Switch;
+
 pub fn text(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
@@ -22,8 +24,7 @@ pub fn board(board: &str) {
         return text(board);
     }
     for line in board.lines() {
-        let is_switch =
-            ["  edits ", "  deps ", "  syntax ", "  secrets "].iter().any(|name| line.starts_with(name));
+        let is_switch = line.split_whitespace().next().and_then(Switch::named).is_some();
         match line {
             _ if is_switch => text(&line.replacen(']', "]\x1b[0m", 1).replacen(" [", " \x1b[1;32m[", 1)),
             _ if ["  Warning:", "  Held:", "  Strays:"].iter().any(|start| line.starts_with(start)) => {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::app::Seat;
 use crate::app::board::Board;
-use crate::dials::{Deps, Edits, PRESETS};
+use crate::dials::{Choice, PRESETS, SWITCHES, Switch};
 use crate::harness;
 use crate::store::log::Entry;
 
@@ -15,6 +15,7 @@ const DECISIONS_SHOWN: usize = 30;
 pub struct View {
     board: Board,
     status: String,
+    switches: &'static [&'static Switch],
     presets: Vec<Preset>,
     /// The latest first.
     sessions: Vec<Recent>,
@@ -25,10 +26,10 @@ pub struct View {
 #[derive(Serialize)]
 struct Preset {
     name: &'static str,
-    edits: Edits,
+    edits: &'static str,
     scope: &'static [&'static str],
     lines: u64,
-    deps: Deps,
+    deps: &'static str,
 }
 
 #[derive(Serialize)]
@@ -46,10 +47,10 @@ impl View {
         let board = Board::of(seat);
         let presets = PRESETS.iter().map(|preset| Preset {
             name: preset.name,
-            edits: preset.edits,
+            edits: preset.edits.name(),
             scope: preset.scope,
             lines: preset.lines,
-            deps: preset.deps,
+            deps: preset.deps.name(),
         });
         let sessions = seat.store.sessions().take(SESSIONS_SHOWN).map(|(session, idle)| Recent {
             harness: harness::named(&session.harness).map_or("", |harness| harness.title),
@@ -61,6 +62,7 @@ impl View {
         View {
             status: board.one_line(),
             board,
+            switches: SWITCHES,
             presets: presets.collect(),
             sessions: sessions.collect(),
             log: seat.store.recent(seat.session_id(), DECISIONS_SHOWN),

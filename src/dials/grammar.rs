@@ -1,6 +1,9 @@
 //! The one grammar of the prompt, the shell and the console.
 
-use super::{Choice, Deps, Edits, Guard, Preset, Values, parse_lines, scope};
+use super::presets::Preset;
+use super::scope;
+use super::switches::Switch;
+use super::values::{Values, parse_lines, setting_names};
 use crate::text::clip;
 
 #[derive(Debug, PartialEq)]
@@ -32,43 +35,44 @@ pub enum Turn {
 /// A command's first word. Help and completions are made from these.
 pub struct Verb {
     pub name: &'static str,
-    pub usage: &'static str,
+    pub usage: String,
     pub about: &'static str,
     /// The fixed words that may follow.
-    pub next: fn() -> Vec<&'static str>,
+    pub next: Vec<&'static str>,
 }
 
-const fn verb(
-    name: &'static str,
-    usage: &'static str,
-    about: &'static str,
-    next: fn() -> Vec<&'static str>,
-) -> Verb {
-    Verb { name, usage, about, next }
+fn verb(name: &'static str, usage: &str, about: &'static str, next: &[&'static str]) -> Verb {
+    Verb { name, usage: usage.to_owned(), about, next: next.to_vec() }
 }
 
-pub const VERBS: [Verb; 14] = [
-    verb("board", "", "Show the dials", Vec::new),
-    verb("edits", "ask|auto|plan", "Ask before each change, do not ask, or change nothing", Edits::names),
-    verb("scope", "[add|remove] GLOB… | clear | show", "Limit where writes go; !GLOB excludes", || {
-        vec!["add", "remove", "clear", "show"]
-    }),
-    verb("lines", "N|off", "Limit the lines added plus removed in a turn", || vec!["off"]),
-    verb("deps", "allow|ask|block", "Say what happens to a new dependency", Deps::names),
-    verb("syntax", "off|observe|block", "Refuse broken JSON, TOML and Python", Guard::names),
-    verb("secrets", "off|observe|block", "Keep the agent out of credential files", Guard::names),
-    verb("preset", "NAME|show", "Set all four dials, or list the presets", || {
-        [Preset::names(), vec!["show"]].concat()
-    }),
-    verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", || {
-        vec!["edits", "scope", "lines", "deps", "syntax", "secrets", "preset"]
-    }),
-    verb("reset", "", "Drop the values set here", Vec::new),
-    verb("approve", "[always]", "Let the held requests through, once or for the session", || vec!["always"]),
-    verb("undo", "", "Restore the files that a script changed against the dials", Vec::new),
-    verb("log", "", "Show recent decisions", Vec::new),
-    verb("help", "", "List the commands", Vec::new),
-];
+pub fn verbs() -> Vec<Verb> {
+    let setter = |name| match Switch::named(name) {
+        Some(switch) => verb(name, &switch.names().join("|"), switch.about, &switch.names()),
+        None if name == "lines" => {
+            verb(name, "N|off", "Limit the lines added plus removed in a turn", &["off"])
+        }
+        None => verb(
+            name,
+            "[add|remove] GLOB… | clear | show",
+            "Limit where writes go; !GLOB excludes",
+            &["add", "remove", "clear", "show"],
+        ),
+    };
+    let presets = [Preset::names(), vec!["show"]].concat();
+    let savable = [setting_names(), vec!["preset"]].concat();
+    let mut verbs = vec![verb("board", "", "Show the dials", &[])];
+    verbs.extend(setting_names().into_iter().map(setter));
+    verbs.extend([
+        verb("preset", "NAME|show", "Set all four dials, or list the presets", &presets),
+        verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", &savable),
+        verb("reset", "", "Drop the values set here", &[]),
+        verb("approve", "[always]", "Let the held requests through, once or for the session", &["always"]),
+        verb("undo", "", "Restore the files that a script changed against the dials", &[]),
+        verb("log", "", "Show recent decisions", &[]),
+        verb("help", "", "List the commands", &[]),
+    ]);
+    verbs
+}
 
 impl Command {
     /// Parses a line as typed after `/mixer`. An error names the cause and the fix.
@@ -91,21 +95,21 @@ impl Command {
         let none = Values::default();
         Ok(match lowered[..] {
             [] | ["board" | "show"] => Command::Board,
-            ["edits", word] => set(Values { edits: Some(choice("edits", word)?), ..none }),
-            ["deps", word] => set(Values { deps: Some(choice("deps", word)?), ..none }),
-            ["syntax", word] => set(Values { syntax: Some(choice("syntax", word)?), ..none }),
-            ["secrets", word] => set(Values { secrets: Some(choice("secrets", word)?), ..none }),
+            [name, word] if let Some(switch) = Switch::named(name) => {
+                let position = switch.parse(word).ok_or_else(|| not_one_of(name, word, &switch.names()))?;
+                set(none.with_position(switch, position))
+            }
             ["lines", word] => {
                 let lines =
                     parse_lines(word).ok_or_else(|| not_one_of("lines", word, &["a whole number", "off"]))?;
-                set(Values { lines: Some(lines), ..none })
+                set(none.with_lines(lines))
             }
             ["scope"] | ["scope", "show"] => Command::ShowScope,
-            ["scope", "clear"] => set(Values { scope: Some(Vec::new()), ..none }),
+            ["scope", "clear"] => set(none.with_scope(Vec::new())),
             ["scope", "add", _, ..] => Command::Turn(Turn::AddGlobs(globs(&words[2..])?)),
             ["scope", "remove", _, ..] => Command::Turn(Turn::RemoveGlobs(globs(&words[2..])?)),
             ["scope", first, ..] if !["add", "remove", "clear", "show"].contains(&first) => {
-                set(Values { scope: Some(globs(&words[1..])?), ..none })
+                set(none.with_scope(globs(&words[1..])?))
             }
             ["preset"] | ["preset", "show" | "list"] => Command::ShowPresets,
             ["preset", name] => {
@@ -163,14 +167,10 @@ fn after_word<'a>(prompt: &'a str, word: &str) -> Option<&'a str> {
 }
 
 pub fn help(spelling: &str) -> String {
-    let rows = VERBS
-        .iter()
+    let rows = verbs()
+        .into_iter()
         .map(|verb| format!("\n  {:<40} {}", format!("{} {}", verb.name, verb.usage), verb.about));
     format!("Agent Mixer: type {spelling} and then{}", rows.collect::<String>())
-}
-
-fn choice<T: Choice>(dial: &str, word: &str) -> Result<T, String> {
-    T::parse(word).ok_or_else(|| not_one_of(dial, word, &T::names()))
 }
 
 fn not_one_of(dial: &str, word: &str, choices: &[&str]) -> String {
@@ -186,12 +186,17 @@ pub fn either(choices: &[&str]) -> String {
 }
 
 fn misused(first: &str) -> String {
-    match VERBS.iter().find(|verb| verb.name == first) {
+    let verbs = verbs();
+    match verbs.iter().find(|verb| verb.name == first) {
         Some(verb) if verb.usage.is_empty() => format!("`{first}` takes no further words."),
         Some(verb) => format!("`{first}` is used as `{first} {}`.", verb.usage),
         None if Preset::named(first).is_some() => format!("`{first}` is a preset: use `preset {first}`."),
         None => {
-            format!("`{}` is not a command. Use {}.", clip(first, 40), either(&VERBS.map(|verb| verb.name)))
+            format!(
+                "`{}` is not a command. Use {}.",
+                clip(first, 40),
+                either(&verbs.iter().map(|verb| verb.name).collect::<Vec<_>>())
+            )
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Which value is in force, of the default, the saved one, the project's and the session's.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Choice, Contract, Deps, Edits, Guard, Values};
+use super::contract::Contract;
+use super::switches::{Choice, Deps, Edits, Position, SWITCHES, Switch};
+use super::values::{List, Values};
 
 pub const PROJECT_FILE: &str = ".agent-mixer.toml";
 
@@ -27,8 +30,7 @@ pub struct Layer {
     pub values: Values,
     pub invalid_scope: bool,
     pub invalid_lines: bool,
-    pub extra_write_tools: Vec<String>,
-    pub secret_paths: Vec<String>,
+    pub lists: BTreeMap<List, Vec<String>>,
     pub contracts: Vec<Contract>,
     /// Invalid values: each names the file, the key and the fix.
     pub problems: Vec<String>,
@@ -38,20 +40,17 @@ pub struct Layer {
     pub folder: PathBuf,
 }
 
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Clone)]
 pub struct Dials {
-    pub edits: Dial<Edits>,
+    /// The index of a position, for each of `SWITCHES`.
+    positions: BTreeMap<&'static str, Dial<usize>>,
     pub scope: Dial<Vec<String>>,
     pub lines: Dial<u64>,
-    pub deps: Dial<Deps>,
-    pub syntax: Dial<Guard>,
-    pub secrets: Dial<Guard>,
     /// With a project's scope: its folder, and how many leading globs of `scope` are its own.
     pub fence: Option<(PathBuf, usize)>,
     /// `scope` or `lines`, if its stored value is invalid. Writes ask until it is mended.
     pub unreadable: Option<&'static str>,
-    pub extra_write_tools: Vec<String>,
-    pub secret_paths: Vec<String>,
+    lists: BTreeMap<List, Vec<String>>,
     pub contracts: Vec<Contract>,
     pub warnings: Vec<String>,
 }
@@ -76,45 +75,68 @@ impl Dials {
             ("scope", session.scope.is_none() && (saved.invalid_scope || project.invalid_scope)),
             ("lines", session.lines.is_none() && (saved.invalid_lines || project.invalid_lines)),
         ];
-        let mut dials = Dials {
-            edits: stricter(mine.edits, theirs.edits, session.edits, |edits| *edits),
-            lines: stricter(mine.lines, theirs.lines, session.lines, tightness),
-            deps: stricter(mine.deps, theirs.deps, session.deps, |deps| *deps),
-            syntax: stricter(mine.syntax, theirs.syntax, session.syntax, |guard| *guard),
-            secrets: stricter(mine.secrets, theirs.secrets, session.secrets, |guard| *guard),
+        let mut warnings = [saved.problems, project.problems, saved.remarks, project.remarks].concat();
+        let mut positions = BTreeMap::new();
+        for switch in SWITCHES {
+            let [mine, theirs, own] = [mine, theirs, session].map(|values| values.position(switch));
+            let dial = stricter(switch.default, mine, theirs, own, |position| *position);
+            if let Some(looser) = theirs.filter(|_| dial.source == Source::Default) {
+                let [looser, applied] = [looser, dial.value].map(|index| switch.positions[index].name);
+                warnings.push(format!(
+                    "The project file's {} = {looser} is looser than yours, so {applied} applies.",
+                    switch.name
+                ));
+            }
+            positions.insert(switch.name, dial);
+        }
+        let mut lists = saved.lists;
+        for (list, items) in project.lists {
+            lists.entry(list).or_default().extend(items);
+        }
+        Dials {
+            positions,
+            lines: stricter(0, mine.lines, theirs.lines, session.lines, tightness),
             scope,
             fence,
             unreadable: unreadable.iter().find(|(_, invalid)| *invalid).map(|(dial, _)| *dial),
-            extra_write_tools: [saved.extra_write_tools, project.extra_write_tools].concat(),
-            secret_paths: [saved.secret_paths, project.secret_paths].concat(),
+            lists,
             contracts: [saved.contracts, project.contracts].concat(),
-            warnings: [saved.problems, project.problems, saved.remarks, project.remarks].concat(),
-        };
-        if project.values.deps == Some(Deps::Allow) && dials.deps.source == Source::Default {
-            let (allow, ask) = (Deps::Allow.name(), Deps::Ask.name());
-            dials
-                .warnings
-                .push(format!("The project file's deps = {allow} is looser than yours, so {ask} applies."));
+            warnings,
         }
-        dials
+    }
+
+    /// Where a switch stands, as in `dials.get::<Edits>()`.
+    pub fn get<T: Choice>(&self) -> T {
+        T::ALL[self.positions[T::SWITCH.name].value]
+    }
+
+    pub fn is<T: Choice + PartialEq>(&self, choice: T) -> bool {
+        self.get::<T>() == choice
+    }
+
+    pub fn position(&self, switch: &'static Switch) -> Dial<&'static Position> {
+        let Dial { value, source } = self.positions[switch.name];
+        Dial { value: &switch.positions[value], source }
+    }
+
+    pub fn is_default(&self, switch: &Switch) -> bool {
+        self.positions[switch.name].value == switch.default
+    }
+
+    pub fn list(&self, list: List) -> &[String] {
+        self.lists.get(&list).map_or(&[], Vec::as_slice)
     }
 
     pub fn all_default(&self) -> bool {
-        self.edits.value == Edits::default()
+        SWITCHES.iter().all(|switch| self.is_default(switch))
             && self.scope.value.is_empty()
             && self.lines.value == 0
-            && self.deps.value == Deps::default()
-            && self.syntax.value == Guard::Off
-            && self.secrets.value == Guard::Off
             && self.unreadable.is_none()
     }
 
     /// Whether a dial cares what an opaque call did.
     pub fn need_audit(&self) -> bool {
-        !self.scope.value.is_empty()
-            || self.lines.value > 0
-            || self.edits.value == Edits::Ask
-            || self.deps.value == Deps::Block
+        !self.scope.value.is_empty() || self.lines.value > 0 || self.is(Edits::Ask) || self.is(Deps::Block)
     }
 
     /// The scope in force, spelled so that it means the same from the workspace root.
@@ -132,13 +154,17 @@ impl Dials {
 }
 
 /// A cloned repository is not trusted, so its value counts only if it is at least as strict.
-fn stricter<T: Default, K: Ord>(
+fn stricter<T, K: Ord>(
+    default: T,
     saved: Option<T>,
     project: Option<T>,
     session: Option<T>,
     rank: fn(&T) -> K,
 ) -> Dial<T> {
-    let own = saved.map_or_else(Dial::default, |value| Dial { value, source: Source::Saved });
+    let own = match saved {
+        Some(value) => Dial { value, source: Source::Saved },
+        None => Dial { value: default, source: Source::Default },
+    };
     let wins = |value: &T| {
         rank(value) > rank(&own.value) || rank(value) == rank(&own.value) && own.source == Source::Default
     };

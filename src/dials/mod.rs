@@ -1,11 +1,15 @@
 //! The dials: their values, presets and layers, and the words that turn them. No I/O.
 
+mod contract;
 pub mod grammar;
 mod layers;
 mod presets;
 pub mod scope;
+mod switches;
 mod values;
 
+pub use contract::*;
 pub use layers::*;
 pub use presets::*;
+pub use switches::*;
 pub use values::*;

@@ -1,6 +1,7 @@
 //! Named positions for all four dials at once.
 
-use super::{Deps, Edits, Values};
+use super::switches::{Deps, Edits};
+use super::values::Values;
 
 #[derive(Debug, PartialEq)]
 pub struct Preset {
@@ -34,12 +35,7 @@ impl Preset {
     }
 
     pub fn values(&self) -> Values {
-        Values {
-            edits: Some(self.edits),
-            scope: Some(self.scope.iter().map(|glob| glob.to_string()).collect()),
-            lines: Some(self.lines),
-            deps: Some(self.deps),
-            ..Values::default()
-        }
+        let scope = self.scope.iter().map(|glob| glob.to_string()).collect();
+        Values::default().with(self.edits).with_scope(scope).with_lines(self.lines).with(self.deps)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::Dials;
+use super::layers::Dials;
 use crate::platform::paths::{HERE, Rules, below};
 
 /// Longer globs are refused, which bounds the cost of a cloned project's.

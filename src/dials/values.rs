@@ -1,70 +1,50 @@
-//! The values a dial can take.
+//! What one layer of settings says.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-/// A dial with a few named positions. They are ordered from loose to strict, so `max` is the stricter.
-pub trait Choice: Copy + Ord + Default + 'static {
-    /// Every position, in the order the board shows them.
-    const POSITIONS: &'static [(&'static str, Self)];
+use serde::{Deserialize, Deserializer, Serialize};
 
-    fn parse(word: &str) -> Option<Self> {
-        let word = word.trim();
-        Self::POSITIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| *value)
-    }
-
-    fn name(self) -> &'static str {
-        Self::POSITIONS.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
-    }
-
-    fn names() -> Vec<&'static str> {
-        Self::POSITIONS.iter().map(|(name, _)| *name).collect()
-    }
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Edits {
-    #[default]
-    Auto,
-    Ask,
-    Plan,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Deps {
-    Allow,
-    #[default]
-    Ask,
-    Block,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Guard {
-    #[default]
-    Off,
-    Observe,
-    Block,
-}
-
-impl Choice for Edits {
-    const POSITIONS: &'static [(&'static str, Self)] =
-        &[("ask", Self::Ask), ("auto", Self::Auto), ("plan", Self::Plan)];
-}
-
-impl Choice for Deps {
-    const POSITIONS: &'static [(&'static str, Self)] =
-        &[("allow", Self::Allow), ("ask", Self::Ask), ("block", Self::Block)];
-}
-
-impl Choice for Guard {
-    const POSITIONS: &'static [(&'static str, Self)] =
-        &[("off", Self::Off), ("observe", Self::Observe), ("block", Self::Block)];
-}
+use super::switches::{Choice, SWITCHES, Switch};
 
 /// The largest budget that a settings file and a browser can both hold exactly.
 pub const MOST_LINES: u64 = 1 << 53;
+
+/// What is not here is left to the layers below.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Values {
+    /// The name of a position, by the name of its switch.
+    #[serde(flatten, deserialize_with = "without_nulls")]
+    switches: BTreeMap<String, String>,
+    pub scope: Option<Vec<String>>,
+    pub lines: Option<u64>,
+}
+
+/// One value, whichever setting it is for.
+pub enum Value<'a> {
+    Word(&'a str),
+    Globs(&'a [String]),
+    Lines(u64),
+}
+
+/// A list that the saved and project files add to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct List {
+    pub name: &'static str,
+    pub holds_globs: bool,
+}
+
+impl List {
+    pub const EXTRA_WRITE_TOOLS: List = List { name: "extra_write_tools", holds_globs: false };
+    pub const SECRET_PATHS: List = List { name: "secret_paths", holds_globs: true };
+    pub const ALL: &[List] = &[List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
+}
+
+/// Version 1 of the session file has `null` for a switch that is not set.
+fn without_nulls<'de, D: Deserializer<'de>>(stored: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let words = BTreeMap::<String, Option<String>>::deserialize(stored)?;
+    Ok(words.into_iter().filter_map(|(name, word)| Some((name, word?))).collect())
+}
 
 /// A budget of lines. 0 is off.
 pub fn parse_lines(word: &str) -> Option<u64> {
@@ -74,64 +54,67 @@ pub fn parse_lines(word: &str) -> Option<u64> {
     }
 }
 
-/// What one layer says. `None` leaves the dial to the layers below.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Values {
-    pub edits: Option<Edits>,
-    pub scope: Option<Vec<String>>,
-    pub lines: Option<u64>,
-    pub deps: Option<Deps>,
-    pub syntax: Option<Guard>,
-    pub secrets: Option<Guard>,
+/// The name of every dial and switch, in the order that they are shown and saved in.
+pub fn setting_names() -> Vec<&'static str> {
+    let mut names: Vec<&str> = SWITCHES.iter().map(|switch| switch.name).collect();
+    names.splice(1..1, ["scope", "lines"]);
+    names
 }
 
 impl Values {
+    pub fn with<T: Choice>(mut self, choice: T) -> Values {
+        self.switches.insert(T::SWITCH.name.to_owned(), choice.name().to_owned());
+        self
+    }
+
+    pub fn with_scope(self, globs: Vec<String>) -> Values {
+        Values { scope: Some(globs), ..self }
+    }
+
+    pub fn with_lines(self, lines: u64) -> Values {
+        Values { lines: Some(lines), ..self }
+    }
+
+    pub fn with_position(mut self, switch: &Switch, position: usize) -> Values {
+        self.switches.insert(switch.name.to_owned(), switch.positions[position].name.to_owned());
+        self
+    }
+
+    pub fn position(&self, switch: &Switch) -> Option<usize> {
+        Some(switch.parse(self.switches.get(switch.name)?).unwrap_or(switch.if_invalid))
+    }
+
+    /// Each value that is set, with the name of its setting.
+    pub fn entries(&self) -> Vec<(&'static str, Value<'_>)> {
+        let value = |name: &str| match name {
+            "scope" => self.scope.as_deref().map(Value::Globs),
+            "lines" => self.lines.map(Value::Lines),
+            _ => self.switches.get(name).map(|word| Value::Word(word)),
+        };
+        setting_names().into_iter().filter_map(|name| Some((name, value(name)?))).collect()
+    }
+
     /// These values, with `below` filling the gaps.
-    pub fn over(self, below: Values) -> Values {
+    pub fn over(self, mut below: Values) -> Values {
+        below.switches.extend(self.switches);
         Values {
-            edits: self.edits.or(below.edits),
+            switches: below.switches,
             scope: self.scope.or(below.scope),
             lines: self.lines.or(below.lines),
-            deps: self.deps.or(below.deps),
-            syntax: self.syntax.or(below.syntax),
-            secrets: self.secrets.or(below.secrets),
         }
     }
 }
 
-/// Extra rules of the syntax guard for the files that match a glob.
-#[derive(Debug, Default, Clone)]
-pub struct Contract {
-    pub glob: String,
-    pub syntax: Option<Language>,
-    pub max_lines: Option<u64>,
-    pub max_bytes: Option<u64>,
-    pub required: Vec<String>,
-    pub forbidden: Vec<String>,
-    /// The settings file it stands in.
-    pub file: String,
-    /// Where a relative glob starts, if not at the workspace root.
-    pub anchor: Option<std::path::PathBuf>,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Language {
-    /// Checked for nothing but the contract's other rules.
-    #[default]
-    Text,
-    Json,
-    JsonWithComments,
-    Toml,
-    Python,
-}
-
-impl Choice for Language {
-    const POSITIONS: &'static [(&'static str, Self)] = &[
-        ("json", Self::Json),
-        ("jsonc", Self::JsonWithComments),
-        ("toml", Self::Toml),
-        ("python", Self::Python),
-        ("none", Self::Text),
-    ];
+/// As the commands that would set them.
+impl std::fmt::Display for Values {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let command = |(name, value)| match value {
+            Value::Word(word) => format!("{name} {word}"),
+            Value::Globs([]) => format!("{name} clear"),
+            Value::Globs(globs) => format!("{name} {}", globs.join(" ")),
+            Value::Lines(0) => format!("{name} off"),
+            Value::Lines(lines) => format!("{name} {lines}"),
+        };
+        out.write_str(&self.entries().into_iter().map(command).collect::<Vec<_>>().join(", "))
+    }
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::dials::{Dials, Guard, grammar};
+use crate::dials::{Dials, List, Secrets, grammar};
 use crate::model::{Action, Content, Effects, OpaqueKind, Scheduled, Tampering};
 use crate::repo::Repo;
 use crate::text::{listed, wildcard};
@@ -35,7 +35,7 @@ pub struct Place<'a> {
 pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<Effects> {
     let mut effects = Effects::default();
     let mut view = View::default();
-    let every_read = dials.secrets.value != Guard::Off;
+    let every_read = !dials.is(Secrets::Off);
     match action {
         Action::Nothing => {}
         Action::Read(paths) => effects.opened = paths.iter().map(|path| place.absolute(path)).collect(),
@@ -65,7 +65,9 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         Action::Schedule { text, repeats } => effects.prompts.push(Scheduled::new(text, *repeats)),
         Action::Housekeeping => effects.acts = Some(tool.to_owned()),
         Action::Indirect => effects.add_opaque(OpaqueKind::Indirect, tool),
-        Action::Foreign { paths, .. } if dials.extra_write_tools.iter().any(|glob| wildcard(glob, tool)) => {
+        Action::Foreign { paths, .. }
+            if dials.list(List::EXTRA_WRITE_TOOLS).iter().any(|glob| wildcard(glob, tool)) =>
+        {
             paths.iter().for_each(|path| _ = view.write(&place.absolute(path), Content::Unknown));
             if view.is_untouched() {
                 effects.add_opaque(OpaqueKind::BlindWrite, tool);

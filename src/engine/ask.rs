@@ -11,7 +11,7 @@ pub fn judge(case: &Case, standing: Standing) -> Verdict {
 
 fn each_write(case: &Case, standing: Standing) -> Verdict {
     let (cause, lift) = match case.dials.unreadable {
-        _ if case.dials.edits.value == Edits::Ask => {
+        _ if case.dials.is(Edits::Ask) => {
             ("edits is ask".to_owned(), format!("{} stops the asking.", case.words("edits auto")))
         }
         Some(dial) => {

@@ -23,7 +23,7 @@ pub fn judge(case: &Case, standing: Standing) -> Verdict {
         if packages.len() == 1 { "a new dependency" } else { "new dependencies" }
     );
     let allow = case.words("deps allow");
-    match case.dials.deps.value {
+    match case.dials.get() {
         Deps::Allow => Verdict::Silent,
         Deps::Ask => {
             let reason = format!("deps is ask, and {adds} {allow} stops the asking.");

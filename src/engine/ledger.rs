@@ -1,7 +1,7 @@
 //! Turns, reservations and approvals: each function takes a session to its next state.
 
 use super::{Case, Standing, decide};
-use crate::dials::Guard;
+use crate::dials::Syntax;
 use crate::model::{
     Call, Digest, Event, Finding, Held, Key, OpenCall, Prompt, Session, Stage, Turn, Verdict,
 };
@@ -117,8 +117,7 @@ fn tally(session: &mut Session, case: &Case, verdict: &Verdict) {
     for inspection in &case.effects.inspections {
         session.syntax.checked += 1;
         session.syntax.passed += u64::from(inspection.flaw.is_none());
-        session.syntax.blocked +=
-            u64::from(inspection.flaw.is_some() && case.dials.syntax.value == Guard::Block);
+        session.syntax.blocked += u64::from(inspection.flaw.is_some() && case.dials.is(Syntax::Block));
     }
 }
 

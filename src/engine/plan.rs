@@ -6,7 +6,7 @@ use crate::model::{OpaqueKind, Stage, Verdict};
 use crate::text::clip;
 
 pub fn judge(case: &Case, standing: Standing) -> Verdict {
-    if case.dials.edits.value != Edits::Plan {
+    if !case.dials.is(Edits::Plan) {
         return Verdict::Silent;
     }
     let effects = case.effects;

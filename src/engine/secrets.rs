@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Case, finding};
-use crate::dials::Guard;
+use crate::dials::Secrets;
 use crate::model::{Finding, Stage, Verdict};
 use crate::text::wildcard;
 
@@ -47,7 +47,5 @@ pub fn objection(case: &Case) -> Option<Finding> {
 }
 
 pub fn judge(case: &Case) -> Verdict {
-    objection(case)
-        .filter(|_| case.dials.secrets.value == Guard::Block)
-        .map_or(Verdict::Silent, Verdict::Deny)
+    objection(case).filter(|_| case.dials.is(Secrets::Block)).map_or(Verdict::Silent, Verdict::Deny)
 }

@@ -29,11 +29,11 @@ pub fn find<'a>(case: &Case<'a>, session: &Session, call: &OpenCall) -> BTreeMap
         let path = change.path.as_path();
         let tests = [
             (Stage::Protection, is_switch(path) && !approved(path)),
-            (Stage::Plan, dials.edits.value == Edits::Plan && !approved(path)),
+            (Stage::Plan, dials.is(Edits::Plan) && !approved(path)),
             (Stage::Scope, scope::is_outside(case.scope, change)),
-            (Stage::Deps, dials.deps.value == Deps::Block && gains_package(path)),
+            (Stage::Deps, dials.is(Deps::Block) && gains_package(path)),
             (Stage::Lines, overdrawn && change.lines > 0),
-            (Stage::Ask, dials.edits.value == Edits::Ask && !approved(path)),
+            (Stage::Ask, dials.is(Edits::Ask) && !approved(path)),
         ];
         tests.into_iter().find(|(_, broken)| *broken).map(|(stage, _)| stage)
     };

@@ -17,13 +17,24 @@ function reach(board, { bar, fixed, locked }) {
 }
 
 /**
+ * A strip for each dial and a knob for each other switch, as the binary lists them.
+ * @param {Switch[]} switches
+ * @param {Send} send
+ */
+function buildStrips(switches, send) {
+  const [first, ...others] = switches.filter(({ role }) => role === "dial").map((row) => faderStrip(row, send));
+  const dials = [first, scopeStrip(send), linesStrip(send), ...others];
+  const knobs = switches.filter(({ role }) => role !== "dial").map((row) => knobStrip(row, send));
+  const guards = element("div", { class: "guards" }, ...knobs.map((knob) => knob.node));
+  return { parts: [...dials, ...knobs], nodes: [...dials.map((dial) => dial.node), guards] };
+}
+
+/**
  * @param {PanelOptions} options
  * @param {Send} send
  * @param {(target: Target) => void} pick
  */
 function buildDesk(options, send, pick) {
-  const [syntax, secrets] = [knobStrip("syntax", send), knobStrip("secrets", send)];
-  const dials = [faderStrip("edits", send), scopeStrip(send), linesStrip(send), faderStrip("deps", send)];
   const [master, needle, whose] = [masterStrip(send), meter(), picker(pick)];
   const [held, warned, log] = [heldRequests(send), warnings(), decisions()];
   whose.node.hidden = Boolean(options.fixed);
@@ -41,8 +52,9 @@ function buildDesk(options, send, pick) {
     element("div", { class: "display" }, line, hint, notice),
     needle.node,
   );
-  const guards = element("div", { class: "guards" }, syntax.node, secrets.node);
-  const strips = element("div", { class: "strips" }, ...dials.map((dial) => dial.node), guards, master.node);
+  const strips = element("div", { class: "strips" }, master.node);
+  /** @type {Part[]} */
+  let settings = [];
   // What comes and goes lies below the strips, so that no control moves from under the pointer.
   const controls = element("fieldset", { disabled: "" }, strips, held.node);
   const layout = options.bar ? "desk bar" : "desk full";
@@ -52,7 +64,12 @@ function buildDesk(options, send, pick) {
     node,
     /** @param {View} view */
     show(view) {
-      for (const part of [...dials, syntax, secrets, master, needle, whose, held, warned, log]) part.show(view);
+      if (settings.length === 0) {
+        const built = buildStrips(view.switches, send);
+        settings = built.parts;
+        strips.prepend(...built.nodes);
+      }
+      for (const part of [...settings, master, needle, whose, held, warned, log]) part.show(view);
       setText(line, dotted(view.status.split(" · ")));
       setText(hint, reach(view.board, options));
       showOutage("");

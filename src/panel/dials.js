@@ -1,16 +1,5 @@
 // The faders and knobs. Under the paint they are native inputs, for keyboards and screen readers.
 
-/**
- * Each switch from loose to strict, so that a fader never passes a looser value on its way down.
- * @type {Record<SwitchName, Record<string, string>>}
- */
-const POSITIONS = {
-  edits: { auto: "Changes go ahead", ask: "Each change waits for you", plan: "Nothing may change" },
-  deps: { allow: "New packages pass", ask: "New packages wait for you", block: "No new packages" },
-  syntax: { off: "Files go unchecked", observe: "Logs broken files", block: "Refuses broken files" },
-  secrets: { off: "Keys are unguarded", observe: "Access is logged", block: "Access is refused" },
-};
-
 /** The marks of the lines fader, from the top. 0 is off. */
 const BUDGETS = [0, 1000, 500, 200, 100, 50, 30, 20, 10];
 
@@ -40,11 +29,12 @@ function fader(stops, attributes, choose) {
 }
 
 /**
- * @param {SwitchName} dial
+ * They come from loose to strict, so that a fader never passes a looser value on its way down.
+ * @param {Switch} row
  * @param {Send} send
  */
-function positions(dial, send) {
-  const names = Object.keys(POSITIONS[dial]);
+function positions({ name: dial, positions: all }, send) {
+  const names = all.map(({ name }) => name);
   const radios = names.map((value) => element("input", { type: "radio", name: dial, value }));
   const labels = radios.map((radio) => element("label", {}, radio, element("span", {}, radio.value)));
   for (const radio of radios) radio.addEventListener("change", () => send(`${dial} ${radio.value}`));
@@ -60,25 +50,28 @@ function positions(dial, send) {
 }
 
 /**
- * @param {"edits" | "deps"} dial
+ * @param {Switch} row
  * @param {Send} send
  */
-function faderStrip(dial, send) {
-  const { names, node, select } = positions(dial, send);
+function faderStrip(row, send) {
+  const dial = row.name;
+  const { names, node, select } = positions(row, send);
   // The radio buttons say the same, so the cap is for pointers only.
   const slot = fader(names.length, { tabindex: "-1", "aria-hidden": "true" }, (stop) => send(`${dial} ${names[stop]}`));
   return strip(dial, [element("div", { class: "travel" }, slot.node, node)], (board) => {
-    slot.moveTo(select(board[dial].value));
-    return POSITIONS[dial][board[dial].value];
+    const stop = select(board[dial].value);
+    slot.moveTo(stop);
+    return row.positions[stop].meaning;
   });
 }
 
 /**
- * @param {"syntax" | "secrets"} guard
+ * @param {Switch} row
  * @param {Send} send
  */
-function knobStrip(guard, send) {
-  const { names, node, select } = positions(guard, send);
+function knobStrip(row, send) {
+  const guard = row.name;
+  const { names, node, select } = positions(row, send);
   let stop = 0;
   const turn = () => send(`${guard} ${names[(stop + 1) % names.length]}`);
   const knob = button({ class: "knob", tabindex: "-1", "aria-hidden": "true" }, turn);
@@ -87,7 +80,7 @@ function knobStrip(guard, send) {
     knob.style.setProperty("--at", String(stop));
     const { checked, passed, blocked } = board.syntax;
     const counts = guard === "syntax" && checked > 0;
-    return counts ? dotted([`${passed} passed`, `${blocked} blocked`]) : POSITIONS[guard][board[guard].value];
+    return counts ? dotted([`${passed} passed`, `${blocked} blocked`]) : row.positions[stop].meaning;
   });
 }
 

@@ -3,7 +3,9 @@
 declare const PANEL_STYLE: string;
 
 type Dial<Value> = { value: Value; source: string };
-type SwitchName = "edits" | "deps" | "syntax" | "secrets";
+/** The panel names these itself. It shows any other switch that the binary lists just the same. */
+type SwitchName = "edits" | "deps" | "syntax";
+type Switch = { name: SwitchName; about: string; role: string; positions: { name: string; meaning: string }[] };
 
 interface Board extends Record<SwitchName, Dial<string>> {
   session: string | null;
@@ -20,7 +22,7 @@ interface Board extends Record<SwitchName, Dial<string>> {
 type Preset = { name: string; edits: string; scope: string[]; lines: number; deps: string };
 type Recent = { id: string; harness: string; root: string; idle_seconds: number; held: number };
 type Decision = Record<"time" | "session" | "decision" | "tool" | "target" | "stage" | "reason", string>;
-type View = { board: Board; status: string; presets: Preset[]; sessions: Recent[]; log: Decision[] };
+type View = { board: Board; status: string; switches: Switch[]; presets: Preset[]; sessions: Recent[]; log: Decision[] };
 
 /** With neither field, the target that the console was started for. */
 type Target = { session?: string; saved?: true };

@@ -8,12 +8,10 @@ use toml_edit::{DocumentMut, Item, TableLike};
 use super::{Store, decode, legacy, read_if_present};
 use crate::dials::grammar::either;
 use crate::dials::{
-    Choice, Contract, Deps, Edits, Guard, Language, Layer, MOST_LINES, PROJECT_FILE, parse_lines, scope,
+    Contract, Language, Layer, List, MOST_LINES, PROJECT_FILE, Switch, parse_lines, scope, setting_names,
 };
 use crate::text::{clip, position};
 
-pub(super) const DIAL_KEYS: [&str; 6] = ["edits", "scope", "lines", "deps", "syntax", "secrets"];
-const OTHER_KEYS: [&str; 3] = ["extra_write_tools", "secret_paths", "contract"];
 const CONTRACT_KEYS: [&str; 6] = ["glob", "syntax", "max_lines", "max_bytes", "required", "forbidden"];
 pub(super) const LARGEST_SETTINGS: u64 = 1 << 20;
 
@@ -89,16 +87,16 @@ struct Reader {
 
 impl Reader {
     fn setting(&mut self, key: &str, item: &Item) {
-        // `max`, because `edits` and `Edits` can both stand in one file: the stricter counts.
         let values = self.layer.values.clone();
         match canonical(key).as_str() {
-            "edits" => self.layer.values.edits = values.edits.max(Some(self.choice(key, item, Edits::Ask))),
-            "deps" => self.layer.values.deps = values.deps.max(Some(self.choice(key, item, Deps::Ask))),
-            "syntax" => {
-                self.layer.values.syntax = values.syntax.max(Some(self.choice(key, item, Guard::Block)))
+            name if let Some(switch) = Switch::named(name) => {
+                // `edits` and `Edits` can both stand in one file. The stricter counts.
+                let position = self.position(key, item, switch).max(values.position(switch).unwrap_or(0));
+                self.layer.values = values.with_position(switch, position);
             }
-            "secrets" => {
-                self.layer.values.secrets = values.secrets.max(Some(self.choice(key, item, Guard::Block)))
+            name if let Some(list) = List::ALL.iter().find(|list| list.name == name) => {
+                let items = self.list(key, item, if list.holds_globs { globs(item) } else { strings(item) });
+                self.layer.lists.entry(*list).or_default().extend(items);
             }
             "lines" => match count(item).filter(|lines| values.lines.is_none_or(|earlier| earlier == *lines))
             {
@@ -115,13 +113,14 @@ impl Reader {
                     self.invalid(key, item, "one list of globs, such as [\"src/**\"]", "writes ask");
                 }
             },
-            "extra_write_tools" => self.layer.extra_write_tools = self.list(key, item, strings(item)),
-            "secret_paths" => self.layer.secret_paths = self.list(key, item, globs(item)),
             "contract" => match tables(item) {
                 Some(tables) => tables.into_iter().for_each(|table| self.contract(table)),
                 None => self.invalid(key, item, "[[contract]] tables", "it is ignored"),
             },
-            _ => self.unknown(key, &[&DIAL_KEYS[..], &OTHER_KEYS].concat()),
+            _ => {
+                let lists = List::ALL.iter().map(|list| list.name).collect();
+                self.unknown(key, &[setting_names(), lists, vec!["contract"]].concat())
+            }
         }
     }
 
@@ -138,7 +137,12 @@ impl Reader {
                 "syntax" => {
                     contract.syntax = item.as_str().and_then(Language::parse);
                     if contract.syntax.is_none() {
-                        self.invalid(key, item, &either(&Language::names()), "it is ignored");
+                        self.invalid(
+                            key,
+                            item,
+                            &either(&Language::NAMED.map(|(name, _)| name)),
+                            "it is ignored",
+                        );
                     }
                 }
                 "max_lines" => contract.max_lines = self.limit(key, item),
@@ -157,10 +161,11 @@ impl Reader {
         }
     }
 
-    fn choice<T: Choice>(&mut self, key: &str, item: &Item, fallback: T) -> T {
-        item.as_str().and_then(T::parse).unwrap_or_else(|| {
-            self.invalid(key, item, &either(&T::names()), &format!("it counts as {}", fallback.name()));
-            fallback
+    fn position(&mut self, key: &str, item: &Item, switch: &Switch) -> usize {
+        item.as_str().and_then(|word| switch.parse(word)).unwrap_or_else(|| {
+            let meanwhile = format!("it counts as {}", switch.positions[switch.if_invalid].name);
+            self.invalid(key, item, &either(&switch.names()), &meanwhile);
+            switch.if_invalid
         })
     }
 

@@ -5,25 +5,22 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item, RawString, Value};
 
-use super::settings::{self, DIAL_KEYS, LARGEST_SETTINGS, canonical};
+use super::settings::{self, LARGEST_SETTINGS, canonical};
 use super::{Lock, Store, read_if_present};
-use crate::dials::{Choice, Values};
+use crate::dials::{self, Values, setting_names};
 use crate::platform::files;
 
 impl Store {
     /// Sets the values that are `Some`, in the saved settings or the project file at `path`.
     pub fn write_values(&self, path: &Path, values: &Values, lock: &Lock) -> Result<()> {
-        let settings = [
-            values.edits.map(|edits| edits.name().into()),
-            values.scope.as_ref().map(|globs| globs.iter().collect()),
-            values.lines.map(|lines| (lines as i64).into()),
-            values.deps.map(|deps| deps.name().into()),
-            values.syntax.map(|guard| guard.name().into()),
-            values.secrets.map(|guard| guard.name().into()),
-        ];
         self.edit_settings(path, lock, |document| {
-            for (key, value) in DIAL_KEYS.into_iter().zip(settings) {
-                value.into_iter().for_each(|value| set(document, key, value));
+            for (key, value) in values.entries() {
+                let value = match value {
+                    dials::Value::Word(word) => word.into(),
+                    dials::Value::Globs(globs) => globs.iter().collect(),
+                    dials::Value::Lines(lines) => (lines as i64).into(),
+                };
+                set(document, key, value);
             }
         })
     }
@@ -40,7 +37,9 @@ impl Store {
 
     pub fn drop_values(&self, path: &Path, lock: &Lock) -> Result<()> {
         self.edit_settings(path, lock, |document| {
-            for key in DIAL_KEYS.into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>() {
+            for key in
+                setting_names().into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>()
+            {
                 remove(document, &key);
             }
         })

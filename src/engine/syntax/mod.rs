@@ -8,7 +8,7 @@ use std::path::Path;
 pub use contract::bad_expressions;
 
 use super::{Case, finding};
-use crate::dials::{Contract, Guard, Language};
+use crate::dials::{Contract, Language, Syntax};
 use crate::model::{Certainty, Change, Content, Finding, Inspection, Stage, Verdict};
 use crate::text::{clip, position};
 
@@ -84,5 +84,5 @@ pub fn objection(case: &Case) -> Option<Finding> {
 }
 
 pub fn judge(case: &Case) -> Verdict {
-    objection(case).filter(|_| case.dials.syntax.value == Guard::Block).map_or(Verdict::Silent, Verdict::Deny)
+    objection(case).filter(|_| case.dials.is(Syntax::Block)).map_or(Verdict::Silent, Verdict::Deny)
 }

@@ -1,0 +1,116 @@
+//! Every setting with a few named positions, each declared once.
+//!
+//! Parsing, storage, layering, help, the rules line, the board and the panel all follow from the
+//! table at the end. A new switch is one row there, and the stage that reads it.
+
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct Switch {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub role: Role,
+    /// From loose to strict, so that the greater index is the stricter.
+    pub positions: &'static [Position],
+    #[serde(skip)]
+    pub default: usize,
+    /// What an invalid stored value counts as. It never weakens a dial.
+    #[serde(skip)]
+    pub if_invalid: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// One of the four that a preset sets.
+    Dial,
+    /// Stops calls once it is off its default.
+    Guard,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Position {
+    pub name: &'static str,
+    /// For the person.
+    pub meaning: &'static str,
+    /// For the model, at the start of a turn. Empty if there is nothing to say.
+    #[serde(skip)]
+    pub rule: &'static str,
+}
+
+/// The enum of one switch's positions.
+pub trait Choice: Copy + 'static {
+    const SWITCH: &'static Switch;
+    const ALL: &'static [Self];
+
+    fn name(self) -> &'static str;
+}
+
+impl Switch {
+    pub fn named(name: &str) -> Option<&'static Switch> {
+        SWITCHES.iter().copied().find(|switch| switch.name == name)
+    }
+
+    /// The index of the position that a word names, in any letter case.
+    pub fn parse(&self, word: &str) -> Option<usize> {
+        self.positions.iter().position(|position| position.name.eq_ignore_ascii_case(word.trim()))
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.positions.iter().map(|position| position.name).collect()
+    }
+}
+
+macro_rules! switches {
+    ($($kind:ident($name:literal, $role:ident, $about:literal, default $default:ident, invalid $invalid:ident) {
+        $($variant:ident($word:literal, $meaning:literal, $rule:literal),)+
+    })+) => {
+        $(
+            #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+            pub enum $kind {
+                $($variant),+
+            }
+
+            impl Choice for $kind {
+                const SWITCH: &'static Switch = &Switch {
+                    name: $name,
+                    about: $about,
+                    role: Role::$role,
+                    positions: &[$(Position { name: $word, meaning: $meaning, rule: $rule }),+],
+                    default: $kind::$default as usize,
+                    if_invalid: $kind::$invalid as usize,
+                };
+                const ALL: &'static [Self] = &[$($kind::$variant),+];
+
+                fn name(self) -> &'static str {
+                    Self::SWITCH.positions[self as usize].name
+                }
+            }
+        )+
+        pub const SWITCHES: &[&Switch] = &[$($kind::SWITCH),+];
+    };
+}
+
+// A position is its word, what it means to the person, and what the model is told.
+switches! {
+    Edits("edits", Dial, "Let changes go ahead, ask before each, or change nothing", default Auto, invalid Ask) {
+        Auto("auto", "Changes go ahead", ""),
+        Ask("ask", "Each change waits for you", "edits ask first"),
+        Plan("plan", "Nothing may change", "plan only, change nothing"),
+    }
+    Deps("deps", Dial, "Say what happens to a new dependency", default Ask, invalid Ask) {
+        Allow("allow", "New packages pass", "new dependencies allowed"),
+        Ask("ask", "New packages wait for you", "new dependencies ask first"),
+        Block("block", "No new packages", "no new dependencies"),
+    }
+    Syntax("syntax", Guard, "Refuse broken JSON, TOML and Python", default Off, invalid Block) {
+        Off("off", "Files go unchecked", ""),
+        Observe("observe", "Logs broken files", "syntax is logged"),
+        Block("block", "Refuses broken files", "no syntax errors"),
+    }
+    Secrets("secrets", Guard, "Keep the agent out of credential files", default Off, invalid Block) {
+        Off("off", "Keys are unguarded", ""),
+        Observe("observe", "Access is logged", "secrets are logged"),
+        Block("block", "Access is refused", "no secrets files"),
+    }
+}
