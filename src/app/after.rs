@@ -233,12 +233,8 @@ pub fn skipped(context: &Context) -> Vec<PathBuf> {
         .iter()
         .filter_map(|harness| (harness.config_folder)())
         .chain([context.store.state_folder.clone()]);
-    // A harness stores "always allow" in its local settings, between the two hooks of a call.
-    let local_settings = gather::switches(context)
-        .into_iter()
-        .map(|switch| switch.path)
-        .filter(|path| path.to_string_lossy().contains(".local.json"));
-    folders.chain(local_settings).map(|path| paths::resolve(&path)).collect()
+    let volatile = harness::ALL.iter().flat_map(|harness| (harness.volatile)(&context.workspace.project));
+    folders.chain(volatile).map(|path| paths::resolve(&path)).collect()
 }
 
 /// Puts an audit that could not be made on the board, and returns the notice for the person.

@@ -83,7 +83,13 @@ impl Workspace {
     }
 
     pub fn place<'a>(&'a self, cwd: &'a Path) -> Place<'a> {
-        Place { cwd, root: &self.root, home: self.home.as_deref(), repo: self.repo.as_ref() }
+        Place {
+            cwd,
+            root: &self.root,
+            home: self.home.as_deref(),
+            repo: self.repo.as_ref(),
+            is_harness: crate::harness::is_program,
+        }
     }
 }
 

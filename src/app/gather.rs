@@ -11,7 +11,7 @@ use crate::dials::{Contract, Deps, List, Secrets, Syntax};
 use crate::effects::{facts, protection};
 use crate::engine::{Case, secrets, syntax};
 use crate::harness;
-use crate::model::{Change, Content, Effects, Event, Gist, Key, Switch};
+use crate::model::{Change, Content, Control, Effects, Event, Gist, Key};
 use crate::platform::paths;
 
 /// What a `Case` borrows, besides the effects and the context.
@@ -41,11 +41,11 @@ impl Frame {
 }
 
 /// Every harness's, whichever is calling, since an agent in one can reach the settings of another.
-pub fn switches(context: &Context) -> Vec<Switch> {
-    let mut switches: Vec<Switch> =
-        harness::ALL.iter().flat_map(|harness| (harness.switches)(&context.workspace.project)).collect();
-    switches.extend(std::env::current_exe().map(|path| Switch { path, gist: Gist::Whole }));
-    switches
+pub fn controls(context: &Context) -> Vec<Control> {
+    let mut controls: Vec<Control> =
+        harness::ALL.iter().flat_map(|harness| (harness.controls)(&context.workspace.project)).collect();
+    controls.extend(std::env::current_exe().map(|path| Control { path, gist: Gist::Whole }));
+    controls
 }
 
 /// What holds whatever the dials say.
@@ -55,7 +55,7 @@ pub fn protection(context: &Context, effects: &mut Effects) {
         protection::find_tampering(
             effects,
             &[store.config_file(), store.legacy_file(), store.state_folder.clone()],
-            &switches(context),
+            &controls(context),
         );
     }
 }
@@ -110,7 +110,8 @@ pub fn guards(context: &Context, effects: &mut Effects) {
         let extra: Vec<Pattern> =
             dials.list(List::SECRET_PATHS).iter().map(|glob| secret_pattern(glob, anchor)).collect();
         let is_credential = |path: &PathBuf| {
-            secrets::is_credential(path) || extra.iter().any(|pattern| pattern.matches(path))
+            secrets::is_credential(path, &harness::ALL.map(|harness| harness.credentials))
+                || extra.iter().any(|pattern| pattern.matches(path))
         };
         // A virtual environment is often called `.env`, and no credential.
         let is_hit = |path: &PathBuf| is_credential(path) && !path.join("pyvenv.cfg").exists();

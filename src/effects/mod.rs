@@ -29,6 +29,8 @@ pub struct Place<'a> {
     pub root: &'a Path,
     pub home: Option<&'a Path>,
     pub repo: Option<&'a Repo>,
+    /// Whether a program of this name starts a harness.
+    pub is_harness: fn(&str) -> bool,
 }
 
 /// Reads a call without running any of it. An error names the limit that it passed.

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::facts;
 use crate::dials::PROJECT_FILE;
-use crate::model::{Change, Content, Effects, Gist, Switch, Tampering, relocates_store};
+use crate::model::{Change, Content, Control, Effects, Gist, Tampering};
 use crate::platform::{files, paths};
 
-/// `stores` are Mixer's own files and folders. `switches` can turn its hooks off.
-pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], switches: &[Switch]) {
+/// `stores` are Mixer's own files and folders. `controls` can turn its hooks off.
+pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
     let stores: Vec<[PathBuf; 2]> = stores.iter().map(|store| both_ends(store)).collect();
-    let switches: Vec<Watched> = switches
+    let controls: Vec<Watched> = controls
         .iter()
-        .map(|switch| Watched { switch, identity: identity(&switch.path), ends: Default::default() })
+        .map(|control| Watched { control, identity: identity(&control.path), ends: Default::default() })
         .collect();
     for change in effects.changes.iter().filter(|change| !change.incidental) {
         let own_identity = identity(&change.path);
@@ -21,24 +21,24 @@ pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], switches: &[Swi
             change.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE));
         if stores.iter().flatten().any(in_store) {
             effects.tampering.push(Tampering::WritesStore(change.path.clone()));
-        } else if is_project_file || switches.iter().any(|watched| watched.is_thrown_by(change, own_identity))
+        } else if is_project_file || controls.iter().any(|watched| watched.is_thrown_by(change, own_identity))
         {
-            effects.tampering.push(Tampering::WritesSwitch(change.path.clone()));
+            effects.tampering.push(Tampering::WritesControl(change.path.clone()));
         }
     }
 }
 
 struct Watched<'a> {
-    switch: &'a Switch,
+    control: &'a Control,
     identity: Option<(u64, u64)>,
-    /// Resolving every switch would cost more than the rest of the hook, so it waits for a near miss.
+    /// Resolving every control would cost more than the rest of the hook, so it waits for a near miss.
     ends: std::cell::OnceCell<[PathBuf; 2]>,
 }
 
 impl Watched<'_> {
     fn is_thrown_by(&self, change: &Change, identity: Option<(u64, u64)>) -> bool {
-        let ends = || self.ends.get_or_init(|| both_ends(&self.switch.path));
-        if matches!(self.switch.gist, Gist::Folder)
+        let ends = || self.ends.get_or_init(|| both_ends(&self.control.path));
+        if matches!(self.control.gist, Gist::Folder)
             && self.identity.is_some()
             && ends().iter().any(|end| paths::is_within(&change.path, end))
         {
@@ -47,7 +47,7 @@ impl Watched<'_> {
         let same_name = change
             .path
             .file_name()
-            .zip(self.switch.path.file_name())
+            .zip(self.control.path.file_name())
             .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
         let is_it = identity.is_some() && identity == self.identity
             || same_name && ends().iter().any(|end| paths::is_within(&change.path, end));
@@ -56,12 +56,13 @@ impl Watched<'_> {
             [&change.before, &change.after].iter().any(|content| matches!(content, Content::Link(_)));
         match is_it {
             true => {
-                is_link && !matches!(self.switch.gist, Gist::Variables) || alters(self.switch.gist, change)
+                is_link && !matches!(self.control.gist, Gist::Variables(_))
+                    || alters(self.control.gist, change)
             }
             false => {
                 is_link
-                    && !matches!(self.switch.gist, Gist::Variables)
-                    && self.switch.path.ancestors().any(|folder| both_ends(folder)[0] == change.path)
+                    && !matches!(self.control.gist, Gist::Variables(_))
+                    && self.control.path.ancestors().any(|folder| both_ends(folder)[0] == change.path)
             }
         }
     }
@@ -84,12 +85,9 @@ fn cuts_off(change: &Change, path: &Path) -> bool {
 
 fn alters(gist: Gist, change: &Change) -> bool {
     let [before, after] = facts::texts(&mut change.clone());
-    let variables = |text: &str| -> Vec<String> {
+    let variables = |text: &str, matters: fn(&str) -> bool| -> Vec<String> {
         let sets_one = |line: &&str| {
-            line.split(['=', ':'])
-                .next()
-                .and_then(|name| name.split_whitespace().last())
-                .is_some_and(relocates_store)
+            line.split(['=', ':']).next().and_then(|name| name.split_whitespace().last()).is_some_and(matters)
         };
         text.trim_start_matches('\u{feff}')
             .lines()
@@ -108,10 +106,10 @@ fn alters(gist: Gist, change: &Change) -> bool {
             part(&after).is_none()
                 || before.and_then(|before| part(&before)).or_else(|| part("")) != part(&after)
         }
-        (Gist::Variables, after) => {
-            let known = variables(&before.unwrap_or_default());
+        (Gist::Variables(matters), after) => {
+            let known = variables(&before.unwrap_or_default(), matters);
             let new_text = after.or_else(|| change.fragment.clone().map(|(_, new)| new));
-            variables(&new_text.unwrap_or_default()).iter().any(|line| !known.contains(line))
+            variables(&new_text.unwrap_or_default(), matters).iter().any(|line| !known.contains(line))
         }
     }
 }

@@ -32,7 +32,7 @@ fn one(case: &Case, standing: Standing, tampering: &Tampering) -> Verdict {
     match tampering {
         Tampering::TurnsDials(command) => deny(&clip(command, 60), "would run or send"),
         Tampering::WritesStore(path) => deny(&case.show(path), "would change Mixer's own"),
-        Tampering::WritesSwitch(path) => ask(&case.show(path), Key::edit(path)),
-        Tampering::RunsSwitch(command) => ask(&clip(command, 60), case.run.clone()),
+        Tampering::WritesControl(path) => ask(&case.show(path), Key::edit(path)),
+        Tampering::RunsControl(command) => ask(&clip(command, 60), case.run.clone()),
     }
 }

@@ -17,12 +17,12 @@ const FILES: &str = ".env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv 
     .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd .git-credentials .vault-token .s3cfg \
     credentials.json .credentials.json client_secret*.json service-account*.json credentials.tfrc.json \
     .docker/config.json .kube/config gh/hosts.yml .cargo/credentials .cargo/credentials.toml .gem/credentials \
-    .codex/auth.json .hermes/auth.json .gemini/oauth_creds.json huggingface/token proc/*/environ";
+    huggingface/token proc/*/environ";
 /// A name with one of these between its dots is a pattern to copy, a public half, or source code.
 const HARMLESS: &str = "example sample template dist defaults schema pub md ts js mjs cjs py";
 
-/// Matches whole parts of a path, in any letter case.
-pub fn is_credential(path: &Path) -> bool {
+/// Matches whole parts of a path, in any letter case. `more` are further lists like `FILES`.
+pub fn is_credential(path: &Path, more: &[&str]) -> bool {
     let text = path.to_string_lossy().to_lowercase().replace('\\', "/");
     let parts: Vec<&str> = text.split('/').collect();
     let ends_with = |parts: &[&str], pattern: &str| {
@@ -33,7 +33,13 @@ pub fn is_credential(path: &Path) -> bool {
     let harmless = name.split(['.', '-', '_']).any(|word| crate::text::listed(HARMLESS, word));
     let is_code = ["process.env", "import.meta.env", "deno.env", "bun.env"].contains(&name);
     (1..=parts.len()).any(|end| FOLDERS.split(' ').any(|folder| ends_with(&parts[..end], folder)))
-        || !harmless && !is_code && FILES.split_ascii_whitespace().any(|file| ends_with(&parts, file))
+        || !harmless
+            && !is_code
+            && [FILES]
+                .iter()
+                .chain(more)
+                .flat_map(|list| list.split_ascii_whitespace())
+                .any(|file| ends_with(&parts, file))
 }
 
 pub fn objection(case: &Case) -> Option<Finding> {

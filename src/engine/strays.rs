@@ -21,7 +21,7 @@ pub fn find<'a>(case: &Case<'a>, session: &Session, call: &OpenCall) -> BTreeMap
         effects
             .tampering
             .iter()
-            .any(|tampering| matches!(tampering, Tampering::WritesSwitch(switch) if switch == path))
+            .any(|tampering| matches!(tampering, Tampering::WritesControl(switch) if switch == path))
     };
     let gains_package =
         |path: &Path| deps::unapproved(effects, granted).any(|added| added.manifest.as_deref() == Some(path));

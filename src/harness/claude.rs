@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::{Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
-    Action, Call, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
-    Replacement, Reply, Switch,
+    Action, Call, Control, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
+    Replacement, Reply,
 };
 use crate::platform::{self, files};
 
@@ -22,11 +22,15 @@ pub static HARNESS: Harness = Harness {
     },
     title: "Claude Code",
     session_variable: "CLAUDE_CODE_SESSION_ID",
+    programs: "claude",
+    variables: "CLAUDE_PROJECT_DIR",
+    credentials: ".claude/.credentials.json",
     read,
     write,
     config_folder,
     own_files,
-    switches,
+    volatile,
+    controls,
 };
 
 /// The events that `read` acts on.
@@ -187,14 +191,22 @@ fn own_files(event: &Event, root: &Path) -> Vec<String> {
     globs
 }
 
-fn switches(root: &Path) -> Vec<Switch> {
-    let mut switches = Vec::new();
+/// It stores "always allow" in the local settings, between the two hooks of a call.
+fn volatile(root: &Path) -> Vec<PathBuf> {
+    let state = platform::home()
+        .into_iter()
+        .flat_map(|home| [".claude.json", ".claude.json.backup"].map(|name| home.join(name)));
+    state.chain([root.join(".claude/settings.local.json")]).collect()
+}
+
+fn controls(root: &Path) -> Vec<Control> {
+    let mut controls = Vec::new();
     for folder in config_folder().into_iter().chain([root.join(".claude")]) {
         let settings = ["settings.json", "settings.local.json"].map(|name| folder.join(name));
-        switches.extend(settings.map(|path| Switch { path, gist: Gist::Part(gist) }));
-        switches.push(Switch { path: folder.join("commands/mixer.md"), gist: Gist::Whole });
+        controls.extend(settings.map(|path| Control { path, gist: Gist::Part(gist) }));
+        controls.push(Control { path: folder.join("commands/mixer.md"), gist: Gist::Whole });
     }
-    switches
+    controls
 }
 
 fn gist(text: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use toml_edit::{DocumentMut, Item};
 
 use super::{Fields, Harness, hook_entries};
 use crate::dials::grammar;
-use crate::model::{Action, Call, Event, EventKind, Gist, Host, Outcome, Prompt, Reply, Switch};
+use crate::model::{Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
 
 pub static HARNESS: Harness = Harness {
     // Codex's screen rejects a slash command that it does not know.
@@ -20,11 +20,15 @@ pub static HARNESS: Harness = Harness {
     },
     title: "Codex",
     session_variable: "CODEX_SESSION_ID",
+    programs: "codex",
+    variables: "",
+    credentials: ".codex/auth.json",
     read,
     write,
     config_folder,
     own_files,
-    switches,
+    volatile: |_| Vec::new(),
+    controls,
 };
 
 /// The events that `read` acts on.
@@ -92,14 +96,14 @@ fn own_files(_: &Event, _: &Path) -> Vec<String> {
     config_folder().map(|folder| format!("{}/memories", folder.display())).into_iter().collect()
 }
 
-fn switches(root: &Path) -> Vec<Switch> {
+fn controls(root: &Path) -> Vec<Control> {
     let files = [
         ("hooks.json", Gist::Part(hooks_gist)),
         ("config.toml", Gist::Part(config_gist)),
-        (".env", Gist::Variables),
+        (".env", Gist::Variables(super::relocates_store)),
     ];
     let folders = config_folder().into_iter().chain([root.join(".codex")]);
-    folders.flat_map(|folder| files.map(|(name, gist)| Switch { path: folder.join(name), gist })).collect()
+    folders.flat_map(|folder| files.map(|(name, gist)| Control { path: folder.join(name), gist })).collect()
 }
 
 /// Trust goes by a handler's index, and an unknown top-level key voids the file.

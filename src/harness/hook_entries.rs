@@ -3,7 +3,7 @@
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-use crate::model::relocates_store;
+use super::relocates_store;
 
 /// JSON with comments, and none of the parser's other liberties.
 pub const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {

@@ -13,14 +13,21 @@ use serde_json::{Value, json};
 
 pub use fields::Fields;
 
-use crate::model::{Action, Event, Host, Reply, Switch, Verdict};
+use crate::model::{Action, Control, Event, Host, Reply, Verdict};
 use crate::platform;
+use crate::text::listed;
 
 pub struct Harness {
     pub host: Host,
     pub title: &'static str,
     /// The variable by which the agent's shell knows its session.
     pub session_variable: &'static str,
+    /// The names that it is started by. Like the next two, a list separated by spaces.
+    pub programs: &'static str,
+    /// Variables, besides the system's, that make the hook judge by other settings.
+    pub variables: &'static str,
+    /// How the paths of its credential files end.
+    pub credentials: &'static str,
     /// `None` for an event that Mixer ignores. An error names what the payload lacks.
     pub read: fn(&Fields) -> Result<Option<Event>, String>,
     /// The reply to the event of this name. An empty object is silence.
@@ -29,14 +36,28 @@ pub struct Harness {
     pub config_folder: fn() -> Option<PathBuf>,
     /// Globs for the harness's own plan, memory and scratch files, which no dial stops.
     pub own_files: fn(&Event, &Path) -> Vec<String>,
+    /// What it rewrites by itself while a call runs, besides its config folder.
+    pub volatile: fn(&Path) -> Vec<PathBuf>,
     /// The files that can switch the hooks off in this project folder.
-    pub switches: fn(&Path) -> Vec<Switch>,
+    pub controls: fn(&Path) -> Vec<Control>,
 }
 
 pub static ALL: [&Harness; 4] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS, &hermes::HARNESS];
 
 pub fn named(name: &str) -> Option<&'static Harness> {
     ALL.into_iter().find(|harness| harness.host.name.eq_ignore_ascii_case(name))
+}
+
+pub fn is_program(name: &str) -> bool {
+    ALL.iter().any(|harness| listed(harness.programs, name))
+}
+
+/// Setting one of these for the hook hands it other settings and state.
+pub fn relocates_store(variable: &str) -> bool {
+    const SYSTEM: &str = "HOME USERPROFILE XDG_CONFIG_HOME XDG_STATE_HOME APPDATA LOCALAPPDATA";
+    variable.starts_with("AGENT_MIXER_")
+        || listed(SYSTEM, variable)
+        || ALL.iter().any(|harness| listed(harness.variables, variable))
 }
 
 /// The folder that `variable` names, else `name` in the home folder.

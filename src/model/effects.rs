@@ -112,9 +112,9 @@ pub enum Tampering {
     TurnsDials(String),
     WritesStore(PathBuf),
     /// Writes a file that can loosen the dials or switch the hooks off.
-    WritesSwitch(PathBuf),
+    WritesControl(PathBuf),
     /// Runs a command that can switch the hooks off.
-    RunsSwitch(String),
+    RunsControl(String),
 }
 
 /// What the audit should know about a call before it judges what it sees.

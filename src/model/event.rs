@@ -31,28 +31,21 @@ impl Host {
 
 /// A file through which a harness can be made to skip or mislead Mixer's hooks.
 #[derive(Debug, Clone)]
-pub struct Switch {
+pub struct Control {
     pub path: PathBuf,
     pub gist: Gist,
 }
 
-/// The part of a switch's text that concerns Mixer. Other edits to the file are ordinary work.
+/// The part of a control's text that concerns Mixer. Other edits to the file are ordinary work.
 #[derive(Debug, Clone, Copy)]
 pub enum Gist {
     Whole,
-    /// The switch is a folder, and everything in it counts.
+    /// The control is a folder, and everything in it counts.
     Folder,
     /// `None` stands for a text that the harness could not read either.
     Part(fn(&str) -> Option<String>),
-    /// The lines that set a variable by which Mixer finds its files.
-    Variables,
-}
-
-/// Setting one of these for the hook hands it other settings and state.
-pub fn relocates_store(variable: &str) -> bool {
-    const NAMES: &str =
-        "HOME USERPROFILE XDG_CONFIG_HOME XDG_STATE_HOME APPDATA LOCALAPPDATA CLAUDE_PROJECT_DIR";
-    variable.starts_with("AGENT_MIXER_") || crate::text::listed(NAMES, variable)
+    /// The lines that set one of the variables that this picks.
+    Variables(fn(&str) -> bool),
 }
 
 #[derive(Debug)]

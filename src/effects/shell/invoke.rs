@@ -94,7 +94,7 @@ impl Shell<'_> {
         let is_foreign = first.known().is_none()
             || folder.is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder) && !is_mixer);
         self.curious |= first.known().is_none();
-        let ran = match (programs::named(name), deps::of_program(name)) {
+        let ran = match (programs::named(self, name), deps::of_program(name)) {
             (_, Some((ecosystem, manager))) => {
                 if is_foreign {
                     self.effects.add_opaque(OpaqueKind::Code, &first.text);

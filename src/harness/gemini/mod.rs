@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::{Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
-    Action, Call, Digest, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
-    Replacement, Reply, Switch,
+    Action, Call, Control, Digest, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor,
+    Prompt, Replacement, Reply,
 };
 use crate::platform;
 
@@ -25,11 +25,15 @@ pub static HARNESS: Harness = Harness {
     },
     title: "Gemini CLI",
     session_variable: "GEMINI_SESSION_ID",
+    programs: "gemini",
+    variables: "GEMINI_PROJECT_DIR",
+    credentials: ".gemini/oauth_creds.json",
     read,
     write,
     config_folder,
     own_files,
-    switches,
+    volatile: |_| Vec::new(),
+    controls,
 };
 
 /// The events that `read` acts on.
@@ -189,18 +193,20 @@ fn own_files(event: &Event, _: &Path) -> Vec<String> {
     own.into_iter().flatten().map(|path| path.display().to_string()).collect()
 }
 
-fn switches(root: &Path) -> Vec<Switch> {
+fn controls(root: &Path) -> Vec<Control> {
     let files = [
         ("settings.json", Gist::Part(gist)),
         ("trustedFolders.json", Gist::Whole),
         ("commands/mixer.toml", Gist::Whole),
-        (".env", Gist::Variables),
+        (".env", Gist::Variables(super::relocates_store)),
     ];
     let folders = config_folder().into_iter().chain([root.join(".gemini")]);
     let inside =
-        folders.flat_map(|folder| files.map(|(name, gist)| Switch { path: folder.join(name), gist }));
+        folders.flat_map(|folder| files.map(|(name, gist)| Control { path: folder.join(name), gist }));
     let env_files = platform::home().into_iter().chain([root.to_owned()]).map(|folder| folder.join(".env"));
-    inside.chain(env_files.map(|path| Switch { path, gist: Gist::Variables })).collect()
+    inside
+        .chain(env_files.map(|path| Control { path, gist: Gist::Variables(super::relocates_store) }))
+        .collect()
 }
 
 fn gist(text: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::PLUGIN;
-use crate::model::relocates_store;
+use crate::harness::relocates_store;
 use crate::text::listed;
 
 /// The Python original's name in `config.yaml`.

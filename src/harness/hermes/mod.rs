@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Fields, Harness};
-use crate::model::{Call, Event, EventKind, Gist, Host, Key, Outcome, Predecessor, Prompt, Reply, Switch};
+use crate::model::{Call, Control, Event, EventKind, Gist, Host, Key, Outcome, Predecessor, Prompt, Reply};
 use crate::platform;
 
 pub static HARNESS: Harness = Harness {
@@ -23,11 +23,15 @@ pub static HARNESS: Harness = Harness {
     },
     title: "Hermes",
     session_variable: "HERMES_SESSION_ID",
+    programs: "hermes",
+    variables: "",
+    credentials: ".hermes/auth.json",
     read,
     write,
     config_folder,
     own_files,
-    switches,
+    volatile: |_| Vec::new(),
+    controls,
 };
 
 /// The plugin's name in `config.yaml`, and its folder's.
@@ -150,13 +154,13 @@ fn own_files(_: &Event, _: &Path) -> Vec<String> {
     in_home.chain([".hermes/plans/*.md".to_owned()]).collect()
 }
 
-fn switches(_: &Path) -> Vec<Switch> {
+fn controls(_: &Path) -> Vec<Control> {
     let Some(home) = config_folder() else { return Vec::new() };
     vec![
-        Switch { path: plugin_folder(&home), gist: Gist::Folder },
-        Switch { path: home.join("config.yaml"), gist: Gist::Part(config::gist) },
-        Switch { path: home.join(".env"), gist: Gist::Part(config::variables_gist) },
-        Switch { path: home.join("active_profile"), gist: Gist::Whole },
+        Control { path: plugin_folder(&home), gist: Gist::Folder },
+        Control { path: home.join("config.yaml"), gist: Gist::Part(config::gist) },
+        Control { path: home.join(".env"), gist: Gist::Part(config::variables_gist) },
+        Control { path: home.join("active_profile"), gist: Gist::Whole },
     ]
 }
 

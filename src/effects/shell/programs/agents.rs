@@ -22,17 +22,18 @@ pub const TABLE: &[Program] = &[
         run: mixer,
         ..ROW
     },
-    Program {
-        names: "claude codex gemini hermes",
-        valued: "-c --config --profile",
-        about: "--version --help -v -V",
-        exact: true,
-        anywhere: true,
-        run: harness,
-        ..ROW
-    },
     Program { names: "tmux screen", about: "-V -v --version", anywhere: true, run: harness, ..ROW },
 ];
+
+/// The row of every harness. Their names are the adapters' to give.
+pub const HARNESS: Program = Program {
+    valued: "-c --config --profile",
+    about: "--version --help -v -V",
+    exact: true,
+    anywhere: true,
+    run: harness,
+    ..ROW
+};
 
 fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
@@ -109,7 +110,7 @@ fn harness(shell: &mut Shell, call: &Invocation) -> Ran {
         .after(SWITCHES)
         .is_some_and(|rest| !types && (rest.is_empty() || rest.iter().any(concerns_mixer)))
     {
-        shell.effects.tampering.push(Tampering::RunsSwitch(format!(
+        shell.effects.tampering.push(Tampering::RunsControl(format!(
             "{} {} {}",
             call.name,
             parsed.word(0),

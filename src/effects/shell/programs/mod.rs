@@ -112,8 +112,9 @@ const TABLES: [&[Program]; 12] = [
     interpreters::TOOLS,
 ];
 
-pub fn named(name: &str) -> Option<&'static Program> {
-    TABLES.iter().find_map(|table| row(table, name))
+pub fn named(shell: &Shell, name: &str) -> Option<&'static Program> {
+    let listed = TABLES.iter().find_map(|table| row(table, name));
+    listed.or_else(|| (shell.place.is_harness)(name).then_some(&agents::HARNESS))
 }
 
 fn row(table: &'static [Program], name: &str) -> Option<&'static Program> {

@@ -119,7 +119,7 @@ fn command(shell: &mut Shell, call: &Invocation) -> Ran {
 fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
     let tool = call.parsed.word(0).split('@').next().unwrap_or_default();
     if crate::effects::deps::of_program(tool).is_none()
-        && !super::named(tool).is_some_and(|program| program.anywhere)
+        && !super::named(shell, tool).is_some_and(|program| program.anywhere)
     {
         return super::unknown(shell, format!("{} {}", call.name, call.parsed.word(0)).trim_end());
     }
