@@ -1,17 +1,19 @@
 //! Agent Mixer: four dials that decide how much a coding agent may change.
 
-mod app;
 mod audit;
 mod cli;
+mod commands;
 mod console;
+mod context;
 mod dials;
 mod effects;
 mod engine;
+mod git;
 mod harness;
+mod hook;
 mod model;
 mod panel;
 mod platform;
-mod repo;
 mod setup;
 mod store;
 mod text;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Seen, Site};
+use crate::git::{self, Repo};
 use crate::model::{Digest, Hints, Version};
 use crate::platform::{files, paths};
-use crate::repo::{self, Repo};
 
 /// How a reflog entry starts when HEAD moved to bring history, and not to record new work.
 const BRINGS: [&str; 4] = ["checkout", "pull", "merge", "rebase"];
@@ -31,7 +31,7 @@ impl Mark {
 
 fn commit(repo: &Repo, name: &str) -> Option<String> {
     Some(
-        String::from_utf8(repo::query(&repo.top, ["rev-parse", "--quiet", "--verify", name], &[])?)
+        String::from_utf8(git::query(&repo.top, ["rev-parse", "--quiet", "--verify", name], &[])?)
             .ok()?
             .trim()
             .to_owned(),
@@ -57,7 +57,7 @@ pub fn leave_out(site: Site, mark: &Mark, hints: &Hints, mut changed: Vec<Seen>)
         }
         (Some(Some(blob)), Version::File { digest, mode }) => {
             let as_brought = digest == blob
-                || site.store.copy(*digest).is_some_and(|bytes| repo::is_checkout_of(&bytes, *blob));
+                || site.store.copy(*digest).is_some_and(|bytes| git::is_checkout_of(&bytes, *blob));
             seen.before = Version::File { digest: *blob, mode: *mode };
             !as_brought
         }
@@ -111,7 +111,7 @@ fn differences(repo: &Repo, commits: &[&String]) -> Vec<(PathBuf, Option<Digest>
     let arguments = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id"]
         .into_iter()
         .chain(commits.iter().map(|commit| commit.as_str()));
-    let output = repo::query(&repo.top, arguments, &[]).unwrap_or_default();
+    let output = git::query(&repo.top, arguments, &[]).unwrap_or_default();
     let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).collect();
     let blob = |record: &[u8]| {
         Digest::from_hex(record.split(|byte| *byte == b' ').nth(3)?).filter(|digest| digest.0 != [0; 20])

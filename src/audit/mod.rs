@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::effects::lines;
+use crate::git::{self, Repo};
 use crate::model::{Change, Content, Digest, Hints, Version};
-use crate::repo::{self, Repo};
 use crate::store::Store;
 use note::Note;
 use watches::{Caller, Watch};
@@ -132,7 +132,7 @@ impl Texts<'_> {
         }
         for (top, digests) in &in_git {
             for batch in digests.chunks(BATCH) {
-                let blobs = if self.room > 0 { repo::blobs(top, batch) } else { Vec::new() };
+                let blobs = if self.room > 0 { git::blobs(top, batch) } else { Vec::new() };
                 blobs.into_iter().for_each(|(digest, bytes)| self.insert(digest, bytes));
             }
         }

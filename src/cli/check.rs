@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::ArgMatches;
 
 use super::{Failure, args, hook, output};
-use crate::app::{self, Seat};
+use crate::context::Seat;
 use crate::dials::Preset;
 use crate::model::{Action, FileAction};
 use crate::text::listed;
@@ -31,7 +31,7 @@ pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     };
     let preset = matches.get_one::<String>("preset").and_then(|name| Preset::named(name));
     let report = hook::with_stack_for(args::words(matches).concat().as_bytes(), || {
-        app::check::check(seat, preset, action)
+        crate::hook::check::check(seat, preset, action)
     });
     if matches.get_flag("json") {
         output::json(&report)

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Failure, args, output};
 use crate::dials::Layer;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::setup::{self, Checkup, Problem, binary};
 use crate::store::{self, Store, settings};
 use crate::text::{counted, printable};

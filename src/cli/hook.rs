@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use crate::app;
 use crate::harness::{Fields, Harness};
+use crate::hook;
 use crate::model::{Action, EventKind, Prompt, Reply, Verdict};
 use crate::platform::last_word::{self, Output};
 
@@ -78,7 +78,7 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
     if event.session.is_empty() {
         return match &event.kind {
             EventKind::Prompt(Prompt { command: Some(words), from_person: true, .. }) => {
-                let answer = Some(app::answer_without_session(harness.host, &event, words));
+                let answer = Some(hook::answer_without_session(harness.host, &event, words));
                 render(&Reply { answer, ..Reply::default() })
             }
             _ if may_write => {
@@ -90,7 +90,7 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
 
     let denial = |cause: &str| {
         if may_write {
-            render(&Reply { verdict: Verdict::Deny(app::failure(cause)), ..Reply::default() })
+            render(&Reply { verdict: Verdict::Deny(hook::failure(cause)), ..Reply::default() })
         } else {
             silence.clone()
         }
@@ -99,7 +99,7 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
         denial("an internal error, or a call nested too deeply or too large for the memory at hand"),
         denial("the time limit of 9 s ran out"),
     );
-    render(&app::handle(harness, &event, &|| last_word::prepare(silence.clone(), silence.clone())))
+    render(&hook::handle(harness, &event, &|| last_word::prepare(silence.clone(), silence.clone())))
 }
 
 /// Exit code 2 with words: every harness takes that for a block, and some ignore a wordless one.

@@ -17,8 +17,9 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::ArgMatches;
 
-use crate::app::board::Board;
-use crate::app::{self, Seat, Target};
+use crate::commands;
+use crate::commands::board::Board;
+use crate::context::{Seat, Target};
 use crate::dials::grammar::Command;
 use crate::harness;
 use crate::model::Host;
@@ -106,9 +107,9 @@ fn grammar(seat: &Seat, verb: &str, matches: &ArgMatches) -> Result<ExitCode, Fa
         (Command::Board, true) => output::json(&Board::of(seat)),
         (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
         (Command::Help, _) => output::text(args::command().render_help().to_string().trim_end()),
-        (command, false) => output::board(&app::execute(seat, &command)?),
+        (command, false) => output::board(&commands::execute(seat, &command)?),
         (command, true) => {
-            app::execute(seat, &command)?;
+            commands::execute(seat, &command)?;
             output::json(&Board::of(seat));
         }
     }

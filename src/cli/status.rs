@@ -10,8 +10,8 @@ use clap::{ArgMatches, Command};
 use serde::Deserialize;
 
 use super::{Failure, named_target, output, seat_at};
-use crate::app::Target;
-use crate::app::board::Board;
+use crate::commands::board::Board;
+use crate::context::Target;
 
 /// Claude Code writes as soon as it has started the command. A pipe that is silent by now stays so.
 const GRACE: Duration = Duration::from_millis(200);

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 pub use server::Server;
 
-use crate::app::board::Board;
-use crate::app::{self, Outcome, Seat, Target};
+use crate::commands::board::Board;
+use crate::commands::{self, Outcome};
+use crate::context::{Seat, Target};
 use crate::dials::grammar::Command;
 use view::View;
 
@@ -101,10 +102,12 @@ fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
         let advice = "The console only turns dials, and this changes files. Run it in a shell or a prompt.";
         return Err(Refusal::new(403, advice));
     }
-    Ok(match app::carry_out(seat, &command).map_err(|error| Refusal::new(409, format!("{error:#}")))? {
-        Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
-        Outcome::Text(text) => Done { board: Board::of(seat), notes: vec![text] },
-    })
+    Ok(
+        match commands::carry_out(seat, &command).map_err(|error| Refusal::new(409, format!("{error:#}")))? {
+            Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
+            Outcome::Text(text) => Done { board: Board::of(seat), notes: vec![text] },
+        },
+    )
 }
 
 fn to_json(value: &impl Serialize) -> String {

@@ -6,8 +6,8 @@ use super::gate::Gate;
 use super::http::{Connection, Response};
 use super::view::View;
 use super::{Console, Refusal, run};
-use crate::app::Seat;
-use crate::app::board::Board;
+use crate::commands::board::Board;
+use crate::context::Seat;
 use crate::panel;
 use crate::text::clip;
 

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::app::Seat;
-use crate::app::board::Board;
+use crate::commands::board::Board;
+use crate::context::Seat;
 use crate::dials::{Choice, PRESETS, SWITCHES, Switch};
 use crate::harness;
 use crate::store::log::Entry;

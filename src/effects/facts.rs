@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{Place, deps, lines};
+use crate::git::ignored::Ignored;
 use crate::model::LARGEST_FILE;
 use crate::model::{Added, Certainty, Change, Content, Effects};
 use crate::platform::{files, paths};
-use crate::repo::ignored::Ignored;
 use crate::text::{clip, relative};
 
 /// Reads the text that `content` stands for. Of a file too large to diff, only enough to tell if it is binary.

@@ -15,8 +15,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::dials::{Dials, List, Secrets, grammar};
+use crate::git::Repo;
 use crate::model::{Action, Content, Effects, OpaqueKind, Scheduled, Tampering};
-use crate::repo::Repo;
 use crate::text::{listed, wildcard};
 use view::View;
 

@@ -12,9 +12,9 @@ use serde_json::value::to_raw_value;
 use super::tree::{self, Tree, hash};
 use super::{Job, Rules, Walk};
 use crate::audit::note::{Entry, Folder, Index, Name};
+use crate::git::Repo;
 use crate::model::{Digest, Version};
 use crate::platform::files;
-use crate::repo::Repo;
 
 /// A folder that holds one of these is a build cache or a virtual environment.
 const CACHE_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];

@@ -7,10 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::audit::Site;
 use crate::audit::note::{Index, Name};
+use crate::git::ignored::{Rules, top_level_text};
+use crate::git::{self, Repo, read_small};
 use crate::model::Digest;
 use crate::platform::paths::{self, HERE};
-use crate::repo::ignored::{Rules, top_level_text};
-use crate::repo::{self, Repo, read_small};
 
 /// What tools leave behind, whether or not the project remembered to ignore it.
 const LITTER: [&str; 11] = [
@@ -73,7 +73,7 @@ pub fn read_index(folder: &Path, stamp: u64) -> Index {
     let excluded = LITTER.iter().flat_map(|rule| ["--exclude", rule]);
     let arguments =
         ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"].into_iter().chain(excluded);
-    let listing = repo::query(folder, arguments, &[]).unwrap_or_default();
+    let listing = git::query(folder, arguments, &[]).unwrap_or_default();
     let names = listing.split(|byte| *byte == 0).filter(|name| !name.is_empty());
     Index { stamp, forced: names.map(|name| Name(paths::from_bytes(name))).collect() }
 }
@@ -128,7 +128,7 @@ impl Tree {
     pub fn git_has(&self, digest: Digest) -> bool {
         self.checkout.as_ref().is_some_and(|checkout| {
             let list = || {
-                repo::tracked::<&str>(&checkout.folder, None, &[])
+                git::tracked::<&str>(&checkout.folder, None, &[])
                     .into_iter()
                     .flatten()
                     .filter_map(|file| file.digest)

@@ -3,9 +3,9 @@
 use super::{Invocation, Operands, Program, ROW, Ran, git_files};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
+use crate::git::Repo;
 use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
-use crate::repo::Repo;
 use crate::text::{listed, wildcard};
 
 pub const GIT: Program = Program {

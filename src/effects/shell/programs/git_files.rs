@@ -6,8 +6,8 @@ use super::{Invocation, Ran};
 use crate::effects::edit::unified;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
+use crate::git::{self, Repo, Tracked};
 use crate::model::Content;
-use crate::repo::{self, Repo, Tracked};
 
 /// Past this many tracked files under a pathspec, comparing them is left to the audit.
 const MOST_COMPARED: usize = 5000;
@@ -29,7 +29,7 @@ pub fn checkout(shell: &mut Shell, call: &Invocation) -> Ran {
         let verify =
             ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{}^{{commit}}", word.text)];
         // A branch may share its name with a folder, and then the branch is meant.
-        !names_file || shell.env.cwd.as_ref().is_some_and(|cwd| repo::query(cwd, verify, &[]).is_some())
+        !names_file || shell.env.cwd.as_ref().is_some_and(|cwd| git::query(cwd, verify, &[]).is_some())
     };
     let commits =
         call.parsed.before_dashes.unwrap_or_else(|| usize::from(operands.first().is_some_and(is_commit)));
@@ -56,7 +56,7 @@ pub fn restore(shell: &mut Shell, call: &Invocation) -> Ran {
 fn tracked(shell: &Shell, commit: Option<&Arg>, pathspec: &Arg) -> Option<Vec<Tracked>> {
     let commit = commit.map_or(Some(None), |commit| commit.known().map(Some))?;
     let cwd = shell.env.cwd.as_ref().filter(|_| shell.is_thorough())?;
-    repo::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
+    git::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
 }
 
 /// Whether a pathspec stands for many files: a folder, or a pattern of git's.
@@ -90,7 +90,7 @@ fn take_from(shell: &mut Shell, program: &str, commit: Option<&Arg>, pathspecs: 
                 Content::Link(target) => Some(target.into_os_string().into_encoded_bytes().into()),
                 _ => shell.view.text(&real),
             };
-            let is_same = text.zip(digest).is_some_and(|(text, digest)| repo::is_checkout_of(&text, digest));
+            let is_same = text.zip(digest).is_some_and(|(text, digest)| git::is_checkout_of(&text, digest));
             if !is_same || !is_wide && !pathspec.swept {
                 shell.view.put(&real, Content::Unknown);
             }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::seat::{Seat, Target};
+use crate::context::{Seat, Target};
 use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax, setting_names};
 use crate::engine::{strays, syntax};
 use crate::model::{Held, Key, Tally};

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::context::Context;
-use super::seat::{Seat, Target};
+use crate::context::Context;
+use crate::context::{Seat, Target};
 use crate::dials::Values;
 use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
@@ -55,8 +55,7 @@ pub fn save_one(seat: &Seat, one: &Turn) -> Result<Vec<String>> {
 
 /// Values from the other layers are saved already, or are not the person's to keep.
 pub fn save(seat: &Seat) -> Result<Vec<String>> {
-    let own =
-        seat.store.session(super::execute::session_of(seat, "save").map_err(|_| no_session(seat))?)?.dials;
+    let own = seat.store.session(super::session_of(seat, "save").map_err(|_| no_session(seat))?)?.dials;
     if own == Values::default() {
         return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
     }

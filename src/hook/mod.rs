@@ -1,30 +1,21 @@
-//! What Mixer does with an event or a command. The parts below it do not know each other.
+//! What Mixer does with a harness's event.
 
 mod after;
 mod before;
-pub mod board;
 pub mod check;
-mod context;
-mod execute;
 mod gather;
 mod prompt;
-mod seat;
-mod status;
-mod turn_dials;
-mod undo;
 
 use anyhow::Result;
 
 pub use before::failure;
-pub use execute::{Outcome, carry_out, execute};
 pub use prompt::answer_without_session;
-pub use seat::{Seat, Target};
 
+use crate::context::Context;
 use crate::engine::{ledger, rules};
 use crate::harness::Harness;
 use crate::model::{Event, EventKind, Predecessor, Reply, Verdict};
 use crate::store::Store;
-use context::Context;
 
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
 ///

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::context::{Context, Workspace};
+use crate::context::{Context, Workspace};
 use crate::dials::Values;
 use crate::harness;
 use crate::model::Session;
@@ -51,12 +51,12 @@ impl Target {
 }
 
 impl Seat {
-    pub(super) fn context(&self) -> Context {
+    pub fn context(&self) -> Context {
         self.context_under(Values::default())
     }
 
     /// The context as it would be with these values set in the session.
-    pub(super) fn context_under(&self, values: Values) -> Context {
+    pub fn context_under(&self, values: Values) -> Context {
         let (id, session) = match &self.target {
             Target::Session(id) => (id.as_str(), self.store.session(id)),
             _ => ("", Ok(Session::default())),

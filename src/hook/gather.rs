@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::context::Context;
+use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
 use crate::dials::{Contract, Deps, List, Secrets, Syntax};
 use crate::effects::{facts, protection};

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::after;
-use super::context::Context;
 use super::gather::{self, Frame};
 use super::ledger;
 use crate::audit::watches::{self, Caller, Watch};
+use crate::context::Context;
 use crate::dials::{Edits, Secrets, Syntax};
 use crate::model::{
     Action, Call, Change, Digest, Effects, Event, Finding, Key, OpenCall, Reservation, Stage, Verdict,

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use super::execute::session_of;
-use super::seat::Seat;
+use super::session_of;
 use super::turn_dials;
 use crate::audit::undo::{Skip, Undone};
 use crate::audit::watches;
+use crate::context::Seat;
 use crate::engine::{settlement, strays};
 use crate::model::{OpenCall, Reservation, Session, Stray};
 use crate::store::Store;

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::gather::Frame;
-use super::seat::Seat;
 use super::{before, ledger};
+use crate::context::Seat;
 use crate::dials::Preset;
 use crate::model::{Action, Call, Certainty, Change, Content, Effects, Event, EventKind, Verdict};
 use crate::text::{counted, printable, relative};

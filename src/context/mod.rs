@@ -1,5 +1,9 @@
 //! Everything that a decision starts from: the workspace, the session, and the dials in force.
 
+mod seat;
+
+pub use seat::{Seat, Target};
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,11 +11,11 @@ use anyhow::Result;
 use crate::dials::scope::{Anchor, Scope};
 use crate::dials::{Dials, Layer};
 use crate::effects::Place;
+use crate::git::Repo;
+use crate::git::ignored::Ignored;
 use crate::harness::Harness;
 use crate::model::{Event, Host, Session};
 use crate::platform::{self, paths};
-use crate::repo::Repo;
-use crate::repo::ignored::Ignored;
 use crate::store::{Lock, Store, settings};
 
 pub struct Workspace {

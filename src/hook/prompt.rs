@@ -2,10 +2,11 @@
 
 use anyhow::{Result, anyhow};
 
-use super::context::Context;
-use super::seat::{Seat, Target};
-use super::{execute, ledger, rules};
+use super::{ledger, rules};
 use crate::audit::watches;
+use crate::commands::execute;
+use crate::context::Context;
+use crate::context::{Seat, Target};
 use crate::dials::grammar::Command;
 use crate::model::{Event, Host, Prompt, Reply};
 use crate::store::{Store, now};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::context::Context;
 use super::gather::{self, Frame};
 use crate::audit::watches::{self, Caller};
 use crate::audit::{self, Seen, Site};
+use crate::context::Context;
 use crate::effects::{deps, facts};
 use crate::engine::settlement::{self, Due};
 use crate::engine::strays;

@@ -1,14 +1,19 @@
 //! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
 
+pub mod board;
+mod status;
+mod turn_dials;
+mod undo;
+
 use anyhow::{Result, bail};
 
-use super::board::Board;
-use super::seat::{Seat, Target};
-use super::{ledger, turn_dials, undo};
+use crate::context::{Seat, Target};
 use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, PRESETS};
+use crate::engine::ledger;
 use crate::store::log::Entry;
 use crate::text::{list, printable};
+use board::Board;
 
 const LOG_SHOWN: usize = 20;
 
