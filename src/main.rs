@@ -1,6 +1,5 @@
 //! Agent Mixer: four dials that decide how much a coding agent may change.
 
-mod audit;
 mod cli;
 mod commands;
 mod console;
@@ -11,10 +10,13 @@ mod engine;
 mod git;
 mod harness;
 mod hook;
+mod journal;
+mod ledger;
 mod model;
 mod panel;
 mod platform;
 mod setup;
+mod snapshot;
 mod store;
 mod text;
 

@@ -99,8 +99,10 @@ impl Diagnosis {
 
     fn check_use(&mut self, store: &Store) {
         for (session, _) in store.sessions() {
-            if let Some(checkup) = self.harnesses.iter_mut().find(|checkup| checkup.name == session.harness) {
-                checkup.last_turn = checkup.last_turn.max(session.turn.prompted_at);
+            if let Some(checkup) =
+                self.harnesses.iter_mut().find(|checkup| Some(checkup.name) == session.harness())
+            {
+                checkup.last_turn = checkup.last_turn.max(session.turn().prompted_at);
             }
         }
         // Using Mixer in only some harnesses is a choice. Using it in none is not.

@@ -1,15 +1,18 @@
 //! `agent-mixer hook`: one event in, one reply out, and an orderly exit whatever happens.
 
 use std::io::Read;
+use std::time::Instant;
 
+use crate::engine::failure;
 use crate::harness::{Fields, Harness};
 use crate::hook;
-use crate::model::{Action, EventKind, Prompt, Reply, Verdict};
+use crate::model::{Action, Event, EventKind, Prompt, Reply, Verdict};
 use crate::platform::last_word::{self, Output};
 
 pub const LARGEST_PAYLOAD: u64 = 64 << 20;
 /// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
 const DEADLINE_SECONDS: u32 = 9;
+const CRASH: &str = "an internal error, or a call nested too deeply or too large for the memory at hand";
 const USUAL_PAYLOAD: usize = 16 << 10;
 /// The parser recurses once for each command of a list. The main thread's stack holds this many.
 const SHORT_LIST: usize = 2000;
@@ -18,10 +21,11 @@ const STACK_PER_COMMAND: usize = if cfg!(debug_assertions) { 2048 } else { 256 }
 pub fn run(harness: &'static Harness) -> ! {
     last_word::prepare(refusal("it could not be read"), refusal("it did not arrive in time"));
     last_word::arm(DEADLINE_SECONDS);
+    let started = Instant::now();
     let mut bytes = Vec::with_capacity(USUAL_PAYLOAD);
     let output = match std::io::stdin().take(LARGEST_PAYLOAD + 1).read_to_end(&mut bytes) {
         Err(error) => refusal(&error.to_string()),
-        Ok(_) => with_stack_for(&bytes, || answer(harness, &bytes)),
+        Ok(_) => with_stack_for(&bytes, || answer(harness, &bytes, started)),
     };
     last_word::finish(&output)
 }
@@ -42,7 +46,7 @@ pub fn with_stack_for<T: Send>(text: &[u8], work: impl FnOnce() -> T + Send) -> 
     on_thread((8 << 20) + commands * STACK_PER_COMMAND).or_else(run).unwrap_or_else(|| std::process::abort())
 }
 
-fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
+fn answer(harness: &'static Harness, bytes: &[u8], started: Instant) -> Output {
     let oversize = bytes.len() as u64 > LARGEST_PAYLOAD;
     if oversize {
         // A harness that cannot finish writing takes the hook for broken.
@@ -88,18 +92,34 @@ fn answer(harness: &'static Harness, bytes: &[u8]) -> Output {
         };
     }
 
-    let denial = |cause: &str| {
+    let [on_crash, on_deadline] =
+        [CRASH, "the time limit of 9 s ran out"].map(|cause| render(&last_resort(&event, cause)));
+    last_word::prepare(on_crash, on_deadline);
+    let nothing_at_stake = || {
         if may_write {
-            render(&Reply { verdict: Verdict::Deny(hook::failure(cause)), ..Reply::default() })
-        } else {
-            silence.clone()
+            last_word::prepare(silence.clone(), silence.clone());
         }
     };
-    last_word::prepare(
-        denial("an internal error, or a call nested too deeply or too large for the memory at hand"),
-        denial("the time limit of 9 s ran out"),
-    );
-    render(&hook::handle(harness, &event, &|| last_word::prepare(silence.clone(), silence.clone())))
+    render(&hook::handle(harness, &event, started, &nothing_at_stake))
+}
+
+/// The reply to an event that Mixer could not see through.
+fn last_resort(event: &Event, cause: &str) -> Reply {
+    match &event.kind {
+        EventKind::Before(call) if !call.action.only_looks() => {
+            Reply { verdict: Verdict::Deny(failure(cause)), ..Reply::default() }
+        }
+        EventKind::Prompt(Prompt { command: Some(_), from_person: true, .. }) => {
+            let answer = format!(
+                "Agent Mixer: {cause}. Nothing is lost. Send it again, or run it in a shell, which has no time limit."
+            );
+            Reply { answer: Some(answer), ..Reply::default() }
+        }
+        EventKind::After { .. } | EventKind::TurnEnded { .. } => Reply::to_person(format!(
+            "Agent Mixer: {cause}, so the latest changes may be missing from the journal."
+        )),
+        _ => Reply::default(),
+    }
 }
 
 /// Exit code 2 with words: every harness takes that for a block, and some ignore a wordless one.

@@ -1,8 +1,9 @@
-//! The command line: one file per subcommand that has more to do than call the app.
+//! The command line: one file per subcommand that has more to do than call a command.
 
 mod args;
 mod check;
 mod completions;
+mod diff;
 mod doctor;
 mod hook;
 mod install;
@@ -88,7 +89,7 @@ fn seat_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Seat, Fail
         .map_or_else(std::env::current_dir, Ok)
         .context("the working folder is gone; change to one that exists")?;
     let target = target.unwrap_or_else(|| Target::found_from(&store, &folder));
-    Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling })
+    Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling, started: None })
 }
 
 fn named_target(matches: &ArgMatches) -> Result<Option<Target>, Failure> {
@@ -106,10 +107,11 @@ fn grammar(seat: &Seat, verb: &str, matches: &ArgMatches) -> Result<ExitCode, Fa
     match (Command::from_words(&words).map_err(Failure::Usage)?, matches.get_flag("json")) {
         (Command::Board, true) => output::json(&Board::of(seat)),
         (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
+        (Command::Diff(paths), as_json) => diff::run(seat, &paths, as_json)?,
         (Command::Help, _) => output::text(args::command().render_help().to_string().trim_end()),
-        (command, false) => output::board(&commands::execute(seat, &command)?),
+        (command, false) => output::board(&commands::carry_out(seat, &command)?.to_string()),
         (command, true) => {
-            commands::execute(seat, &command)?;
+            commands::carry_out(seat, &command)?;
             output::json(&Board::of(seat));
         }
     }

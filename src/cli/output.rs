@@ -18,9 +18,25 @@ pub fn json(value: &impl Serialize) {
     text(&serde_json::to_string_pretty(value).unwrap_or_default());
 }
 
+fn has_colour() -> bool {
+    std::io::stdout().is_terminal() && crate::platform::variable("NO_COLOR").is_none()
+}
+
+pub fn patch(lines: &[String]) {
+    const COLOURS: [(&str, u8); 6] =
+        [("diff ", 1), ("--- ", 1), ("+++ ", 1), ("@@", 36), ("+", 32), ("-", 31)];
+    let colours = if has_colour() { &COLOURS[..] } else { &[] };
+    for line in lines {
+        match colours.iter().find(|(start, _)| line.starts_with(start)) {
+            Some((_, colour)) => text(&format!("\x1b[{colour}m{line}\x1b[0m")),
+            None => text(line),
+        }
+    }
+}
+
 /// Prints a board, with the position of each dial and the warnings picked out.
 pub fn board(board: &str) {
-    if !std::io::stdout().is_terminal() || crate::platform::variable("NO_COLOR").is_some() {
+    if !has_colour() {
         return text(board);
     }
     for line in board.lines() {

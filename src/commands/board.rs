@@ -7,8 +7,10 @@ use serde::Serialize;
 
 use crate::context::{Seat, Target};
 use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax, setting_names};
-use crate::engine::{strays, syntax};
-use crate::model::{Held, Key, Tally};
+use crate::engine::syntax;
+use crate::journal::strays;
+use crate::ledger::{Held, Tally};
+use crate::model::Key;
 use crate::text::{clip, list, printable, relative};
 
 /// A scope longer than this goes on over several rows.
@@ -75,7 +77,7 @@ pub struct Request {
 #[derive(Serialize)]
 pub struct Strayed {
     pub path: String,
-    pub stage: String,
+    pub stage: &'static str,
 }
 
 fn setting(dials: &Dials, switch: &'static Switch, tally: Tally) -> Setting {
@@ -92,6 +94,8 @@ fn setting(dials: &Dials, switch: &'static Switch, tally: Tally) -> Setting {
 impl Board {
     pub fn of(seat: &Seat) -> Board {
         let context = seat.context();
+        let strayed = strays::of_session(&context.session, &context.texts());
+        let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
         let (dials, session, root) = (context.dials, context.session, context.workspace.root);
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
@@ -103,8 +107,9 @@ impl Board {
             .chain(dials.warnings.clone())
             .chain(bad_expressions)
             .chain(idle_contracts)
-            .chain(session.unaudited);
-        let (budget, used) = (dials.lines.value, session.turn.used);
+            .chain(session.unaudited().map(str::to_owned))
+            .chain(unread);
+        let (budget, used) = (dials.lines.value, session.turn().used);
         Board {
             session: seat.session_id().map(str::to_owned),
             target: match seat.target {
@@ -113,31 +118,29 @@ impl Board {
                 Target::Project => "project",
                 Target::Defaults => "defaults",
             },
-            harness: Some(session.harness).filter(|name| !name.is_empty()),
+            harness: session.harness().map(str::to_owned),
             root: root.display().to_string(),
             switches: SWITCHES
                 .iter()
-                .map(|switch| (switch.name, setting(&dials, switch, session.syntax)))
+                .map(|switch| (switch.name, setting(&dials, switch, session.syntax())))
                 .collect(),
             scope: Globs { value: dials.scope.value.clone(), source: dials.scope.source.name() },
             lines: Budget {
                 value: budget,
                 source: dials.lines.source.name(),
-                used,
+                used: if budget > 0 { used } else { 0 },
                 left: (budget > 0).then(|| budget.saturating_sub(used)),
             },
             lists: List::ALL.iter().map(|list| (list.name, dials.list(*list).to_vec())).collect(),
             held: session
-                .approvals
-                .held
-                .into_iter()
+                .held()
+                .iter()
+                .cloned()
                 .map(|Held { stage, target, keys, .. }| Request { stage, target, keys })
                 .collect(),
-            strays: session
-                .strays
+            strays: strays::paths(&strayed.unwrap_or_default())
                 .into_iter()
-                .filter(strays::is_named)
-                .map(|stray| Strayed { path: relative(&stray.path, &root), stage: stray.stage })
+                .map(|(path, stage)| Strayed { path: relative(path, &root), stage: stage.name() })
                 .collect(),
             warnings: warnings.collect(),
             notes: Vec::new(),
@@ -219,7 +222,12 @@ impl fmt::Display for Board {
         }
         if !self.strays.is_empty() {
             let paths: Vec<&String> = self.strays.iter().map(|stray| &stray.path).collect();
-            write!(out, "\n  Strays: {}. `{} undo` restores them.", list(&paths, 300), self.spelling)?;
+            write!(
+                out,
+                "\n  Strays: {0}. `{1} undo` restores them, and `{1} keep` accepts them.",
+                list(&paths, 300),
+                self.spelling
+            )?;
         }
         self.warnings.iter().try_for_each(|warning| write!(out, "\n  Warning: {}", printable(warning)))?;
         self.notes.iter().try_for_each(|note| write!(out, "\n  {}", printable(note)))

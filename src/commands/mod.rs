@@ -1,34 +1,46 @@
 //! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
 
 pub mod board;
+pub mod changes;
+pub mod diff;
+pub mod keep;
+mod picked;
+mod record;
 mod status;
 mod turn_dials;
 mod undo;
 
-use anyhow::{Result, bail};
+use std::fmt;
+
+use anyhow::Result;
 
 use crate::context::{Seat, Target};
 use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, PRESETS};
-use crate::engine::ledger;
+use crate::journal::patch::Reader;
 use crate::store::log::Entry;
 use crate::text::{list, printable};
 use board::Board;
+use diff::Diff;
 
 const LOG_SHOWN: usize = 20;
 
 /// What a command has to show.
 pub enum Outcome {
     Board(Box<Board>),
+    Diff(Diff),
     Text(String),
 }
 
-/// Returns what to show the person, as plain text.
-pub fn execute(seat: &Seat, command: &Command) -> Result<String> {
-    Ok(match carry_out(seat, command)? {
-        Outcome::Board(board) => board.to_string(),
-        Outcome::Text(text) => text,
-    })
+/// As plain text. Of a diff, that is the summary.
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Outcome::Board(board) => board.fmt(out),
+            Outcome::Diff(diff) => out.write_str(&diff.summary),
+            Outcome::Text(text) => out.write_str(text),
+        }
+    }
 }
 
 pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
@@ -43,7 +55,10 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         Command::Save => (seat, turn_dials::save(seat)?),
         Command::Reset => (seat, turn_dials::reset(seat)?),
         Command::Approve { always } => return text(approve(seat, *always)?),
-        Command::Undo => return text(undo::undo(seat)?),
+        Command::Diff(paths) => return Ok(Outcome::Diff(Diff::of(seat, paths, Reader::Prompt)?)),
+        Command::Undo(what) => return text(undo::undo(seat, what)?),
+        Command::Redo => return text(undo::redo(seat)?),
+        Command::Keep(paths) => return text(keep::keep(seat, paths)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
         Command::ShowPresets => return text(presets_text()),
         Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
@@ -54,17 +69,8 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
     Ok(Outcome::Board(Box::new(board)))
 }
 
-/// The session that a command needs.
-pub(super) fn session_of<'a>(seat: &'a Seat, word: &str) -> Result<&'a str> {
-    match seat.session_id() {
-        Some(id) => Ok(id),
-        None => bail!("`{word}` needs a session, and there is none here. Name one with --session ID."),
-    }
-}
-
 fn approve(seat: &Seat, always: bool) -> Result<String> {
-    let held =
-        seat.store.update(session_of(seat, "approve")?, |session, _| Ok(ledger::approve(session, always)))?;
+    let held = seat.store.update(seat.session_for("approve")?, |session, _| Ok(session.approve(always)))?;
     if held.is_empty() {
         return Ok("Agent Mixer: nothing waits for approval.".to_owned());
     }
@@ -72,7 +78,7 @@ fn approve(seat: &Seat, always: bool) -> Result<String> {
     let lasting = always || held.iter().flat_map(|held| &held.keys).all(|key| key.is_package());
     let text =
         format!("Agent Mixer: approved {}: {targets}.", if lasting { "for this session" } else { "once" });
-    turn_dials::record(seat, "approve", &targets, &text);
+    record::record(seat, "approve", &targets, &text);
     Ok(text)
 }
 

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::keep;
+use super::record::record;
 use crate::context::Context;
 use crate::context::{Seat, Target};
-use crate::dials::Values;
 use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
-use crate::model::Session;
-use crate::store::log;
+use crate::dials::{Role, SWITCHES, Switch, Values};
 use crate::text::{clip, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
@@ -20,7 +20,7 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
     let values = match &seat.target {
         Target::Session(id) => seat.store.update(id, |session, _| {
             let values = values_of(turn, &seat.context())?;
-            session.dials = values.clone().over(std::mem::take(&mut session.dials));
+            session.set_dials(values.clone());
             Ok(values)
         })?,
         _ => {
@@ -31,6 +31,12 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
                 context.dials.scope.value.truncate(own);
             }
             let values = values_of(turn, &context)?;
+            let is_personal =
+                |switch: &&&Switch| switch.role == Role::Preference && values.position(switch).is_some();
+            if let Some(switch) = SWITCHES.iter().find(is_personal).filter(|_| seat.target == Target::Project)
+            {
+                bail!("a project file cannot set {}. Use --saved or --session ID.", switch.name);
+            }
             seat.store.write_values(&path, &values, &lock)?;
             values
         }
@@ -55,7 +61,7 @@ pub fn save_one(seat: &Seat, one: &Turn) -> Result<Vec<String>> {
 
 /// Values from the other layers are saved already, or are not the person's to keep.
 pub fn save(seat: &Seat) -> Result<Vec<String>> {
-    let own = seat.store.session(super::session_of(seat, "save").map_err(|_| no_session(seat))?)?.dials;
+    let own = seat.store.session(seat.session_for("save").map_err(|_| no_session(seat))?)?.dials().clone();
     if own == Values::default() {
         return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
     }
@@ -65,9 +71,11 @@ pub fn save(seat: &Seat) -> Result<Vec<String>> {
 pub fn reset(seat: &Seat) -> Result<Vec<String>> {
     match &seat.target {
         Target::Session(id) => {
+            // A damaged session has no strays to close, and is still to be repaired.
+            let _ = keep::close_strays(&seat.context());
             let lock = seat.store.lock()?;
-            let mut session = seat.store.session(id).unwrap_or_else(|_| Session::new(id));
-            (session.dials, session.approvals) = Default::default();
+            let mut session = seat.store.session(id).unwrap_or_else(|_| seat.store.blank_session(id));
+            session.reset();
             seat.store.save(&session, &lock)?;
         }
         _ => seat.store.drop_values(&settings_file(seat)?, &seat.store.lock()?)?,
@@ -148,25 +156,4 @@ fn unmatched(seat: &Seat, globs: &[String]) -> Vec<String> {
     };
     let missing = globs.iter().filter(|glob| !matches_a_file(glob));
     missing.map(|glob| format!("Warning: `{}` matches no file yet. It is kept.", clip(glob, 80))).collect()
-}
-
-/// Logs something that the person did.
-pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
-    let layer = match seat.target {
-        Target::Saved => "the saved defaults",
-        Target::Project => "the project file",
-        _ => "the session",
-    };
-    seat.store.log(log::Entry {
-        session: seat.session_id().unwrap_or_default().to_owned(),
-        decision: "change".to_owned(),
-        target: target.to_owned(),
-        stage: stage.to_owned(),
-        reason: if reason.is_empty() {
-            format!("Agent Mixer: {target}, in {layer}.")
-        } else {
-            reason.to_owned()
-        },
-        ..log::Entry::default()
-    });
 }

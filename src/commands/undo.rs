@@ -1,95 +1,323 @@
-//! The `undo` command.
+//! The `undo` and `redo` commands: choosing the entries, and saying what came of them.
+
+use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::session_of;
-use super::turn_dials;
-use crate::audit::undo::{Skip, Undone};
-use crate::audit::watches;
-use crate::context::Seat;
-use crate::engine::{settlement, strays};
-use crate::model::{OpenCall, Reservation, Session, Stray};
-use crate::store::Store;
+use super::changes;
+use super::picked::Picked;
+use super::record::record;
+use crate::context::{Context, Seat};
+use crate::dials::grammar::Undo;
+use crate::journal::undo::{self, Plan, Skip, Undone};
+use crate::journal::{Texts, TurnLog, net, strays};
+use crate::model::{Blame, Entry, Mark, Step};
+use crate::store::Lock;
 use crate::text::{clip, counted, list, relative};
 
-const MOST_SKIPS_NAMED: usize = 50;
+const MOST_SKIPS_NAMED: usize = 30;
 
-pub fn undo(seat: &Seat) -> Result<String> {
-    let (store, id) = (&seat.store, session_of(seat, "undo")?);
-    let session = store.session(id)?;
-    let latest = strays::latest(&session);
-    if latest.is_empty() {
-        return Ok("Agent Mixer: there is nothing to undo.".to_owned());
-    }
-    let undone = restore(store, &session, latest)?;
-    let name = |stray: &Stray| relative(&stray.path, &session.root);
-    let files = || latest.iter().zip(&undone.skipped).filter(|(stray, _)| strays::is_named(stray));
-    let restored: Vec<String> =
-        files().filter(|(_, skip)| skip.is_none()).map(|(stray, _)| name(stray)).collect();
-    let skips: Vec<(String, &Skip)> =
-        files().filter_map(|(stray, skip)| Some((name(stray), skip.as_ref()?))).collect();
+/// An undo that is ready to be carried out.
+struct Choice {
+    log: TurnLog,
+    plan: Plan,
+    /// What it takes back, as in "undid …".
+    what: String,
+    remarks: Vec<String>,
+}
 
-    // A stray stays on the books only while trying again could help.
-    let worth_retrying = |index: usize| {
-        matches!(undone.skipped[index], Some(Skip::Failed(_))) && strays::is_named(&latest[index])
+pub fn undo(seat: &Seat, what: &Undo) -> Result<String> {
+    let (context, texts, _lock) = begin(seat, "undo")?;
+    let choice = match what {
+        Undo::Strays => latest_strays(seat, &context, &texts)?,
+        Undo::Turn => latest_turn(seat, &context, &texts)?,
+        Undo::Paths(names) => Some(named(seat, &context, names, &texts)?),
     };
-    let earlier = store.update(id, |session, _| {
-        let (turn, mut refund) = (session.turn.number, 0);
-        session.strays.retain(|stray| match latest.binary_search_by(|own| own.path.cmp(&stray.path)) {
-            Ok(index) if latest[index].call == stray.call => {
-                refund += if stray.turn == turn && undone.skipped[index].is_none() { stray.lines } else { 0 };
-                worth_retrying(index)
-            }
-            _ => true,
-        });
-        settlement::recharge(session, refund, 0);
-        session.untold = (!restored.is_empty())
-            .then(|| format!("Agent Mixer: the person undid the changes to {}.", list(&restored, 200)));
-        Ok(session.strays.iter().any(|stray| stray.call != latest[0].call))
-    })?;
+    match choice {
+        Some(choice) => finish(seat, &context, &texts, choice, Direction::Undo),
+        None if *what == Undo::Strays => Ok(format!(
+            "Agent Mixer: there are no strays to undo. `{} undo turn` takes back the whole turn.",
+            seat.spelling
+        )),
+        None => Ok(format!("Agent Mixer: there is nothing to undo: {}", changes::nothing_recorded(&context))),
+    }
+}
 
-    let mut text = format!("restored {}", counted(restored.len() as u64, "file"));
-    text += &if restored.is_empty() { ".".to_owned() } else { format!(": {}.", list(&restored, 1000)) };
-    turn_dials::record(seat, "undo", &list(&restored, 380), &format!("Agent Mixer: {text}"));
-    text.extend(
-        skips
-            .iter()
-            .take(MOST_SKIPS_NAMED)
-            .map(|(path, why)| format!("\n  Skipped {}: {why}.", clip(path, 200))),
-    );
-    text.extend(
-        (skips.len() > MOST_SKIPS_NAMED)
-            .then(|| format!("\n  Skipped {} more.", skips.len() - MOST_SKIPS_NAMED)),
-    );
-    text.extend(
-        undone.backups.iter().map(|folder| format!("\n  What was replaced is kept in {}", folder.display())),
-    );
-    text.extend(earlier.then(|| {
-        format!("\n  An earlier command strayed too. `{} undo` again restores its files.", seat.spelling)
-    }));
-    // Passing over the person's newer work is undo doing its job. Anything else is a failure.
-    if skips.iter().any(|(_, why)| !matches!(why, Skip::ChangedAgain)) {
+pub fn redo(seat: &Seat) -> Result<String> {
+    let (context, texts, _lock) = begin(seat, "redo")?;
+    let mut undos: Vec<(u64, u64)> = Vec::new();
+    let is_undo =
+        |log: &TurnLog, entry: &Entry| matches!(entry.blame, Blame::Undo(_)) && log.has(Mark::Taken, entry);
+    for turn in &context.session.bookmarks().undone {
+        let log = TurnLog::load(&context.store, context.session.id(), *turn)?;
+        undos.extend(log.live().filter(|entry| is_undo(&log, entry)).map(|entry| (entry.call, *turn)));
+    }
+    undos.sort_unstable();
+    undos.dedup();
+    for (call, turn) in undos.into_iter().rev() {
+        let log = TurnLog::load(&context.store, context.session.id(), turn)?;
+        let entries: Vec<&Entry> =
+            log.live().filter(|entry| entry.call == call && is_undo(&log, entry)).collect();
+        if let Some(plan) = fresh_plan(&log, &entries, &texts)? {
+            let choice = Choice { what: format!("the undo in turn {turn}"), log, plan, remarks: Vec::new() };
+            return finish(seat, &context, &texts, choice, Direction::Redo);
+        }
+    }
+    Ok("Agent Mixer: there is no undo to take back.".to_owned())
+}
+
+fn begin(seat: &Seat, word: &str) -> Result<(Context, Texts, Lock)> {
+    let lock = seat.store.lock_journal(seat.session_for(word)?)?;
+    let context = seat.context().sound()?;
+    let texts = context.texts().without_limit();
+    if let Some(turn) = context.session.bookmarks().undone.last() {
+        undo::recover(context.scene(&texts), *turn)?;
+    }
+    Ok((seat.context(), texts, lock))
+}
+
+/// `None` if all that is left of these entries has been passed over before, and still has to be.
+fn fresh_plan(log: &TurnLog, entries: &[&Entry], texts: &Texts) -> Result<Option<Plan>> {
+    let plan = Plan::new(entries, texts)?;
+    let has_news = plan.changes_anything() || entries.iter().any(|entry| !log.has(Mark::Skipped, entry));
+    Ok(has_news.then_some(plan))
+}
+
+fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Choice>> {
+    let strayed = strays::of_session(&context.session, texts)?;
+    let open: usize = strayed.iter().map(|turn| turn.open.len()).sum();
+    for turn in strayed.iter().rev() {
+        let mut rest = turn.open.as_slice();
+        while let Some(latest) = rest.last() {
+            // Where two calls took turns on a file, the other's step has to go before this one's earlier ones.
+            let (mut chosen, mut covered): (Vec<&Entry>, HashSet<&Path>) = Default::default();
+            for entry in rest.iter().rev() {
+                if entry.call != latest.call {
+                    covered.insert(&entry.step.path);
+                } else if !covered.contains(entry.step.path.as_path()) {
+                    chosen.push(entry);
+                }
+            }
+            if let Some(plan) = fresh_plan(&turn.log, &completed(&turn.log, &chosen), texts)? {
+                let more = format!(
+                    "An earlier command strayed too. `{} undo` again restores its files.",
+                    seat.spelling
+                );
+                let remarks = if chosen.len() < open { vec![more] } else { Vec::new() };
+                return Ok(Some(Choice {
+                    log: turn.log.clone(),
+                    plan,
+                    what: "the strays".to_owned(),
+                    remarks,
+                }));
+            }
+            rest = &rest[..rest.iter().rposition(|entry| entry.call != latest.call).map_or(0, |at| at + 1)];
+        }
+    }
+    Ok(None)
+}
+
+fn latest_turn(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Choice>> {
+    for turn in context.store.turns(context.session.id()) {
+        let log = TurnLog::load(&context.store, context.session.id(), turn)?;
+        let (own, doubtful) = (log.own(), log.doubtful());
+        let plan = if net::of(&own, texts).is_empty() { None } else { fresh_plan(&log, &own, texts)? };
+        let doubtful: Vec<&&Entry> = doubtful.iter().filter(|entry| entry.step.is_of_file()).collect();
+        if plan.is_none() && doubtful.iter().all(|entry| log.has(Mark::Skipped, entry)) {
+            continue;
+        }
+        let (mut plan, mut remarks) = (plan.unwrap_or_default(), Vec::new());
+        plan.passed_over.extend(doubtful.iter().map(|entry| entry.id));
+        if !doubtful.is_empty() {
+            let names: Vec<String> =
+                doubtful.iter().map(|entry| relative(&entry.step.path, &context.workspace.root)).collect();
+            remarks.push(format!(
+                "Left alone, since someone else may have changed them: {}. Name a file after `{} undo` to take it back.",
+                list(&names, 300),
+                seat.spelling
+            ));
+        }
+        return Ok(Some(Choice { what: format!("turn {turn}"), log, plan, remarks }));
+    }
+    Ok(None)
+}
+
+/// The latest turn's changes to these paths, or else their open strays from an earlier one.
+fn named(seat: &Seat, context: &Context, names: &[String], texts: &Texts) -> Result<Choice> {
+    let choose = |log: &TurnLog, entries: &[&Entry]| -> Result<Choice> {
+        let what = format!("the change to {} in turn {}", list(names, 120), log.turn);
+        Ok(Choice {
+            plan: Plan::new(&completed(log, entries), texts)?,
+            log: log.clone(),
+            what,
+            remarks: Vec::new(),
+        })
+    };
+    let latest = changes::latest_turn(context, texts)?;
+    if let Some(log) = &latest {
+        let entries = Picked::new(context, names, log).entries(log);
+        if !entries.is_empty() {
+            return choose(log, &entries);
+        }
+    }
+    for strayed in strays::of_session(&context.session, texts)?.iter().rev() {
+        let mut entries = Picked::new(context, names, &strayed.log).entries(&strayed.log);
+        entries.retain(|entry| strayed.is_open(entry));
+        if !entries.is_empty() {
+            return choose(&strayed.log, &entries);
+        }
+    }
+    match latest {
+        Some(log) => bail!(
+            "turn {} did not change {}. `{} diff` lists what it did.",
+            log.turn,
+            list(names, 200),
+            seat.spelling
+        ),
+        None => bail!("there is nothing to undo: {}", changes::nothing_recorded(context)),
+    }
+}
+
+/// These entries with all that has to go back with them: the files that a call removed if one that it
+/// made goes, both ends of a move, and the folders on the way.
+fn completed<'a>(log: &'a TurnLog, chosen: &[&Entry]) -> Vec<&'a Entry> {
+    let ids: HashSet<usize> = chosen.iter().map(|entry| entry.id).collect();
+    let calls: HashSet<u64> = chosen.iter().map(|entry| entry.call).collect();
+    let is_new = |entry: &&&Entry| entry.step.makes_file() && entry.step.moved_from.is_none();
+    let makers: HashSet<u64> = chosen.iter().filter(is_new).map(|entry| entry.call).collect();
+    let of_calls: Vec<&Entry> = log.live().filter(|entry| calls.contains(&entry.call)).collect();
+    let sources: HashSet<&Path> = of_calls.iter().filter_map(|entry| entry.step.source()).collect();
+    let is_removal =
+        |entry: &Entry| entry.step.removes_file() && !sources.contains(entry.step.path.as_path());
+    let files = of_calls
+        .iter()
+        .filter(|entry| ids.contains(&entry.id) || makers.contains(&entry.call) && is_removal(entry));
+    let (mut ids, mut paths): (HashSet<usize>, HashSet<&Path>) =
+        files.map(|entry| (entry.id, entry.step.path.as_path())).unzip();
+    for Entry { id, step, .. } in of_calls.iter().copied().chain(of_calls.iter().copied()) {
+        let is_end = step.source().is_some_and(|source| paths.contains(source))
+            || sources.contains(step.path.as_path()) && paths.contains(step.path.as_path());
+        if is_end || ids.contains(id) {
+            ids.insert(*id);
+            paths.extend(step.source().into_iter().chain([step.path.as_path()]));
+        }
+    }
+    let on_the_way: HashSet<&Path> = paths.iter().flat_map(|path| path.ancestors().skip(1)).collect();
+    of_calls
+        .into_iter()
+        .filter(|entry| ids.contains(&entry.id) || on_the_way.contains(entry.step.path.as_path()))
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Undo,
+    Redo,
+}
+
+fn finish(
+    seat: &Seat,
+    context: &Context,
+    texts: &Texts,
+    choice: Choice,
+    direction: Direction,
+) -> Result<String> {
+    let Choice { log, plan, what, mut remarks } = choice;
+    let (word, blame): (_, fn(Vec<usize>) -> Blame) = match direction {
+        Direction::Undo => ("undo", Blame::Undo),
+        Direction::Redo => ("redo", Blame::Redo),
+    };
+    let undone = undo::carry_out(context.scene(texts), &log, plan, blame)?;
+    let name = |path: &Path| relative(path, &context.workspace.root);
+    let changed: Vec<&Step> =
+        undone.taken.iter().filter(|step| step.is_of_file() && step.before != step.after).collect();
+    let names: Vec<String> = changed.iter().map(|step| name(&step.path)).collect();
+
+    let mut text = headline(&what, &changed, &undone, &name);
+    record(seat, word, &list(&names, 380), &format!("Agent Mixer: {text}"));
+    let mut lines: Vec<String> = Vec::new();
+    for (path, why) in undone.skipped.iter().take(MOST_SKIPS_NAMED) {
+        let other = if let Skip::TiedTo(other) = why {
+            format!(" ({})", clip(&name(other), 200))
+        } else {
+            String::new()
+        };
+        lines.push(format!("Skipped {}: {why}{other}.", clip(&name(path), 200)));
+    }
+    if undone.skipped.len() > MOST_SKIPS_NAMED {
+        lines.push(format!("Skipped {} more.", undone.skipped.len() - MOST_SKIPS_NAMED));
+    }
+    if undone.left > 0 {
+        remarks = vec![format!(
+            "Time ran out with {} left. Send the same again to go on.",
+            counted(undone.left as u64, "file")
+        )];
+    }
+    if direction == Direction::Undo {
+        let held = undo::still_in_git(&changed, texts);
+        for (place, paths) in [("The index", held.index), ("A commit", held.commit)]
+            .into_iter()
+            .filter(|(_, paths)| !paths.is_empty())
+        {
+            lines.push(format!(
+                "{place} still holds what was undone in {}.",
+                list(&paths.iter().map(|path| name(path)).collect::<Vec<_>>(), 200)
+            ));
+        }
+    }
+    lines.extend(remarks);
+    if context.session.open().iter().any(|call| call.watch.is_some()) {
+        lines.push("A command may still be running. What it changes is recorded when it ends.".to_owned());
+    }
+    if !names.is_empty() {
+        let deed = if direction == Direction::Undo {
+            "undid your changes to"
+        } else {
+            "brought back your changes to"
+        };
+        let message = format!(
+            "Agent Mixer: the person {deed} {}. Read them again before you build on them.",
+            list(&names, 600)
+        );
+        context.store.update(context.session.id(), |session, _| {
+            session.tell_later(message);
+            Ok(())
+        })?;
+        if direction == Direction::Undo {
+            lines.push(format!("`{} redo` takes this back.", seat.spelling));
+        }
+    }
+    text.extend(lines.iter().map(|line| format!("\n  {line}")));
+    // Passing over somebody's work is undo doing its job. Anything else is a failure.
+    if undone
+        .skipped
+        .values()
+        .any(|why| matches!(why, Skip::NoEarlierCopy | Skip::CannotBeCopied | Skip::Failed(_)))
+    {
         bail!("{text}");
     }
     Ok(format!("Agent Mixer: {text}"))
 }
 
-/// To a command that is still running, undo is one more call that accounts for its own changes.
-fn restore(store: &Store, session: &Session, strays: &[Stray]) -> Result<Undone> {
-    let file = |stray: &Stray| Reservation {
-        path: stray.path.clone(),
-        lines: 0,
-        before: stray.after.clone(),
-        recount: false,
-        moved_from: None,
-        released: false,
-    };
-    let call =
-        OpenCall { id: "undo".to_owned(), files: strays.iter().map(file).collect(), ..OpenCall::default() };
-    watches::begin(store, &store.lock()?, session, &call, None)?;
-    let undone = crate::audit::undo::restore(store, &session.root, strays);
-    if watches::any_open(store) {
-        watches::end(store, &session.id, &call)?;
+fn headline(what: &str, changed: &[&Step], undone: &Undone, name: &dyn Fn(&Path) -> String) -> String {
+    let mut deeds = Vec::new();
+    for (verb, is_file) in [("restored", true), ("removed", false)] {
+        let names: Vec<String> = changed
+            .iter()
+            .filter(|step| step.after.is_file() == is_file)
+            .map(|step| name(&step.path))
+            .collect();
+        if !names.is_empty() {
+            deeds.push(format!("{verb} {}: {}", counted(names.len() as u64, "file"), list(&names, 400)));
+        }
     }
-    Ok(undone)
+    let is_whole = undone.skipped.is_empty() && undone.left == 0;
+    match deeds.join("; ") {
+        deeds if !deeds.is_empty() => {
+            format!("took back {}{what}, and {deeds}.", if is_whole { "" } else { "part of " })
+        }
+        _ if is_whole && !undone.taken.is_empty() => format!("took back {what}. No file had to change."),
+        _ => format!("could not take back {what}, so nothing changed."),
+    }
 }

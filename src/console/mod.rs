@@ -105,7 +105,7 @@ fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
     Ok(
         match commands::carry_out(seat, &command).map_err(|error| Refusal::new(409, format!("{error:#}")))? {
             Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
-            Outcome::Text(text) => Done { board: Board::of(seat), notes: vec![text] },
+            other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
         },
     )
 }

@@ -53,11 +53,11 @@ impl View {
             deps: preset.deps.name(),
         });
         let sessions = seat.store.sessions().take(SESSIONS_SHOWN).map(|(session, idle)| Recent {
-            harness: harness::named(&session.harness).map_or("", |harness| harness.title),
-            root: session.root.display().to_string(),
+            harness: session.harness().and_then(harness::named).map_or("", |harness| harness.title),
+            root: session.root().map(|root| root.display().to_string()).unwrap_or_default(),
             idle_seconds: idle.as_secs(),
-            held: session.approvals.held.len(),
-            id: session.id,
+            held: session.held().len(),
+            id: session.id().to_owned(),
         });
         View {
             status: board.one_line(),

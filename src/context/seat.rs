@@ -1,11 +1,15 @@
 //! Whose dials a command shows or turns.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use crate::context::{Context, Workspace};
+use anyhow::{Result, anyhow};
+
+use super::situation::Context;
+use super::workspace::Workspace;
 use crate::dials::Values;
 use crate::harness;
-use crate::model::Session;
+use crate::ledger::Session;
 use crate::platform::{self, paths};
 use crate::store::Store;
 
@@ -27,6 +31,8 @@ pub struct Seat {
     pub folder: PathBuf,
     /// What the person types before the words of a command.
     pub spelling: &'static str,
+    /// When the hook started, for a command from a prompt.
+    pub started: Option<Instant>,
 }
 
 impl Target {
@@ -34,17 +40,21 @@ impl Target {
     pub fn found_from(store: &Store, folder: &Path) -> Target {
         let named = harness::ALL.iter().find_map(|harness| platform::variable(harness.session_variable));
         let folder = paths::resolve(folder);
-        let holds = |session: &Session| session.is_seen() && paths::is_within(&folder, &session.root);
         // A session started in the home folder holds every project, so the closest workspace wins.
         let latest = || {
-            let mut closest: Option<Session> = None;
-            for (session, _) in store.sessions().filter(|(session, _)| holds(session)) {
-                if session.root == folder {
-                    return Some(session.id);
+            let mut closest: Option<(PathBuf, String)> = None;
+            for (session, _) in store.sessions() {
+                let Some(root) = session.root().filter(|root| paths::is_within(&folder, root)) else {
+                    continue;
+                };
+                if root == folder {
+                    return Some(session.id().to_owned());
                 }
-                closest = closest.filter(|closest| closest.root.starts_with(&session.root)).or(Some(session));
+                if closest.as_ref().is_none_or(|(closest, _)| !closest.starts_with(root)) {
+                    closest = Some((root.to_owned(), session.id().to_owned()));
+                }
             }
-            closest.map(|session| session.id)
+            closest.map(|(_, id)| id)
         };
         named.or_else(latest).map_or(Target::Defaults, Target::Session)
     }
@@ -57,14 +67,27 @@ impl Seat {
 
     /// The context as it would be with these values set in the session.
     pub fn context_under(&self, values: Values) -> Context {
-        let (id, session) = match &self.target {
+        let (id, mut session) = match &self.target {
             Target::Session(id) => (id.as_str(), self.store.session(id)),
             _ => ("", Ok(Session::default())),
         };
-        let session = session.map(|session| Session { dials: values.over(session.dials), ..session });
-        let known = session.as_ref().ok().filter(|session| session.is_seen()).map(|session| &session.root);
+        if let Ok(session) = &mut session {
+            session.set_dials(values);
+        }
+        let known = session.as_ref().ok().and_then(Session::root);
         let workspace = Workspace::new(known.unwrap_or(&self.folder), &self.folder);
-        Context::new(self.store.clone(), workspace, id, session, self.target != Target::Saved)
+        let with_project = self.target != Target::Saved;
+        Context {
+            started: self.started,
+            ..Context::new(self.store.clone(), workspace, &self.folder, id, session, with_project)
+        }
+    }
+
+    /// The session that a command needs.
+    pub fn session_for(&self, word: &str) -> Result<&str> {
+        self.session_id().ok_or_else(|| {
+            anyhow!("`{word}` needs a session, and there is none here. Name one with --session ID.")
+        })
     }
 
     pub fn session_id(&self) -> Option<&str> {

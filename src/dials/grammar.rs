@@ -19,9 +19,20 @@ pub enum Command {
     Approve {
         always: bool,
     },
-    Undo,
+    Diff(Vec<String>),
+    Undo(Undo),
+    Redo,
+    Keep(Vec<String>),
     Log,
     Help,
+}
+
+/// What `undo` is to take back.
+#[derive(Debug, PartialEq)]
+pub enum Undo {
+    Strays,
+    Turn,
+    Paths(Vec<String>),
 }
 
 /// A turn of one or more dials.
@@ -67,7 +78,15 @@ pub fn verbs() -> Vec<Verb> {
         verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", &savable),
         verb("reset", "", "Drop the values set here", &[]),
         verb("approve", "[always]", "Let the held requests through, once or for the session", &["always"]),
-        verb("undo", "", "Restore the files that a script changed against the dials", &[]),
+        verb("diff", "[PATH…]", "Show what the latest turn changed", &[]),
+        verb(
+            "undo",
+            "[turn|PATH…]",
+            "Take back the latest strays, the whole turn, or these files",
+            &["turn"],
+        ),
+        verb("redo", "", "Take back the latest undo", &[]),
+        verb("keep", "[PATH…]", "Accept the strays, or the changes to these files, as your own", &[]),
         verb("log", "", "Show recent decisions", &[]),
         verb("help", "", "List the commands", &[]),
     ]);
@@ -123,17 +142,32 @@ impl Command {
             ["reset"] => Command::Reset,
             ["approve"] => Command::Approve { always: false },
             ["approve", "always"] => Command::Approve { always: true },
-            ["undo"] => Command::Undo,
+            ["diff", ..] => Command::Diff(paths(&words[1..])),
+            ["undo"] => Command::Undo(Undo::Strays),
+            ["undo", "turn"] => Command::Undo(Undo::Turn),
+            ["undo", first, ..] if first != "turn" => Command::Undo(Undo::Paths(paths(&words[1..]))),
+            ["redo"] => Command::Redo,
+            ["keep", ..] => Command::Keep(paths(&words[1..])),
             ["log"] => Command::Log,
             ["help"] => Command::Help,
             [first, ..] => return Err(misused(first)),
         })
     }
 
+    /// Whether a second time would do more than the first.
+    pub fn must_not_repeat(&self) -> bool {
+        matches!(self, Command::Approve { .. } | Command::Undo(_) | Command::Redo)
+    }
+
     pub fn only_looks(&self) -> bool {
         matches!(
             self,
-            Command::Board | Command::ShowScope | Command::ShowPresets | Command::Log | Command::Help
+            Command::Board
+                | Command::ShowScope
+                | Command::ShowPresets
+                | Command::Diff(_)
+                | Command::Log
+                | Command::Help
         )
     }
 }
@@ -148,7 +182,13 @@ pub fn bare_command(prompt: &str) -> Option<&str> {
     let words = after_word(prompt, "mixer").or_else(|| after_word(prompt, "$mixer"))?;
     // Any words parse as globs, so "mixer scope is too narrow" needs a closer look.
     let is_prose = |globs: &[String]| globs.len() > 2 && !globs.iter().any(|glob| glob.contains(['*', '/']));
+    let are_words = |paths: &[String]| paths.len() > 1 && !paths.iter().any(|path| path.contains(['.', '/']));
     match Command::from_line(words) {
+        Ok(Command::Diff(paths) | Command::Keep(paths) | Command::Undo(Undo::Paths(paths)))
+            if are_words(&paths) =>
+        {
+            None
+        }
         _ if prompt.trim().contains('\n') => None,
         Ok(Command::Turn(Turn::Set(Values { scope: Some(globs), .. }))) if is_prose(&globs) => None,
         parsed => parsed.ok().map(|_| words),
@@ -201,10 +241,18 @@ fn misused(first: &str) -> String {
     }
 }
 
+/// Messages show paths and globs in backticks and with commas between, and people paste them back.
+fn pasted(word: &str) -> &str {
+    word.trim().trim_end_matches(',').trim_matches('`')
+}
+
+fn paths(words: &[String]) -> Vec<String> {
+    words.iter().map(|word| pasted(word).to_owned()).collect()
+}
+
 fn globs(words: &[String]) -> Result<Vec<String>, String> {
     let mut globs = Vec::new();
-    // Messages show globs in backticks and with commas between, and people paste them back.
-    for glob in words.iter().map(|word| word.trim().trim_end_matches(',').trim_matches('`')) {
+    for glob in words.iter().map(|word| pasted(word)) {
         if let Some(fault) = scope::fault(glob) {
             return Err(format!("`{}` is not a glob: {fault}. A glob looks like `src/**`.", clip(glob, 60)));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::contract::Contract;
-use super::switches::{Choice, Deps, Edits, Position, SWITCHES, Switch};
+use super::switches::{Choice, Deps, Edits, Journal, Position, Role, SWITCHES, Switch};
 use super::values::{List, Values};
 
 pub const PROJECT_FILE: &str = ".agent-mixer.toml";
@@ -78,7 +78,10 @@ impl Dials {
         let mut warnings = [saved.problems, project.problems, saved.remarks, project.remarks].concat();
         let mut positions = BTreeMap::new();
         for switch in SWITCHES {
-            let [mine, theirs, own] = [mine, theirs, session].map(|values| values.position(switch));
+            let [mine, mut theirs, own] = [mine, theirs, session].map(|values| values.position(switch));
+            if switch.role == Role::Preference && theirs.take().is_some() {
+                warnings.push(format!("The project file cannot set {}. Take it out there.", switch.name));
+            }
             let dial = stricter(switch.default, mine, theirs, own, |position| *position);
             if let Some(looser) = theirs.filter(|_| dial.source == Source::Default) {
                 let [looser, applied] = [looser, dial.value].map(|index| switch.positions[index].name);
@@ -127,8 +130,9 @@ impl Dials {
         self.lists.get(&list).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether all that can stop a call is at its default.
     pub fn all_default(&self) -> bool {
-        SWITCHES.iter().all(|switch| self.is_default(switch))
+        SWITCHES.iter().all(|switch| switch.role == Role::Preference || self.is_default(switch))
             && self.scope.value.is_empty()
             && self.lines.value == 0
             && self.unreadable.is_none()
@@ -136,7 +140,15 @@ impl Dials {
 
     /// Whether a dial cares what an opaque call did.
     pub fn need_audit(&self) -> bool {
-        !self.scope.value.is_empty() || self.lines.value > 0 || self.is(Edits::Ask) || self.is(Deps::Block)
+        !self.scope.value.is_empty()
+            || self.lines.value > 0
+            || !self.is(Edits::Auto)
+            || self.is(Deps::Block)
+            || self.unreadable.is_some()
+    }
+
+    pub fn need_journal(&self) -> bool {
+        !self.is(Journal::Off) || self.need_audit()
     }
 
     /// The scope in force, spelled so that it means the same from the workspace root.

@@ -1,7 +1,7 @@
 //! Globs, and which paths a list of them admits.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -26,14 +26,15 @@ pub struct Pattern {
     base: String,
     /// Empty if everything below `base` matches, which needs no compiling.
     tail: String,
-    matcher: OnceCell<Option<GlobMatcher>>,
+    matcher: OnceLock<Option<GlobMatcher>>,
     rules: Rules,
 }
 
 #[derive(Debug, Default)]
 pub struct Scope {
     included: Vec<Pattern>,
-    excluded: Vec<Pattern>,
+    /// Each with its glob as the person wrote it.
+    excluded: Vec<(Pattern, String)>,
     /// A project's scope admits nothing outside this folder.
     fence: Option<Pattern>,
 }
@@ -117,7 +118,7 @@ impl Pattern {
     }
 
     fn folder(path: &Path, rules: Rules) -> Self {
-        Pattern { base: rules.comparable(path), tail: String::new(), matcher: OnceCell::new(), rules }
+        Pattern { base: rules.comparable(path), tail: String::new(), matcher: OnceLock::new(), rules }
     }
 
     /// Whether it matches the path. A glob that ends in a plain name also takes what that folder holds.
@@ -169,11 +170,13 @@ impl Scope {
                 .as_ref()
                 .filter(|(_, own)| index < *own)
                 .map_or(anchor.folder, |(folder, _)| folder);
-            let (list, glob) = match glob.strip_prefix('!') {
-                Some(excluded) => (&mut scope.excluded, excluded),
-                None => (&mut scope.included, glob.as_str()),
-            };
-            list.extend(choices(glob).iter().map(|glob| Pattern::new(glob, Anchor { folder, ..anchor })));
+            let choices = choices(glob.strip_prefix('!').unwrap_or(glob));
+            let patterns = choices.iter().map(|choice| Pattern::new(choice, Anchor { folder, ..anchor }));
+            if glob.starts_with('!') {
+                scope.excluded.extend(patterns.map(|pattern| (pattern, glob.clone())));
+            } else {
+                scope.included.extend(patterns);
+            }
         }
         scope.fence = dials.fence.as_ref().map(|(folder, _)| Pattern::folder(folder, anchor.rules));
         scope
@@ -188,15 +191,15 @@ impl Scope {
         self.admits_if(folder, |pattern| pattern.matches(folder) || pattern.could_match_in(folder))
     }
 
-    /// Whether an exclusion is what keeps the path out.
-    pub fn excludes(&self, path: &Path) -> bool {
-        self.excluded.iter().any(|pattern| pattern.matches(path))
+    /// The exclusion that keeps the path out, if one does.
+    pub fn exclusion_of(&self, path: &Path) -> Option<&str> {
+        self.excluded.iter().find(|(pattern, _)| pattern.matches(path)).map(|(_, glob)| glob.as_str())
     }
 
     fn admits_if(&self, path: &Path, includes: impl Fn(&Pattern) -> bool) -> bool {
         self.fence.as_ref().is_none_or(|fence| fence.matches(path))
             && (self.included.is_empty() || self.included.iter().any(includes))
-            && !self.excludes(path)
+            && self.exclusion_of(path).is_none()
     }
 }
 

@@ -26,6 +26,8 @@ pub enum Role {
     Dial,
     /// Stops calls once it is off its default.
     Guard,
+    /// Stops nothing, and is the person's alone: a project file cannot set it.
+    Preference,
 }
 
 #[derive(Debug, Serialize)]
@@ -102,6 +104,11 @@ switches! {
         Allow("allow", "New packages pass", "new dependencies allowed"),
         Ask("ask", "New packages wait for you", "new dependencies ask first"),
         Block("block", "No new packages", "no new dependencies"),
+    }
+    Journal("journal", Preference, "Record each turn for diff and undo, with a receipt or without", default On, invalid On) {
+        Off("off", "Only what a dial needs", ""),
+        Quiet("quiet", "Recorded, no receipt", ""),
+        On("on", "A receipt each turn", ""),
     }
     Syntax("syntax", Guard, "Refuse broken JSON, TOML and Python", default Off, invalid Block) {
         Off("off", "Files go unchecked", ""),

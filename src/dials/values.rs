@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::switches::{Choice, SWITCHES, Switch};
 
@@ -14,7 +14,7 @@ pub const MOST_LINES: u64 = 1 << 53;
 #[serde(default)]
 pub struct Values {
     /// The name of a position, by the name of its switch.
-    #[serde(flatten, deserialize_with = "without_nulls")]
+    #[serde(flatten)]
     switches: BTreeMap<String, String>,
     pub scope: Option<Vec<String>>,
     pub lines: Option<u64>,
@@ -38,12 +38,6 @@ impl List {
     pub const EXTRA_WRITE_TOOLS: List = List { name: "extra_write_tools", holds_globs: false };
     pub const SECRET_PATHS: List = List { name: "secret_paths", holds_globs: true };
     pub const ALL: &[List] = &[List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
-}
-
-/// Version 1 of the session file has `null` for a switch that is not set.
-fn without_nulls<'de, D: Deserializer<'de>>(stored: D) -> Result<BTreeMap<String, String>, D::Error> {
-    let words = BTreeMap::<String, Option<String>>::deserialize(stored)?;
-    Ok(words.into_iter().filter_map(|(name, word)| Some((name, word?))).collect())
 }
 
 /// A budget of lines. 0 is off.

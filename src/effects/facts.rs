@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Result, bail};
-
-use super::{Place, deps, lines};
+use super::lines::{self, Count};
+use super::{Place, deps};
 use crate::git::ignored::Ignored;
 use crate::model::LARGEST_FILE;
-use crate::model::{Added, Certainty, Change, Content, Effects};
+use crate::model::{Added, Certainty, Change, Content, Effects, Hints};
 use crate::platform::{files, paths};
-use crate::text::{clip, relative};
 
 /// Reads the text that `content` stands for. Of a file too large to diff, only enough to tell if it is binary.
 pub fn load(content: &mut Content) -> Result<(), PathBuf> {
@@ -34,9 +33,9 @@ pub fn texts(change: &mut Change) -> [Option<String>; 2] {
 }
 
 /// Marks what the budget does not count. Cleaning away build output that is not there is no change at all.
-pub fn mark_free(effects: &mut Effects, place: Place) {
+pub fn mark_free(changes: &mut [Change], place: Place) {
     let mut ignored = Ignored::new(place.root, place.repo);
-    for change in &mut effects.changes {
+    for change in changes {
         let is_missing = change.before == Content::Absent && change.after == Content::Absent;
         let is_ignored = ignored.contains(
             &change.path,
@@ -48,7 +47,10 @@ pub fn mark_free(effects: &mut Effects, place: Place) {
     }
 }
 
-pub fn count_lines(effects: &mut Effects, root: &Path) -> Result<()> {
+/// The lines of each change, against the file as it is. An error is the path of a file too large to diff.
+///
+/// After `deadline` the counts are rough, and a second later they are not made at all.
+pub fn count_lines(changes: &[Change], root: &Path, deadline: Instant) -> Vec<Result<Count, PathBuf>> {
     // A move is free only of what the budget would have counted, and only if the file is gone from there.
     let is_source = |change: &&Change| {
         change.after == Content::Absent
@@ -56,35 +58,27 @@ pub fn count_lines(effects: &mut Effects, root: &Path) -> Result<()> {
             && !change.free
             && change.path.starts_with(root)
     };
-    let sources: HashMap<PathBuf, Content> = effects
-        .changes
-        .iter()
-        .filter(is_source)
-        .map(|change| (change.path.clone(), change.before.clone()))
-        .collect();
-    let moved: HashSet<PathBuf> =
-        effects.changes.iter().filter_map(|change| change.moved_from.clone()).collect();
-    for change in
-        effects.changes.iter_mut().filter(|change| !change.free && change.certainty != Certainty::Possible)
-    {
-        if !(moved.contains(&change.path) && sources.contains_key(&change.path)) {
-            let source = change.moved_from.as_ref().and_then(|from| sources.get(from));
-            match cost(change, source.cloned()) {
-                Ok(lines) => change.lines = lines,
-                Err(path) => bail!(
-                    "`{}` is over the limit of 32 MiB for a file to diff",
-                    clip(&relative(&path, root), 80)
-                ),
-            }
+    let sources: HashMap<&Path, &Content> =
+        changes.iter().filter(is_source).map(|change| (change.path.as_path(), &change.before)).collect();
+    let moved: HashSet<&Path> = changes.iter().filter_map(|change| change.moved_from.as_deref()).collect();
+    let count = |change: &Change| {
+        let has_moved = moved.contains(change.path.as_path()) && sources.contains_key(change.path.as_path());
+        if change.free
+            || change.certainty == Certainty::Possible
+            || has_moved
+            || deadline.elapsed().as_secs() > 0
+        {
+            return Ok(Count::default());
         }
-    }
-    Ok(())
+        cost(change, change.moved_from.as_deref().and_then(|from| sources.get(from).copied()), deadline)
+    };
+    changes.iter().map(count).collect()
 }
 
-fn cost(change: &Change, source: Option<Content>) -> Result<u64, PathBuf> {
-    let between = |before: &Content, after: &Content| -> Result<u64, PathBuf> {
+fn cost(change: &Change, source: Option<&Content>, deadline: Instant) -> Result<Count, PathBuf> {
+    let between = |before: &Content, after: &Content| -> Result<Count, PathBuf> {
         if before == after {
-            return Ok(0);
+            return Ok(Count::default());
         }
         let (mut before, mut after) = (before.clone(), after.clone());
         load(&mut before).and_then(|()| load(&mut after))?;
@@ -92,8 +86,8 @@ fn cost(change: &Change, source: Option<Content>) -> Result<u64, PathBuf> {
             (_, Some(after)) if after.len() as u64 > LARGEST_FILE && !lines::is_binary(after) => {
                 Err(change.path.clone())
             }
-            (before, Some(after)) => Ok(lines::changed(before.unwrap_or_default(), after)),
-            (_, None) => Ok(0),
+            (Some(before), Some(after)) => Ok(lines::changed(before, after, deadline)),
+            _ => Ok(Count::default()),
         }
     };
     match (&change.fragment, source) {
@@ -103,13 +97,13 @@ fn cost(change: &Change, source: Option<Content>) -> Result<u64, PathBuf> {
             {
                 return Err(change.path.clone());
             }
-            Ok(lines::count(old.as_bytes()).max(lines::count(new.as_bytes())))
+            Ok(Count { added: lines::count(old.as_bytes()).max(lines::count(new.as_bytes())), removed: 0 })
         }
-        (_, Some(source)) if change.before == Content::Absent => between(&source, &change.after),
+        (_, Some(source)) if change.before == Content::Absent => between(source, &change.after),
         // A move onto another file: that one's lines are lost, unless the two are much alike.
         (_, Some(source)) => {
-            let as_move = between(&source, &change.after)? + between(&change.before, &Content::Absent)?;
-            Ok(as_move.min(between(&change.before, &change.after)?))
+            let as_move = between(source, &change.after)?.plus(between(&change.before, &Content::Absent)?);
+            Ok(std::cmp::min_by_key(as_move, between(&change.before, &change.after)?, |count| count.total()))
         }
         (_, None) => between(&change.before, &change.after),
     }
@@ -119,6 +113,21 @@ fn cost(change: &Change, source: Option<Content>) -> Result<u64, PathBuf> {
 pub fn find_new_packages(effects: &mut Effects, root: &Path) {
     find_in_manifests(effects, root);
     effects.packages.retain(|added| !deps::is_workspace_member(&added.package, root));
+}
+
+/// Whether a change is only what a permitted install writes to its manifest, which is not the agent's own.
+pub fn is_installed(change: &Change, hints: &Hints, root: &Path) -> bool {
+    let ecosystem = deps::of_managed_file(&change.path);
+    let Some(ecosystem) =
+        ecosystem.filter(|ecosystem| hints.managers.iter().any(|name| name == ecosystem.name))
+    else {
+        return false;
+    };
+    let mut effects = Effects { changes: vec![change.clone()], ..Effects::default() };
+    find_new_packages(&mut effects, root);
+    hints.only_installs
+        || ecosystem.lists_indirect()
+        || effects.packages.iter().all(|added| hints.installs.contains(&added.package))
 }
 
 fn find_in_manifests(effects: &mut Effects, root: &Path) {

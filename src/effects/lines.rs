@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use similar::{Algorithm, DiffOp};
 
@@ -17,7 +17,22 @@ const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lo
 pub const SNIFFED: usize = 8000;
 /// Up to this many lines in question, the diff is minimal. Beyond, it may be a few lines over.
 const MOST_FOR_MINIMAL: usize = 6000;
-const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Count {
+    pub added: u64,
+    pub removed: u64,
+}
+
+impl Count {
+    pub fn total(self) -> u64 {
+        self.added + self.removed
+    }
+
+    pub fn plus(self, other: Count) -> Count {
+        Count { added: self.added + other.added, removed: self.removed + other.removed }
+    }
+}
 
 pub fn is_lockfile(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(|name| listed(LOCKFILES, name))
@@ -45,15 +60,15 @@ pub fn count(text: &[u8]) -> u64 {
         + u64::from(text.last().is_some_and(|last| *last != b'\n'))
 }
 
-/// Lines added plus lines removed. A binary file has none.
-pub fn changed(before: &[u8], after: &[u8]) -> u64 {
+/// A binary file has no lines. Past the deadline, lines that only changed places are not counted.
+pub fn changed(before: &[u8], after: &[u8], deadline: Instant) -> Count {
     if is_binary(before) || is_binary(after) {
-        return 0;
+        return Count::default();
     }
     let (before, after) = (as_utf8(before), as_utf8(after));
     let (old, new) = without_common_ends(&before, &after);
     if old.is_empty() || new.is_empty() {
-        return count(old) + count(new);
+        return Count { added: count(new), removed: count(old) };
     }
     let mut numbers: HashMap<&[u8], usize> = HashMap::new();
     let mut occurrences: Vec<[usize; 2]> = Vec::new();
@@ -66,21 +81,25 @@ pub fn changed(before: &[u8], after: &[u8]) -> u64 {
             sides[side].push(number);
         }
     }
-    let total = sides[0].len() + sides[1].len();
+    let [old_lines, new_lines] = [sides[0].len(), sides[1].len()];
     // A line that only one side has is in no common subsequence, and most changed lines are such.
     sides.iter_mut().for_each(|side| side.retain(|number| !occurrences[*number].contains(&0)));
     let at_most_common = || occurrences.iter().map(|[old, new]| old.min(new)).sum();
-    (total - 2 * common(&sides[0], &sides[1]).unwrap_or_else(at_most_common)) as u64
+    let kept = common(&sides[0], &sides[1], deadline).unwrap_or_else(at_most_common);
+    Count { added: (new_lines - kept) as u64, removed: (old_lines - kept) as u64 }
+}
+
+pub fn algorithm_for(lines: usize) -> Algorithm {
+    if lines <= MOST_FOR_MINIMAL { Algorithm::RawMyers } else { Algorithm::Myers }
 }
 
 /// `None` if time ran out: a diff cut short calls nearly every line changed.
-fn common(old: &[usize], new: &[usize]) -> Option<usize> {
+fn common(old: &[usize], new: &[usize], deadline: Instant) -> Option<usize> {
     if old == new {
         return Some(old.len());
     }
-    let algorithm =
-        if old.len() + new.len() <= MOST_FOR_MINIMAL { Algorithm::RawMyers } else { Algorithm::Myers };
-    let deadline = Instant::now() + PATIENCE;
+    deadline.checked_duration_since(Instant::now())?;
+    let algorithm = algorithm_for(old.len() + new.len());
     let operations = similar::capture_diff_slices_deadline(algorithm, old, new, Some(deadline));
     let kept =
         operations.iter().map(|operation| if let DiffOp::Equal { len, .. } = operation { *len } else { 0 });
@@ -113,7 +132,7 @@ fn the_count_is_that_of_a_longest_common_subsequence() {
                 if a[i] == b[j] { longest[i][j] + 1 } else { longest[i][j + 1].max(longest[i + 1][j]) };
         }
         assert_eq!(
-            changed(&old, &new) as usize,
+            changed(&old, &new, Instant::now() + std::time::Duration::from_secs(60)).total() as usize,
             a.len() + b.len() - 2 * longest[a.len()][b.len()],
             "{a:?} {b:?}"
         );

@@ -1,5 +1,6 @@
 //! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
 
+pub mod caches;
 pub mod deps;
 mod edit;
 pub mod facts;

@@ -1,10 +1,7 @@
-//! The secrets guard: no credential file is read or written.
+//! Which files hold credentials.
 
 use std::path::Path;
 
-use super::{Case, finding};
-use crate::dials::Secrets;
-use crate::model::{Finding, Stage, Verdict};
 use crate::text::wildcard;
 
 /// Folders in which everything is a credential.
@@ -40,18 +37,4 @@ pub fn is_credential(path: &Path, more: &[&str]) -> bool {
                 .chain(more)
                 .flat_map(|list| list.split_ascii_whitespace())
                 .any(|file| ends_with(&parts, file))
-}
-
-pub fn objection(case: &Case) -> Option<Finding> {
-    let path = case.show(case.effects.credentials.first()?);
-    let reason = format!(
-        "secrets: `{path}` is a credential file, and may not be read or written. Do not reach it another way: \
-         ask the person for what you need. They can lift this with {}.",
-        case.words("secrets off")
-    );
-    Some(finding(Stage::Secrets, &path, &reason, Vec::new()))
-}
-
-pub fn judge(case: &Case) -> Verdict {
-    objection(case).filter(|_| case.dials.is(Secrets::Block)).map_or(Verdict::Silent, Verdict::Deny)
 }

@@ -6,13 +6,20 @@ use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Repo, read_small};
+use super::config::{core_setting, xdg_file};
+use super::objects;
+use super::repo::{Repo, read_small};
 use crate::platform::paths::HERE;
+use crate::text::listed;
 
 /// One ignore file. Compiling all of a long one takes longer than a whole hook may, so a rule is
 /// compiled only when a path holds its literal text.
 #[derive(Debug, Default)]
-pub struct Rules(Vec<Rule>);
+pub struct Rules {
+    rules: Vec<Rule>,
+    /// As `core.ignoreCase` has it. The rules are then kept in lower case.
+    case_blind: bool,
+}
 
 #[derive(Debug)]
 struct Rule {
@@ -22,35 +29,34 @@ struct Rule {
 }
 
 impl Rules {
-    pub fn parse(text: &str) -> Rules {
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-        Rules(
-            lines
-                .map(|line| Rule {
-                    literal: longest_literal(line),
-                    line: line.to_owned(),
-                    compiled: OnceLock::new(),
-                })
-                .collect(),
-        )
+    pub fn parse(text: &str, case_blind: bool) -> Rules {
+        let mut rules = Vec::new();
+        for line in text.trim_start_matches('\u{feff}').lines() {
+            let line = if case_blind { line.to_ascii_lowercase() } else { line.to_owned() };
+            if !line.trim().is_empty() && !line.starts_with('#') {
+                rules.push(Rule { literal: longest_literal(&line), line, compiled: OnceLock::new() });
+            }
+        }
+        Rules { rules, case_blind }
     }
 
     /// Whether the last rule that matches ignores the path, which starts at the file's folder.
     pub fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
-        self.0.iter().rev().filter(|rule| path.contains(&rule.line[rule.literal.clone()])).find_map(|rule| {
-            let plain = rule.line.trim_end_matches('/');
-            if rule.literal == (0..plain.len()) {
-                return (path.rsplit('/').next() == Some(plain) && (is_folder || plain == rule.line))
-                    .then_some(true);
-            }
-            let build =
-                || GitignoreBuilder::new("").add_line(None, &rule.line).ok()?.build().ok().map(Box::new);
-            let matched = rule.compiled.get_or_init(build).as_ref()?.matched(path, is_folder);
-            (!matched.is_none()).then(|| matched.is_ignore())
-        })
+        let lowered = self.case_blind.then(|| path.to_ascii_lowercase());
+        let path = lowered.as_deref().unwrap_or(path);
+        self.rules.iter().rev().filter(|rule| path.contains(&rule.line[rule.literal.clone()])).find_map(
+            |rule| {
+                let plain = rule.line.trim_end_matches('/');
+                if rule.literal == (0..plain.len()) {
+                    return (path.rsplit('/').next() == Some(plain) && (is_folder || plain == rule.line))
+                        .then_some(true);
+                }
+                let build =
+                    || GitignoreBuilder::new("").add_line(None, &rule.line).ok()?.build().ok().map(Box::new);
+                let matched = rule.compiled.get_or_init(build).as_ref()?.matched(path, is_folder);
+                (!matched.is_none()).then(|| matched.is_ignore())
+            },
+        )
     }
 }
 
@@ -68,19 +74,23 @@ fn longest_literal(line: &str) -> std::ops::Range<usize> {
 
 /// The ignore files that apply from a working tree's top, before its own `.gitignore`.
 pub fn top_level_text(repo: &Repo) -> String {
-    let named = repo.core_setting("excludesfile").and_then(|file| match file.strip_prefix("~/") {
+    let named = core_setting(repo, "excludesfile").and_then(|file| match file.strip_prefix("~/") {
         Some(rest) => Some(crate::platform::home()?.join(rest)),
         None => Some(repo.top.join(file)),
     });
-    let files =
-        [named.or_else(|| super::xdg_file("ignore")), Some(repo.common_folder().join("info/exclude"))];
+    let files = [named.or_else(|| xdg_file("ignore")), Some(repo.common_folder().join("info/exclude"))];
     files.into_iter().flatten().filter_map(|file| read_small(&file)).map(|text| text + "\n").collect()
+}
+
+pub fn is_case_blind(repo: &Repo) -> bool {
+    core_setting(repo, "ignorecase").is_some_and(|value| !listed("false no off 0", &value.to_lowercase()))
 }
 
 /// Answers for single paths of one workspace, remembering what it has read.
 pub struct Ignored<'a> {
     top: &'a Path,
     repo: Option<&'a Repo>,
+    case_blind: bool,
     rules: HashMap<PathBuf, Rules>,
     /// For an ignored file or folder, what git tracks there all the same.
     tracked: HashMap<PathBuf, HashSet<PathBuf>>,
@@ -91,6 +101,7 @@ impl<'a> Ignored<'a> {
         Ignored {
             top: repo.map_or(root, |repo| &repo.top),
             repo,
+            case_blind: repo.is_some_and(is_case_blind),
             rules: HashMap::new(),
             tracked: HashMap::new(),
         }
@@ -109,7 +120,8 @@ impl<'a> Ignored<'a> {
             return true;
         }
         let list = || {
-            super::tracked(self.top, None, &[format!(":(literal){}", ignored.display())]).unwrap_or_default()
+            objects::tracked(self.top, None, &[format!(":(literal){}", ignored.display())])
+                .unwrap_or_default()
         };
         !self
             .tracked
@@ -131,6 +143,7 @@ impl<'a> Ignored<'a> {
                         + read_small(&self.top.join(folder).join(".gitignore"))
                             .unwrap_or_default()
                             .trim_start_matches('\u{feff}')),
+                    self.case_blind,
                 )
             });
             rules.ignores(&HERE.slashed(&inside.strip_prefix(folder).ok()?.to_string_lossy()), is_folder)

@@ -1,10 +1,11 @@
 //! Claude Code.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Fields, Harness, hook_entries};
+use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
     Action, Call, Control, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
@@ -85,6 +86,8 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         turn: payload.word("prompt_id"),
         from_subagent: payload.word("agent_id").is_some(),
         model_hears: !matches!(kind, EventKind::TurnEnded { .. } | EventKind::Cleared { .. }),
+        person_hears: name != "Interrupt",
+        ran_for: payload.raw("duration_ms").and_then(|count| count.parse().ok()).map(Duration::from_millis),
         ..Event::new(payload.text("session_id").unwrap_or_default(), super::working_folder(payload), kind)
     }))
 }
@@ -161,16 +164,16 @@ fn write(event: &str, reply: &Reply) -> Value {
     output
 }
 
-fn own_files(event: &Event, root: &Path) -> Vec<String> {
+fn own_files(Conversation { id, transcript, root }: Conversation) -> Vec<String> {
     let config = config_folder().unwrap_or_default();
     let mut globs = vec![format!("{}/plans/*.md", config.display())];
-    if let Some(folder) = event.transcript.as_deref().and_then(Path::parent) {
+    if let Some(folder) = transcript.and_then(Path::parent) {
         globs.push(format!("{}/memory", folder.display()));
     }
-    if event.session.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character)) {
+    if id.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character)) {
         let temps =
             [platform::path_variable("CLAUDE_CODE_TMPDIR").unwrap_or_else(std::env::temp_dir), "/tmp".into()];
-        globs.extend(temps.map(|temp| format!("{}/claude*/*/{}/scratchpad", temp.display(), event.session)));
+        globs.extend(temps.map(|temp| format!("{}/claude*/*/{}/scratchpad", temp.display(), id)));
     }
     // A cloned project's settings are not trusted to exempt more than Markdown files in one folder.
     for file in [

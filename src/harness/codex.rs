@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
-use super::{Fields, Harness, hook_entries};
+use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
 
@@ -92,7 +92,7 @@ fn write(event: &str, reply: &Reply) -> Value {
     super::write_hook_specific(event, reply)
 }
 
-fn own_files(_: &Event, _: &Path) -> Vec<String> {
+fn own_files(_: Conversation) -> Vec<String> {
     config_folder().map(|folder| format!("{}/memories", folder.display())).into_iter().collect()
 }
 

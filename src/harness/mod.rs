@@ -35,11 +35,19 @@ pub struct Harness {
     /// Where the person's settings for the harness are.
     pub config_folder: fn() -> Option<PathBuf>,
     /// Globs for the harness's own plan, memory and scratch files, which no dial stops.
-    pub own_files: fn(&Event, &Path) -> Vec<String>,
+    pub own_files: fn(Conversation) -> Vec<String>,
     /// What it rewrites by itself while a call runs, besides its config folder.
     pub volatile: fn(&Path) -> Vec<PathBuf>,
     /// The files that can switch the hooks off in this project folder.
     pub controls: fn(&Path) -> Vec<Control>,
+}
+
+/// What tells a harness's own files for one session.
+#[derive(Clone, Copy)]
+pub struct Conversation<'a> {
+    pub id: &'a str,
+    pub transcript: Option<&'a Path>,
+    pub root: &'a Path,
 }
 
 pub static ALL: [&Harness; 4] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS, &hermes::HARNESS];
@@ -92,7 +100,7 @@ fn mcp_verb(tool: &str) -> Option<&str> {
 
 /// The reply format that Claude Code and Codex share.
 fn write_hook_specific(event: &str, reply: &Reply) -> Value {
-    if let Some(answer) = &reply.answer {
+    if let Some(answer) = reply.whole_answer() {
         return json!({"decision": "block", "reason": answer});
     }
     let mut specific = json!({"hookEventName": event});

@@ -1,248 +1,300 @@
-//! After a call: give back what it did not spend, and judge what it turned out to change.
+//! After a call: record what it changed, judge that, and replace what it reserved with what it cost.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::gather::{self, Frame};
-use crate::audit::watches::{self, Caller};
-use crate::audit::{self, Seen, Site};
+use super::assess::{Matter, assess};
+use super::audit::{self, Sighting, Unaudited};
+use super::exempt::Exempt;
+use crate::commands::keep;
 use crate::context::Context;
-use crate::effects::{deps, facts};
-use crate::engine::settlement::{self, Due};
-use crate::engine::strays;
-use crate::harness;
+use crate::dials::scope::Scope;
+use crate::effects::{facts, lines};
+use crate::engine::{self, Standing};
+use crate::journal::claims::Claims;
+use crate::journal::strays::Commits;
+use crate::journal::{Texts, TurnLog, net};
+use crate::ledger::{Due, OpenCall, Reservation, Settlement};
 use crate::model::{
-    Change, Content, Effects, Event, EventKind, Key, OpenCall, Outcome, Reply, Reservation, Stray, Version,
+    Blame, Change, Entry, Event, EventKind, Finding, Hints, Key, Outcome, Record, Reply, Stage, Step,
 };
-use crate::platform::paths;
-use crate::store::{log, now};
-use crate::text::{clip, list, relative};
+use crate::platform::files;
+use crate::store::{log, micros};
+
+/// How often a call's share is worked out again because a parallel hook recorded the same files first.
+const MOST_TRIES: usize = 4;
+/// A harness times a call, but not its own work between the call's end and the hook.
+const UNTIMED: Duration = Duration::from_secs(3);
 
 /// Settles every open call that this event ends, or gives a chance to look at.
-pub fn settle(context: &mut Context, event: &Event, reply: &mut Reply) -> Result<()> {
-    let host = context.host();
-    if settlement::is_anything_due(&context.session, event, host) {
-        for due in context.change(|session| settlement::take_due(session, event, host))? {
-            settle_one(context, event, &due, reply)?;
-        }
+pub fn settle(context: &mut Context, event: &Event) -> Reply {
+    let mut reply = Reply::default();
+    for due in context.session.due(event, context.host(), context.dials.need_audit(), micros()) {
+        let told = settle_one(context, event, &due).unwrap_or_else(|error| give_up(context, &due, error));
+        reply = reply.then(told);
     }
-    if matches!(event.kind, EventKind::After { .. }) {
-        presume_failures(context, event, &[])?;
-    }
-    Ok(())
+    reply
 }
 
-/// Where a failed call goes unreported, gives back the lines of those that seem to have failed.
-pub fn presume_failures(context: &mut Context, event: &Event, coming: &[Change]) -> Result<()> {
-    if context.host().reports_refusals {
-        return Ok(());
-    }
-    let doubtful = settlement::doubtful(&context.session, event, coming, now());
-    let files = doubtful.iter().flat_map(|call| call.files.iter().map(|file| (call.opened_at, file)));
-    let untouched: Vec<(u64, PathBuf)> = files
-        .filter(|(_, file)| is_untouched(file))
-        .map(|(opened_at, file)| (opened_at, file.path.clone()))
-        .collect();
-    if untouched.is_empty() {
-        Ok(())
-    } else {
-        context.change(|session| settlement::release(session, &untouched))
-    }
-}
-
-fn is_untouched(file: &Reservation) -> bool {
-    Version::read(&file.path).0 == file.before
-}
-
-fn settle_one(context: &mut Context, event: &Event, due: &Due, reply: &mut Reply) -> Result<()> {
-    let (call, store, id) = (&due.call, context.store.clone(), context.session.id.clone());
-    if due.outcome == Outcome::NeverRan {
-        return context.update(|session, lock| {
-            settlement::recharge(session, call.reserved(), 0);
-            watches::abandon(&store, lock, &id, Some(&call.id))
-        });
-    }
-    let mut seen = match &call.watch {
-        Some(hints) => {
-            audit::compare(site(context, &skipped(context)), &Caller::new(&id, &call.id), hints, due.closes)?
-        }
-        None => Vec::new(),
-    };
-    if !call.files.is_empty() && watches::any_open(&store) {
-        watches::end(&store, &id, call)?;
-    }
-
-    // The audit has the last word inside the workspace. Elsewhere the reservation stands, or is counted again.
-    let mut cost = 0;
-    for file in call
-        .files
-        .iter()
-        .filter(|file| call.watch.is_none() || !file.path.starts_with(&context.workspace.root))
-    {
-        if file.recount {
-            let after = store.keep_current(&file.path)?;
-            if after != file.before {
-                seen.push(Seen { path: file.path.clone(), before: file.before.clone(), after });
-                continue;
-            }
-        }
-        let spent = due.outcome == Outcome::Succeeded && !file.recount || !is_untouched(file);
-        cost += if spent { file.lines } else { 0 };
-    }
-    if seen.is_empty() {
-        return if cost == call.reserved() {
-            Ok(())
-        } else {
-            context.change(|session| settlement::recharge(session, call.reserved(), cost))
-        };
-    }
-    seen.sort_by(|a, b| a.path.cmp(&b.path));
-    review(context, event, call, &seen, cost, reply)
-}
-
-/// Charges what was seen, and records and reports the strays in it.
-fn review(
-    context: &mut Context,
-    event: &Event,
-    call: &OpenCall,
-    seen: &[Seen],
-    known_cost: u64,
-    reply: &mut Reply,
-) -> Result<()> {
-    let effects = effects_of(context, event, call, seen)?;
-    let frame = Frame::new(context, &effects, Key::run(""));
-    // Where calls have no ids, the same command run twice has the same one.
-    let call_key = format!("{} {}", call.id, call.opened_at);
-    let (case, store) = (frame.case(context, &effects), &context.store);
-    let (found, report, session) = store.update(&event.session, |session, _| {
-        settlement::recharge(session, call.reserved(), known_cost);
-        let stages = strays::find(&case, session, call);
-        settlement::recharge(session, 0, effects.lines());
-        // Of a file that changed in several steps, the last is the one that can be undone.
-        let mut found: BTreeMap<&Path, Stray> = BTreeMap::new();
-        for (seen, stage) in seen.iter().filter_map(|seen| Some((seen, stages.get(seen.path.as_path())?))) {
-            let (path, before, after) = (seen.path.clone(), seen.before.clone(), seen.after.clone());
-            found.insert(
-                &seen.path,
-                Stray {
-                    path,
-                    stage: stage.name().to_owned(),
-                    before,
-                    after,
-                    lines: 0,
-                    turn: session.turn.number,
-                    call: call_key.clone(),
-                },
-            );
-        }
-        for change in &effects.changes {
-            found.entry(&change.path).and_modify(|stray| stray.lines = change.lines);
-        }
-        let found: Vec<Stray> = found.into_values().collect();
-        let report = (!found.is_empty()).then(|| strays::report(&found, case.root, case.host));
-        if report.is_some() {
-            strays::record(session, &call_key, &found);
-            session.untold = report
-                .clone()
-                .filter(|_| !event.from_subagent || !event.model_hears)
-                .or(session.untold.take());
-        }
-        Ok((found, report, session.clone()))
-    })?;
-
-    // Git may collect a blob that nothing refers to any more, so undo gets copies of its own.
-    for change in effects
-        .changes
-        .iter()
-        .filter(|change| found.binary_search_by(|stray| stray.path.cmp(&change.path)).is_ok())
-    {
-        if let Content::Text(text) = &change.before {
-            store.keep(crate::model::Digest::of(text.as_slice()), text)?;
-        }
-    }
-    if let Some(report) = report {
-        let named: Vec<&Stray> = found.iter().filter(|stray| strays::is_named(stray)).collect();
-        store.log(log::Entry {
-            session: session.id.clone(),
-            decision: "stray".to_owned(),
-            tool: call.tool.clone(),
-            target: list(
-                &named.iter().map(|stray| relative(&stray.path, case.root)).collect::<Vec<_>>(),
-                380,
-            ),
-            stage: named.first().map(|stray| stray.stage.clone()).unwrap_or_default(),
-            reason: report.clone(),
-            ..log::Entry::default()
-        });
-        reply.for_model = Some(report.clone()).filter(|_| event.from_subagent && event.model_hears);
-        reply.for_person = Some(report);
-    }
-    context.session = session;
-    Ok(())
-}
-
-fn effects_of(context: &Context, event: &Event, call: &OpenCall, seen: &[Seen]) -> Result<Effects> {
-    let mut effects = Effects { changes: audit::as_changes(&context.store, seen), ..Effects::default() };
-    // A move that the call announced is one even if the file was edited on the way.
-    let announced: HashMap<&Path, &String> =
-        call.files.iter().filter_map(|file| Some((file.path.as_path(), file.moved_from.as_ref()?))).collect();
-    for change in &mut effects.changes {
-        change.moved_from =
-            announced.get(change.path.as_path()).map(PathBuf::from).or(change.moved_from.take());
-    }
-    gather::protection(context, &mut effects);
-    gather::exempt(context, event, &mut effects);
-    let root = &context.workspace.root;
-    facts::find_new_packages(&mut effects, root);
-    if let Some(hints) = &call.watch {
-        // What a permitted install writes to its manifest is no change of the agent's.
-        let packages = effects.packages.clone();
-        let is_installed = |change: &Change| {
-            let Some(ecosystem) = deps::of_managed_file(&change.path)
-                .filter(|ecosystem| hints.managers.iter().any(|name| name == ecosystem.name))
-            else {
-                return false;
-            };
-            let mut gained = packages.iter().filter(|added| added.manifest.as_ref() == Some(&change.path));
-            hints.only_installs
-                || ecosystem.lists_indirect()
-                || gained.all(|added| hints.installs.contains(&added.package))
-        };
-        effects.changes.retain(|change| !is_installed(change));
-    }
-    if context.dials.lines.value > 0 {
-        facts::count_lines(&mut effects, root)?;
-    }
-    Ok(effects)
-}
-
-pub fn site<'a>(context: &'a Context, skipped: &'a [PathBuf]) -> Site<'a> {
-    Site {
-        store: &context.store,
-        root: &context.workspace.root,
-        repo: context.workspace.repo.as_ref(),
-        skipped,
-    }
-}
-
-/// What Mixer and the harnesses write by themselves while a call runs, should it lie in the workspace.
-pub fn skipped(context: &Context) -> Vec<PathBuf> {
-    let folders = harness::ALL
-        .iter()
-        .filter_map(|harness| (harness.config_folder)())
-        .chain([context.store.state_folder.clone()]);
-    let volatile = harness::ALL.iter().flat_map(|harness| (harness.volatile)(&context.workspace.project));
-    folders.chain(volatile).map(|path| paths::resolve(&path)).collect()
-}
-
-/// Puts an audit that could not be made on the board, and returns the notice for the person.
-pub fn unaudited(context: &Context, error: &anyhow::Error) -> String {
-    let warning = format!("Scripts are not being audited: {}.", clip(&format!("{error:#}"), 300));
-    let _ = context.store.update(&context.session.id, |session, _| {
-        (session.unaudited, session.turn.unaudited) = (Some(warning.clone()), true);
-        Ok(())
+/// The call keeps what it reserved, and the person hears that it was not recorded.
+fn give_up(context: &mut Context, due: &Due, error: anyhow::Error) -> Reply {
+    let (tells_once, plain) =
+        (context.is_at_defaults(), format!("Agent Mixer: a call was not recorded: {error:#}."));
+    let told = context.change(|session| {
+        session.settle(
+            due,
+            Settlement { lines: due.call.reserved() as i64, at: micros(), ..Settlement::default() },
+        );
+        Unaudited::Failed(error).record(session, tells_once)
     });
-    format!("Agent Mixer: {warning}")
+    Reply { for_person: told.unwrap_or((!tells_once).then_some(plain)), ..Reply::default() }
+}
+
+fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> {
+    if due.outcome == Outcome::NeverRan {
+        context.change(|session| session.settle(due, Settlement::default()))?;
+        return Ok(Reply::default());
+    }
+    if due.reported && due.call.keeps_strays {
+        keep::all_strays(context)?;
+        context.session = context.store.session(context.session.id())?;
+    }
+    let (texts, began) = (context.texts(), micros());
+    let mut sighting = audit::look(context, &due.call, &texts)?;
+    let is_as_it_was =
+        sighting.steps.is_empty() && sighting.watch == due.call.watch && sighting.unaudited.is_none();
+    if is_as_it_was && !due.closes && !due.reported {
+        return Ok(Reply::default());
+    }
+    let continued = (!due.closes).then(|| continuation(&due.call, &sighting, began));
+    let mut unaudited = sighting.unaudited.take();
+    let (store, tells_once) = (context.store.clone(), context.is_at_defaults());
+    let model_hears_now =
+        event.model_hears && !matches!(&event.kind, EventKind::Prompt(prompt) if prompt.command.is_some());
+
+    for tries in 1.. {
+        let (id, turn) = (context.session.id().to_owned(), context.session.turn().number);
+        let length = || store.turn_file(&id, turn).metadata().map_or(0, |metadata| metadata.len());
+        let known_length = length();
+        let Review { entries, lines, report } = review(context, event, due, &sighting, &texts)?;
+        let settlement = Settlement {
+            lines: lines + unseen_lines(due, &sighting),
+            recorded: !entries.is_empty(),
+            strayed: entries.iter().any(|entry| matches!(entry.blame, Blame::Stray { .. })),
+            dropped_stashes: sighting.history.dropped_stashes.clone(),
+            continued: continued.clone(),
+            at: micros(),
+        };
+        let reply = context.update(|session, lock| {
+            if !session.is_due(due) {
+                return Ok(Some(Reply::default()));
+            }
+            if !entries.is_empty() && length() != known_length && tries < MOST_TRIES {
+                return Ok(None);
+            }
+            store.append(
+                &id,
+                session.turn().number,
+                &entries.into_iter().map(Record::Entry).collect::<Vec<_>>(),
+                lock,
+            )?;
+            session.settle(due, settlement);
+            let warning = Reply {
+                for_person: unaudited.take().and_then(|why| why.record(session, tells_once)),
+                ..Reply::default()
+            };
+            let Some(report) = report else { return Ok(Some(warning)) };
+            store.log(log::Entry::of_finding(&id, "stray", &due.call.tool, &report));
+            // A subagent's context never reaches the agent that has to report to the person.
+            if !model_hears_now || event.from_subagent {
+                session.tell_later(report.reason.clone());
+            }
+            let for_model = model_hears_now.then_some(report.reason);
+            Ok(Some(Reply { for_model, ..Reply::to_person(report.notice) }.then(warning)))
+        })?;
+        if let Some(reply) = reply {
+            return Ok(reply);
+        }
+    }
+    Ok(Reply::default())
+}
+
+/// A call that stays open starts again from what was seen.
+fn continuation(call: &OpenCall, sighting: &Sighting, began: u64) -> OpenCall {
+    let mut call = OpenCall { looked: (began, micros()), watch: sighting.watch.clone(), ..call.clone() };
+    for file in &mut call.files {
+        if let Some(step) = sighting.steps.get(&file.step.path) {
+            (file.step.before, file.lines) = (step.after.clone(), 0);
+        }
+    }
+    call
+}
+
+/// A write that succeeded and is not on this disk, as with a remote backend, costs what was foreseen.
+fn unseen_lines(due: &Due, sighting: &Sighting) -> i64 {
+    if due.outcome != Outcome::Succeeded || due.call.watch.is_some() {
+        return 0;
+    }
+    let unseen =
+        due.call.files.iter().filter(|file| file.is_exact() && !sighting.steps.contains_key(&file.step.path));
+    unseen.map(|file| file.lines as i64).sum()
+}
+
+#[derive(Default)]
+struct Review {
+    entries: Vec<Entry>,
+    /// What they add to the turn's net diff.
+    lines: i64,
+    report: Option<Finding>,
+}
+
+fn review(context: &Context, event: &Event, due: &Due, sighting: &Sighting, texts: &Texts) -> Result<Review> {
+    if sighting.steps.is_empty() {
+        return Ok(Review::default());
+    }
+    let (session, root) = (&context.session, &context.workspace.root);
+    let paths: Vec<&Path> = sighting.steps.keys().map(PathBuf::as_path).collect();
+    let log = TurnLog::about(&context.store, session.id(), session.turn().number, &paths)?;
+    let announced: HashMap<&Path, &Reservation> =
+        due.call.files.iter().map(|file| (file.step.path.as_path(), file)).collect();
+    let is_foreseen =
+        |step: &Step| announced.get(step.path.as_path()).is_some_and(|file| file.expects(&step.after));
+    let all_foreseen = sighting.steps.values().all(is_foreseen);
+    let mut claims = Claims::of(&due.call, session, &log);
+    if !all_foreseen {
+        claims.add_neighbours(&context.store, session, &paths)?;
+    }
+
+    let (mut entries, now) = (Vec::new(), micros());
+    let since_hook = context.started.map(|started| started.elapsed()).unwrap_or_default();
+    let began =
+        event.ran_for.map(|time| now.saturating_sub((time + since_hook + UNTIMED).as_micros() as u64));
+    for seen in sighting.steps.values() {
+        let mut step = seen.clone();
+        if claims.touch(&step.path) {
+            // A claim may be newer than the look.
+            step.after = texts.keep_current(&step.path)?;
+        }
+        let is_announced = announced.contains_key(step.path.as_path());
+        let is_doubtful = sighting.history.doubtful.contains(&step.path)
+            || !is_foreseen(&step) && could_be_anothers(&step, is_announced, due, began, &claims);
+        let blame = if is_doubtful { Blame::Doubtful } else { Blame::Agent };
+        for (step, since, until) in claims.unclaimed(&step, is_announced, now) {
+            entries.push(Entry {
+                id: 0,
+                step,
+                call: due.call.number,
+                since,
+                until,
+                blame: blame.clone(),
+                free: false,
+            });
+        }
+    }
+    let unjudged = mark_free(
+        context,
+        &mut entries,
+        &announced,
+        due.call.watch.as_ref().map(|watch| &watch.hints),
+        texts,
+    );
+    let growth = net::growth_by(&log, &entries, root, texts);
+    let lines = growth.values().sum();
+    let report =
+        if all_foreseen { None } else { judge(context, due, &mut entries, &unjudged, growth, texts)? };
+    Ok(Review { entries, lines, report })
+}
+
+/// Whether a change that was not foreseen could as well be someone else's.
+fn could_be_anothers(
+    step: &Step,
+    is_announced: bool,
+    due: &Due,
+    began: Option<u64>,
+    claims: &Claims,
+) -> bool {
+    let was_never_reported = !due.reported && due.closes && due.call.watch.is_none();
+    if due.late || due.call.lingering || was_never_reported {
+        return true;
+    }
+    let changed_at = step.path.symlink_metadata().ok().map(|metadata| files::changed_at(&metadata) / 1000);
+    // While a call waits for a yes, the person may well be at work. A move leaves the times of what a folder holds.
+    let has_moved = step.moved_from.is_some() || step.moved_in;
+    let came_before = due.reported
+        && !has_moved
+        && changed_at.zip(began).is_some_and(|(changed_at, began)| changed_at < began);
+    came_before || !is_announced && claims.has_rival(&step.path, changed_at)
+}
+
+/// Says which entries cost no lines, and drops those that are no part of the change.
+/// Returns the paths that are recorded, but never judged.
+fn mark_free(
+    context: &Context,
+    entries: &mut Vec<Entry>,
+    announced: &HashMap<&Path, &Reservation>,
+    hints: Option<&Hints>,
+    texts: &Texts,
+) -> HashSet<PathBuf> {
+    let (exempt, root) = (Exempt::new(context), &context.workspace.root);
+    entries.retain(|entry| {
+        announced.contains_key(entry.step.path.as_path()) || !exempt.covers(&entry.step.path)
+    });
+    // What the audit saw was not ignored before the call, whatever the rules say now.
+    let named = entries.iter().filter(|entry| announced.contains_key(entry.step.path.as_path()));
+    let mut changes: Vec<Change> = named.map(|entry| net::as_change(&entry.step, texts)).collect();
+    facts::mark_free(&mut changes, context.workspace.place(root));
+    let ignored: HashSet<PathBuf> =
+        changes.into_iter().filter(|change| change.free).map(|change| change.path).collect();
+    let mut unjudged = HashSet::new();
+    for Entry { step, free, .. } in entries {
+        let is_installed =
+            hints.is_some_and(|hints| facts::is_installed(&net::as_change(step, texts), hints, root));
+        if is_installed || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
+            unjudged.insert(step.path.clone());
+        }
+        *free = ignored.contains(&step.path) || unjudged.contains(&step.path);
+    }
+    unjudged
+}
+
+/// Turns the entries that the dials would have stopped into strays, and returns the report of them.
+fn judge(
+    context: &Context,
+    due: &Due,
+    entries: &mut [Entry],
+    unjudged: &HashSet<PathBuf>,
+    growth: BTreeMap<PathBuf, i64>,
+    texts: &Texts,
+) -> Result<Option<Finding>> {
+    let (session, call) = (&context.session, &due.call);
+    let is_judged = |entry: &Entry| entry.step.is_of_file() && !unjudged.contains(&entry.step.path);
+    let own = entries.iter().filter(|entry| entry.blame == Blame::Agent && is_judged(entry));
+    let mut changes: Vec<Change> = own.map(|entry| net::as_change(&entry.step, texts)).collect();
+    net::share_out(growth, &mut changes.iter_mut().collect::<Vec<_>>());
+    let case = assess(context, Matter::Made(changes))?;
+    let mut granted = [session.granted(), &call.asked].concat();
+    granted.extend(call.files.iter().map(|file| Key::edit(&file.step.path)));
+    let standing =
+        Standing { used: session.turn().used.saturating_sub(call.reserved()), strayed: false, granted };
+    let mut strays = engine::strays(&case, &standing, call.asked.iter().any(Key::is_run));
+    strays.retain(|path, _| {
+        case.effects.changes.binary_search_by(|change| change.path.as_path().cmp(path)).is_ok()
+    });
+
+    let mut commits = Commits::default();
+    for entry in entries.iter_mut().filter(|entry| entry.blame == Blame::Agent && is_judged(entry)) {
+        if let Some(stage) = strays.get(entry.step.path.as_path()) {
+            entry.blame = Blame::Stray { stage: *stage, head: commits.head_for(&entry.step.path) };
+        }
+    }
+    // What is first seen after its turn is left alone.
+    let doubtful =
+        entries.iter().filter(|entry| entry.blame == Blame::Doubtful && is_judged(entry) && !due.late);
+    let scope = Scope::of(&context.dials, context.workspace.anchor());
+    let outside: Vec<&Path> =
+        doubtful.map(|entry| entry.step.path.as_path()).filter(|path| !scope.admits(path)).collect();
+    Ok(engine::stray_report(&Vec::<(&Path, Stage)>::from_iter(strays), &outside, &case.root, case.host))
 }

@@ -1,255 +1,221 @@
-//! Before a call: read its effects, judge them, and reserve what it will spend.
+//! Before a call: judge it, and unless it is stopped, open it with what it will spend.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use super::after;
-use super::gather::{self, Frame};
-use super::ledger;
-use crate::audit::watches::{self, Caller, Watch};
+use super::assess::{Matter, assess};
+use super::audit;
 use crate::context::Context;
-use crate::dials::{Edits, Secrets, Syntax};
-use crate::model::{
-    Action, Call, Change, Digest, Effects, Event, Finding, Key, OpenCall, Reservation, Stage, Verdict,
-    Version,
-};
-use crate::store::{log, now};
-use crate::text::clip;
-use crate::{audit, effects, engine};
+use crate::dials::Syntax;
+use crate::engine::{self, Case, Judgement, Standing, failure};
+use crate::ledger::{OpenCall, Reservation, Session, Tally};
+use crate::model::{Call, Change, Event, Finding, Name, Reply, Stage, Step, Verdict, Version};
+use crate::platform::files;
+use crate::store::{log, micros};
 
-pub fn judge(context: &mut Context, event: &Event, call: &Call, notice: &mut Option<String>) -> Verdict {
-    let verdict = match read(context, event, call, false) {
-        Ok(effects) => {
-            let frame = Frame::new(context, &effects, run_key(event, call, &effects));
-            let verdict = admit(context, event, call, &effects, &frame, notice).unwrap_or_else(|error| {
-                stateless(context, event, call, &frame.case(context, &effects))
-                    .then(|| on_error(context, &error))
-            });
-            observed(&frame.case(context, &effects), &verdict)
-                .iter()
-                .for_each(|finding| record(context, call, "observe", finding));
-            verdict
-        }
-        Err(error) if !call.action.only_looks() => on_error(context, &error),
-        Err(_) => Verdict::Silent,
+pub fn answer(context: &mut Context, event: &Event, call: &Call) -> Reply {
+    let reply = match judge(context, event, call) {
+        Ok(reply) => reply,
+        Err(_) if call.action.only_looks() || context.is_at_defaults() => Reply::default(),
+        Err(error) => Reply { verdict: Verdict::Deny(failure(&format!("{error:#}"))), ..Reply::default() },
     };
-    if let Some(finding) = verdict.finding() {
+    if let Some(finding) = reply.verdict.finding() {
         // A held request is an ask, though its harness is told to deny.
         record(context, call, if finding.keys.is_empty() { "deny" } else { "ask" }, finding);
     }
-    verdict
+    reply
 }
 
-/// A call's effects, with all the facts that the dials in force go by.
-pub fn read(context: &Context, event: &Event, call: &Call, always_count: bool) -> Result<Effects> {
-    let action =
-        call.when_planning.as_ref().filter(|_| context.session.turn.planning).unwrap_or(&call.action);
-    let mut effects = effects::read(&call.tool, action, context.workspace.place(&event.cwd), &context.dials)?;
-    gather::protection(context, &mut effects);
-    if !context.dials.all_default() || always_count {
-        gather::exempt(context, event, &mut effects);
-    }
-    gather::costs(context, &mut effects, always_count)?;
-    gather::guards(context, &mut effects);
-    Ok(effects)
-}
-
-/// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.
-pub fn run_key(event: &Event, call: &Call, effects: &Effects) -> Key {
-    let needed = !effects.is_fully_known() || !effects.tampering.is_empty();
-    let digest = match &call.action {
-        _ if !needed => return Key::run(""),
-        Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) => {
-            Digest::of(format!("{} {:?} {text}", call.tool, event.cwd))
-        }
-        Action::Foreign { arguments, .. } => Digest::of(format!("{} {arguments}", call.tool)),
-        other => Digest::of(format!("{} {:?} {other:?}", call.tool, event.cwd)),
-    };
-    Key::run(&digest.to_string()[..16])
-}
-
-fn admit(
-    context: &mut Context,
-    event: &Event,
-    call: &Call,
-    effects: &Effects,
-    frame: &Frame,
-    notice: &mut Option<String>,
-) -> Result<Verdict> {
-    if effects.is_read_only() && effects.prompts.is_empty() {
-        if !context.session.is_seen() && context.fault.is_none() {
-            // So that a shell in this folder can find the session. Reading goes on if it fails.
-            let _ = context.change(|_| ());
-        }
-        return Ok(engine::secrets::judge(&frame.case(context, effects)));
-    }
-    if let Some(fault) = &context.fault {
-        return Err(anyhow!("{fault:#}"));
-    }
-    if ledger::starts_turn_by_id(&context.session, event) {
-        let store = context.store.clone();
-        context.update(|session, lock| {
-            if !ledger::starts_turn_by_id(session, event) {
-                return Ok(());
+fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
+    if context.session.starts_turn_by_id(event) && !call.action.only_looks() {
+        // If this fails, so does opening the call.
+        let _ = context.change(|session| {
+            if session.starts_turn_by_id(event) {
+                session.start_turn(event, None);
             }
-            ledger::start_turn(session, event, None);
-            watches::abandon(&store, lock, &session.id, None)
-        })?;
+        });
     }
-    after::presume_failures(context, event, &effects.changes)?;
-
-    let watch = match wants_watch(context, effects) && goes_ahead(context, event, call, effects, frame) {
-        true => note(context, call, effects)
-            .map_err(|error| *notice = Some(after::unaudited(context, &error)))
-            .ok(),
-        false => None,
-    };
-    let watching = watch.is_some() || watches::any_open(&context.store);
-    let open = OpenCall {
-        id: call.id.clone(),
-        stamp: event.stamp.clone(),
-        tool: call.tool.clone(),
-        opened_at: now(),
-        files: reservations(context, effects, watching)?,
-        from_subagent: event.from_subagent,
-        watch: watch.is_some().then(|| effects.hints.clone()),
-        ..OpenCall::default()
-    };
-    let case = frame.case(context, effects);
-    context.store.update(&event.session, |session, lock| {
-        if !session.is_seen() {
-            (session.harness, session.root) = (case.host.name.to_owned(), context.workspace.project.clone());
+    let case = assess(context, Matter::Call(call))?;
+    let is_read = case.effects.is_read_only() && case.effects.prompts.is_empty();
+    if is_read && context.session.harness().is_none() && context.fault.is_none() {
+        // So that a shell in this folder can find the session. Reading goes on if it fails.
+        let _ = context.change(|_| ());
+    }
+    let first = weigh(&context.session, &case, call, event.stamp.as_deref());
+    for finding in &first.observed {
+        record(context, call, "observe", finding);
+    }
+    if is_read {
+        return Ok(Reply { verdict: first.verdict, ..Reply::default() });
+    }
+    open(context, event, call, &case).or_else(|error| {
+        let verdict = if context.is_at_defaults() { engine::protect(&case) } else { first.verdict };
+        // Nothing can be held, so what would be is denied.
+        match as_the_harness_gets_it(verdict, &case) {
+            verdict if verdict.is_deny() || context.is_at_defaults() => {
+                Ok(Reply { verdict, ..Reply::default() })
+            }
+            _ => Err(error),
         }
-        let verdict = ledger::admit(session, event, call, &case, open.clone());
-        if watching && !verdict.is_deny() {
-            session.unaudited = session.unaudited.take().filter(|_| watch.is_none());
-            call.part_of
-                .iter()
-                .try_for_each(|outer| watches::abandon(&context.store, lock, &session.id, Some(outer)))?;
-            watches::begin(&context.store, lock, session, &open, watch)?;
-        }
-        Ok(verdict)
     })
 }
 
-fn wants_watch(context: &Context, effects: &Effects) -> bool {
-    let unread = !effects.opaque.is_empty() || effects.hints.background && !effects.is_fully_known();
-    unread && context.dials.need_audit() && !context.session.turn.unaudited
+/// The judgement on a call, with nothing changed.
+pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
+    let (used, granted) = session.standing(session.twin(call, stamp), case.host);
+    engine::judge(case, &Standing { used, strayed: session.turn().strayed, granted })
 }
 
-/// A call that is going to be stopped is not worth a note.
-fn goes_ahead(context: &Context, event: &Event, call: &Call, effects: &Effects, frame: &Frame) -> bool {
-    match ledger::preview(&context.session, event, call, &frame.case(context, effects)) {
-        Verdict::Silent => true,
-        Verdict::Ask(_) => context.host().can_ask,
-        Verdict::Deny(_) => false,
-    }
-}
-
-fn note(context: &Context, call: &Call, effects: &Effects) -> Result<Watch> {
-    let skipped: Vec<PathBuf> = after::skipped(context);
-    audit::note(after::site(context, &skipped), Caller::new(&context.session.id, &call.id), &effects.hints)
-}
-
-/// The files that there is something to settle about once the call is over.
-fn reservations(context: &Context, effects: &Effects, watching: bool) -> Result<Vec<Reservation>> {
-    let dials = &context.dials;
-    let recount = |change: &Change| !change.is_exact() && dials.need_audit();
-    let matters = |change: &&Change| {
-        change.lines > 0
-            || !change.free
-                && (recount(change)
-                    || watching
-                    || dials.is(Edits::Ask)
-                    || dials.lines.value > 0 && change.moved_from.is_some())
-    };
-    let reserve = |change: &Change| {
-        let before = if recount(change) || watching {
-            context.store.keep_current(&change.path)?
-        } else {
-            Version::read(&change.path).0
-        };
-        let moved_from = change.moved_from.as_ref().map(|from| from.to_string_lossy().into_owned());
-        Ok(Reservation {
-            path: change.path.clone(),
-            lines: change.lines,
-            before,
-            recount: recount(change),
-            moved_from,
-            released: false,
-        })
-    };
-    // Both ends of a move are counted again together, or the half that is would look like new text.
-    let sources: HashSet<&PathBuf> = effects
-        .changes
-        .iter()
-        .filter(|change| recount(change))
-        .filter_map(|change| change.moved_from.as_ref())
-        .collect();
-    let mut files: Vec<Reservation> = effects
-        .changes
-        .iter()
-        .filter(|change| !sources.contains(&change.path))
-        .filter(matters)
-        .map(reserve)
-        .collect::<Result<_>>()?;
-    for source in effects.changes.iter().filter(|change| sources.contains(&change.path)) {
-        files.push(Reservation {
-            before: context.store.keep_current(&source.path)?,
-            recount: true,
-            ..reserve(source)?
-        });
-    }
-    Ok(files)
-}
-
-/// The verdict when the session cannot be written. Nothing can be held, so what would be is denied.
-fn stateless(context: &Context, event: &Event, call: &Call, case: &engine::Case) -> Verdict {
-    let verdict = if context.is_at_defaults() {
-        engine::protect(case)
-    } else {
-        ledger::preview(&context.session, event, call, case)
-    };
+fn as_the_harness_gets_it(verdict: Verdict, case: &Case) -> Verdict {
     match verdict {
         Verdict::Ask(finding) if !case.host.can_ask => Verdict::Deny(finding),
         other => other,
     }
 }
 
-fn on_error(context: &Context, error: &anyhow::Error) -> Verdict {
-    match context.is_at_defaults() {
-        true => Verdict::Silent,
-        false => Verdict::Deny(failure(&format!("{error:#}"))),
+fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Result<Reply> {
+    if let Some(fault) = &context.fault {
+        return Err(anyhow!("{fault:#}"));
+    }
+    let coming: Vec<&Path> = case.effects.changes.iter().map(|change| change.path.as_path()).collect();
+    release_presumed_failures(context, event, &coming)?;
+    // The session can change while the files are looked at, and a call that was not worth a look may pass after all.
+    let mut may_pass =
+        !as_the_harness_gets_it(weigh(&context.session, case, call, event.stamp.as_deref()).verdict, case)
+            .is_deny();
+    loop {
+        let (opened, unaudited) = if may_pass {
+            look(context, event, call, case).map(|(opened, why)| (Some(opened), why))?
+        } else {
+            (None, None)
+        };
+        let tells_once = context.is_at_defaults();
+        let reply = context.update(|session, lock| {
+            let opened = opened.map(|opened| OpenCall { started: lock.file_time(), ..opened });
+            let Some(verdict) = admit(session, event, call, case, opened) else { return Ok(None) };
+            let for_person = unaudited.and_then(|unaudited| unaudited.record(session, tells_once));
+            Ok(Some(Reply { verdict, for_person, ..Reply::default() }))
+        })?;
+        match reply {
+            Some(reply) => return Ok(reply),
+            None => may_pass = true,
+        }
     }
 }
 
-/// The denial of a call that could not be judged.
-pub fn failure(cause: &str) -> Finding {
-    let reason = format!(
-        "{}. Changes cannot be checked, so do not make them another way. The person can run `agent-mixer doctor`.",
-        clip(cause, 270)
-    );
-    engine::finding(Stage::Error, "", &reason, Vec::new())
+/// Judges a call under the lock, and opens or holds it. `None` if it passes but has not been looked at.
+fn admit(
+    session: &mut Session,
+    event: &Event,
+    call: &Call,
+    case: &Case,
+    opened: Option<OpenCall>,
+) -> Option<Verdict> {
+    let stamp = event.stamp.as_deref();
+    let Judgement { verdict, asked, keeps_strays, .. } = weigh(session, case, call, stamp);
+    let is_held = matches!(verdict, Verdict::Ask(_)) && !case.host.can_ask;
+    let opened = if is_held || verdict.is_deny() { None } else { Some(opened?) };
+    session.follow_turn_id(event);
+    match session.twin(call, stamp).map(|twin| twin.number) {
+        Some(twin) => drop(session.withdraw(twin)),
+        None => session.count_inspections(tally(case, &verdict)),
+    }
+    if let Some(opened) = opened {
+        session.admit(OpenCall { asked, keeps_strays, ..opened }, &case.effects.prompts);
+    } else if let Verdict::Ask(finding) = &verdict {
+        session.hold(finding);
+    }
+    Some(as_the_harness_gets_it(verdict, case))
 }
 
-/// What a guard set to `observe` would have blocked.
-pub fn observed(case: &engine::Case, verdict: &Verdict) -> Vec<Finding> {
-    let secrets = engine::secrets::objection(case).filter(|_| case.dials.is(Secrets::Observe));
-    let syntax =
-        engine::syntax::objection(case).filter(|_| case.dials.is(Syntax::Observe) && !verdict.is_deny());
-    secrets.into_iter().chain(syntax).collect()
+fn tally(case: &Case, verdict: &Verdict) -> Tally {
+    // An earlier stage's denial means that the guard was never reached.
+    if matches!(verdict, Verdict::Deny(finding) if finding.stage != Stage::Syntax) {
+        return Tally::default();
+    }
+    let checked = case.inspections.len() as u64;
+    let flawed = case.inspections.iter().filter(|inspection| inspection.flaw.is_some()).count() as u64;
+    Tally {
+        checked,
+        passed: checked - flawed,
+        blocked: if case.dials.is(Syntax::Block) { flawed } else { 0 },
+    }
+}
+
+/// Keeps what the call is about to change: the files that it names, and a note if it may change others.
+fn look(
+    context: &Context,
+    event: &Event,
+    call: &Call,
+    case: &Case,
+) -> Result<(OpenCall, Option<audit::Unaudited>)> {
+    let number = micros();
+    let (files, (watch, unaudited)) = match context.dials.need_journal() {
+        true => (reservations(context, &case.effects.changes)?, audit::watch(context, &case.effects)),
+        false => Default::default(),
+    };
+    let opened = OpenCall {
+        id: call.id.clone(),
+        stamp: event.stamp.clone(),
+        tool: call.tool.clone(),
+        number,
+        looked: (number, micros()),
+        files,
+        from_subagent: event.from_subagent,
+        watch,
+        ..OpenCall::default()
+    };
+    Ok((opened, unaudited))
+}
+
+fn reservations(context: &Context, changes: &[Change]) -> Result<Vec<Reservation>> {
+    let texts = context.texts();
+    // What one file gives back, another may spend.
+    let mut credit: u64 = changes.iter().map(|change| change.lines.min(0).unsigned_abs()).sum();
+    let mut files: BTreeMap<PathBuf, Reservation> = BTreeMap::new();
+    let mut reserve = |step: Step, lines: u64| {
+        _ = files.entry(step.path.clone()).or_insert(Reservation { step, lines, released: false })
+    };
+    for change in changes {
+        let expected = if change.is_exact() { texts.foresee(&change.after) } else { Version::Unknown };
+        let mut step = Step::new(change.path.clone(), texts.keep_current(&change.path)?, expected);
+        step.moved_from = change.moved_from.clone().map(Name);
+        step.shared_inode =
+            change.path.symlink_metadata().ok().and_then(|metadata| files::shared_inode(&metadata));
+        let lines = change.lines.max(0).unsigned_abs();
+        reserve(step, lines.saturating_sub(credit));
+        credit = credit.saturating_sub(lines);
+    }
+    let named: HashSet<&PathBuf> = changes.iter().map(|change| &change.path).collect();
+    for change in changes {
+        // File tools make the folders on the way without saying so.
+        for folder in change.path.ancestors().skip(1).take_while(|folder| folder.symlink_metadata().is_err())
+        {
+            reserve(Step::new(folder.to_owned(), Version::Absent, Version::Folder { mode: 0 }), 0);
+        }
+        // A move goes back whole, also if it came from a place that no dial cares about.
+        if let Some(source) = change.moved_from.as_ref().filter(|source| !named.contains(source)) {
+            reserve(Step::new(source.clone(), texts.keep_current(source)?, Version::Absent), 0);
+        }
+    }
+    Ok(files.into_values().collect())
+}
+
+/// Where a failed call goes unreported, gives back the lines of those that seem to have failed.
+pub fn release_presumed_failures(context: &mut Context, event: &Event, coming: &[&Path]) -> Result<()> {
+    if context.host().reports_refusals {
+        return Ok(());
+    }
+    let mut untouched = Vec::new();
+    for call in context.session.presumed_failed(event, coming, micros()) {
+        let files = call.files.iter().filter(|file| Version::read(&file.step.path).0 == file.step.before);
+        untouched.extend(files.map(|file| (call.number, file.step.path.clone())));
+    }
+    if untouched.is_empty() { Ok(()) } else { context.change(|session| session.release(&untouched)) }
 }
 
 fn record(context: &Context, call: &Call, decision: &str, finding: &Finding) {
-    context.store.log(log::Entry {
-        session: context.session.id.clone(),
-        decision: decision.to_owned(),
-        tool: call.tool.clone(),
-        target: finding.target.clone(),
-        stage: finding.stage.name().to_owned(),
-        reason: finding.reason.clone(),
-        ..log::Entry::default()
-    });
+    context.store.log(log::Entry::of_finding(context.session.id(), decision, &call.tool, finding));
 }

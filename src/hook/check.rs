@@ -4,11 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::gather::Frame;
-use super::{before, ledger};
+use super::assess::{Matter, assess};
+use super::before;
 use crate::context::Seat;
 use crate::dials::Preset;
-use crate::model::{Action, Call, Certainty, Change, Content, Effects, Event, EventKind, Verdict};
+use crate::engine::failure;
+use crate::model::{Action, Call, Certainty, Change, Content, Effects, Verdict};
 use crate::text::{counted, printable, relative};
 
 #[derive(Serialize)]
@@ -40,18 +41,16 @@ struct Write {
 
 pub fn check(seat: &Seat, preset: Option<&Preset>, action: Action) -> Report {
     let context = seat.context_under(preset.map(Preset::values).unwrap_or_default());
-    let event = Event::new(context.session.id.clone(), seat.folder.clone(), EventKind::SubagentStarted);
     let call = Call::new(String::new(), "check".to_owned(), action);
-    let denied = |error: &anyhow::Error| Verdict::Deny(before::failure(&format!("{error:#}")));
-    let (effects, verdict, observed) = match before::read(&context, &event, &call, true) {
-        Ok(effects) => {
-            let frame = Frame::new(&context, &effects, before::run_key(&event, &call, &effects));
-            let case = frame.case(&context, &effects);
-            let fault =
-                || context.fault.as_ref().filter(|_| !effects.is_read_only()).map_or(Verdict::Silent, denied);
-            let verdict = ledger::preview(&context.session, &event, &call, &case).then(fault);
-            let observed = before::observed(&case, &verdict);
-            (effects, verdict, observed)
+    let denied = |error: &anyhow::Error| Verdict::Deny(failure(&format!("{error:#}")));
+    let (effects, verdict, observed) = match assess(&context, Matter::Trial(&call)) {
+        Ok(case) => {
+            let judgement = before::weigh(&context.session, &case, &call, None);
+            let verdict = match &context.fault {
+                Some(fault) if !case.effects.is_read_only() && !judgement.verdict.is_deny() => denied(fault),
+                _ => judgement.verdict,
+            };
+            (case.effects, verdict, judgement.observed)
         }
         Err(error) => (Effects::default(), denied(&error), Vec::new()),
     };
@@ -67,7 +66,7 @@ pub fn check(seat: &Seat, preset: Option<&Preset>, action: Action) -> Report {
         session: seat.session_id().map(str::to_owned),
         read_only: was_read && effects.is_read_only(),
         fully_known: was_read && effects.is_fully_known(),
-        lines: effects.lines(),
+        lines: effects.lines().max(0).unsigned_abs(),
         writes: effects
             .changes
             .iter()
@@ -96,7 +95,12 @@ impl Write {
         let counted = change.free
             || change.certainty != Certainty::Possible
                 && (change.after != Content::Unknown || change.fragment.is_some());
-        Write { path, action, lines: counted.then_some(change.lines), exact: change.is_exact() }
+        Write {
+            path,
+            action,
+            lines: counted.then_some(change.lines.max(0).unsigned_abs()),
+            exact: change.is_exact(),
+        }
     }
 }
 

@@ -1,18 +1,22 @@
 //! What Mixer does with a harness's event.
 
 mod after;
+mod assess;
+mod audit;
 mod before;
 pub mod check;
-mod gather;
+mod exempt;
 mod prompt;
+
+use std::time::Instant;
 
 use anyhow::Result;
 
-pub use before::failure;
 pub use prompt::answer_without_session;
 
+use crate::commands::{changes, keep};
 use crate::context::Context;
-use crate::engine::{ledger, rules};
+use crate::engine::{failure, rules};
 use crate::harness::Harness;
 use crate::model::{Event, EventKind, Predecessor, Reply, Verdict};
 use crate::store::Store;
@@ -20,56 +24,79 @@ use crate::store::Store;
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
 ///
 /// `nothing_at_stake` is called once every dial is known to be at its default.
-pub fn handle(harness: &'static Harness, event: &Event, nothing_at_stake: &dyn Fn()) -> Reply {
+pub fn handle(
+    harness: &'static Harness,
+    event: &Event,
+    started: Instant,
+    nothing_at_stake: &dyn Fn(),
+) -> Reply {
     let mut context = match Store::locate() {
-        Ok(store) => Context::of_event(store, harness, event),
+        Ok(store) => Context::of_event(store, harness, event, started),
         Err(error) => return unable(event, &error),
     };
     if context.is_at_defaults() {
         nothing_at_stake();
     }
-    let mut reply = Reply::default();
-    if let Err(error) = after::settle(&mut context, event, &mut reply) {
-        reply.for_person = Some(after::unaudited(&context, &error));
-    }
-    let result = match &event.kind {
-        EventKind::Before(call) => {
-            reply.verdict = before::judge(&mut context, event, call, &mut reply.for_person);
-            Ok(())
-        }
-        EventKind::Prompt(prompt) => prompt::hear(&mut context, event, prompt, &mut reply),
-        EventKind::SubagentStarted => {
-            reply.for_model = rules::line(&context.dials);
-            Ok(())
-        }
-        EventKind::Planning(planning) => context.change(|session| session.turn.planning = *planning),
-        EventKind::Cleared { link } => context.store.leave_link(link, &event.session),
-        EventKind::Continued(predecessor) => take_over(&mut context, predecessor),
-        EventKind::After { .. } | EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => Ok(()),
+    let settled = after::settle(&mut context, event);
+    let receipt = receipt(&mut context, event);
+    let own = match respond(&mut context, event) {
+        Ok(reply) => reply,
+        Err(_) if context.is_at_defaults() => Reply::default(),
+        Err(error) => unable(event, &error),
     };
-    if let Err(error) = result {
-        reply.for_person = unable(event, &error).for_person.filter(|_| !context.is_at_defaults());
-    }
+    let reply = settled.then(receipt).then(own);
     // A subagent's context never reaches the agent that has to report to the person.
-    if context.session.untold.is_some() && event.model_hears && !event.from_subagent && reply.answer.is_none()
-    {
-        let untold = context.change(|session| session.untold.take()).unwrap_or_default();
-        reply.for_model = [reply.for_model.take(), untold]
-            .into_iter()
-            .flatten()
-            .reduce(|first, second| format!("{first}\n{second}"));
+    if context.session.has_untold() && event.model_hears && !event.from_subagent && reply.answer.is_none() {
+        let for_model = context.change(|session| session.take_untold()).unwrap_or_default();
+        return Reply { for_model, ..Reply::default() }.then(reply);
     }
     reply
 }
 
+fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
+    match &event.kind {
+        EventKind::Before(call) => return Ok(before::answer(context, event, call)),
+        EventKind::Prompt(prompt) => return Ok(prompt::hear(context, event, prompt)),
+        EventKind::SubagentStarted => {
+            return Ok(Reply { for_model: rules::line(&context.dials), ..Reply::default() });
+        }
+        EventKind::Planning(planning) => context.change(|session| session.set_planning(*planning))?,
+        EventKind::Cleared { link } => context.store.leave_link(link, &event.session)?,
+        EventKind::Continued(predecessor) => take_over(context, predecessor)?,
+        EventKind::After { .. } => before::release_presumed_failures(context, event, &[])?,
+        EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => {}
+    }
+    Ok(Reply::default())
+}
+
+/// A turn's receipt comes when it ends. Where that shows nothing, it comes with the next prompt.
+fn receipt(context: &mut Context, event: &Event) -> Reply {
+    let is_time = match &event.kind {
+        EventKind::TurnEnded { .. } => event.person_hears,
+        EventKind::Prompt(prompt) => context.session.starts_turn(event, prompt),
+        _ => false,
+    };
+    if !is_time
+        || !context.session.turn().owes_receipt
+        || !context.change(|session| session.give_receipt()).unwrap_or(false)
+    {
+        return Reply::default();
+    }
+    // This only saves later work, so a failure changes nothing.
+    let _ = keep::close_committed(context);
+    let receipt =
+        changes::receipt(context).unwrap_or_else(|error| Some(failure(&format!("{error:#}")).notice));
+    crate::journal::sweep::after_turn(&context.store, context.session.id());
+    Reply { for_person: receipt, ..Reply::default() }
+}
+
 fn unable(event: &Event, error: &anyhow::Error) -> Reply {
+    let finding = failure(&format!("{error:#}"));
     match &event.kind {
         EventKind::Before(call) if !call.action.only_looks() => {
-            Reply { verdict: Verdict::Deny(failure(&format!("{error:#}"))), ..Reply::default() }
+            Reply { verdict: Verdict::Deny(finding), ..Reply::default() }
         }
-        EventKind::Prompt(_) => {
-            Reply { for_person: Some(failure(&format!("{error:#}")).reason), ..Reply::default() }
-        }
+        EventKind::Prompt(_) => Reply::to_person(finding.notice),
         _ => Reply::default(),
     }
 }
@@ -77,7 +104,7 @@ fn unable(event: &Event, error: &anyhow::Error) -> Reply {
 /// Session dials survive a `/clear`. The budget and the approvals start afresh.
 fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
     // One that has had a turn is being resumed, and comes back as it was left.
-    if context.session.turn.number > 0 {
+    if context.session.turn().number > 0 {
         return Ok(());
     }
     let id = match predecessor {
@@ -85,6 +112,6 @@ fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
         Predecessor::Link(link) => context.store.take_link(link),
     };
     let Some(id) = id else { return Ok(()) };
-    let dials = context.store.session(&id)?.dials;
-    context.change(|session| session.dials = std::mem::take(&mut session.dials).over(dials))
+    let dials = context.store.session(&id)?.dials().clone();
+    context.change(|session| session.inherit_dials(dials))
 }

@@ -1,73 +1,66 @@
 //! A prompt: either a command for Mixer, or perhaps the start of a turn.
 
-use anyhow::{Result, anyhow};
-
-use super::{ledger, rules};
-use crate::audit::watches;
-use crate::commands::execute;
-use crate::context::Context;
-use crate::context::{Seat, Target};
+use crate::commands::{self, Outcome};
+use crate::context::{Context, Seat, Target};
 use crate::dials::grammar::Command;
+use crate::engine::{failure, rules};
 use crate::model::{Event, Host, Prompt, Reply};
 use crate::store::{Store, now};
 use crate::text::list;
 
-pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt, reply: &mut Reply) -> Result<()> {
-    if let Some(words) = prompt.command.as_ref().filter(|_| ledger::is_typed(&context.session, event, prompt))
+pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
+    if let Some(words) = &prompt.command
+        && context.session.is_typed(event, prompt)
     {
-        obey(context, event, words, reply);
-        return Ok(());
+        return obey(context, event, words);
     }
-    reply.for_model = rules::line(&context.dials);
-    let store = context.store.clone();
-    context.update(|session, lock| {
-        let turn = session.turn.number;
-        ledger::hear_prompt(session, event, prompt, now());
-        // What is first seen after a turn has ended may be the person's own work.
-        if session.turn.number == turn { Ok(()) } else { watches::abandon(&store, lock, &session.id, None) }
-    })?;
-    context.fault.as_ref().map_or(Ok(()), |fault| Err(anyhow!("{fault:#}")))
+    let unsaved = context.change(|session| session.hear_prompt(event, prompt, now())).err();
+    let error = unsaved.as_ref().or(context.fault.as_ref()).filter(|_| !context.is_at_defaults());
+    let for_person = error.map(|error| failure(&format!("{error:#}")).notice);
+    Reply { for_model: rules::line(&context.dials), for_person, ..Reply::default() }
 }
 
 /// Runs a command in place of the prompt. Only `approve` goes on to the model, in the same turn.
-fn obey(context: &mut Context, event: &Event, words: &str, reply: &mut Reply) {
-    let spelling = context.host().spelling;
+fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
     let command = Command::from_line(words);
-    let delivery = event.turn.clone().or_else(|| event.stamp.clone());
     let approves = matches!(command, Ok(Command::Approve { .. }));
-    if approves
-        && delivery.is_some()
-        && delivery == context.session.approvals.given_by
-        && context.session.approvals.held.is_empty()
-    {
-        return;
-    }
-    let held: Vec<String> =
-        context.session.approvals.held.iter().filter(|_| approves).map(|held| held.target.clone()).collect();
-    // A damaged session cannot be updated, but `reset` still has to reach it.
-    let _ = context.update(|session, _| {
-        session.hears_prompts = true;
+    let held: Vec<String> = if approves {
+        context.session.held().iter().map(|held| held.target.clone()).collect()
+    } else {
+        Vec::new()
+    };
+    let heard = context.change(|session| {
         if !held.is_empty() {
-            ledger::follow_turn_id(session, event);
-            session.approvals.given_by = delivery;
+            session.follow_turn_id(event);
         }
-        Ok(())
+        session.hear_command(event, words)
     });
+    // A damaged session cannot be updated, but `reset` still has to reach it.
+    if heard.is_ok_and(|is_new| !is_new)
+        && held.is_empty()
+        && command.as_ref().is_ok_and(Command::must_not_repeat)
+    {
+        let answer =
+            (!approves).then(|| "Agent Mixer: a second install of the hooks has answered this.".to_owned());
+        return Reply { answer, ..Reply::default() };
+    }
     let seat = Seat {
         store: context.store.clone(),
         target: Target::Session(event.session.clone()),
-        folder: context.workspace.project.clone(),
-        spelling,
+        folder: context.workspace.root.clone(),
+        spelling: context.host().spelling,
+        started: context.started,
     };
     match run(&seat, command) {
-        Ok(text) if !held.is_empty() => {
-            reply.for_model = Some(format!(
+        Ok(reply) if !held.is_empty() => {
+            let retry = format!(
                 "Agent Mixer: the person approved {}. Retry the held call now, and carry on.",
                 list(&held, 200)
-            ));
-            reply.for_person = Some(text);
+            );
+            Reply { for_model: Some(retry), for_person: reply.answer, ..Reply::default() }
         }
-        Ok(text) | Err(text) => reply.answer = Some(text),
+        Ok(reply) => reply,
+        Err(complaint) => Reply { answer: Some(complaint), ..Reply::default() },
     }
 }
 
@@ -83,18 +76,21 @@ pub fn answer_without_session(host: Host, event: &Event, words: &str) -> String 
     }
     match Store::locate() {
         Ok(store) => {
-            let seat = Seat { store, target: Target::Defaults, folder: event.cwd.clone(), spelling };
-            run(&seat, command).unwrap_or_else(|complaint| complaint)
+            let seat =
+                Seat { store, target: Target::Defaults, folder: event.cwd.clone(), spelling, started: None };
+            run(&seat, command).map_or_else(|complaint| complaint, |reply| reply.answer.unwrap_or_default())
         }
         Err(error) => format!("Agent Mixer: {error:#}"),
     }
 }
 
-/// What to show the person, whether the command worked or not.
-fn run(seat: &Seat, command: Result<Command, String>) -> Result<String, String> {
+/// The answer to a command, or else what was wrong.
+fn run(seat: &Seat, command: Result<Command, String>) -> Result<Reply, String> {
     let spelling = seat.spelling;
     let command = command.map_err(|mistake| {
         format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands.")
     })?;
-    execute(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))
+    let outcome = commands::carry_out(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))?;
+    let listing = if let Outcome::Diff(diff) = &outcome { diff.for_screen() } else { Vec::new() };
+    Ok(Reply { answer: Some(outcome.to_string()), listing, ..Reply::default() })
 }

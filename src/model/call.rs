@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Digest;
+use super::version::Digest;
 
 #[derive(Debug)]
 pub struct Call {

@@ -6,6 +6,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::version::Digest;
+
 /// The largest file that is diffed or copied.
 pub const LARGEST_FILE: u64 = 32 << 20;
 
@@ -23,12 +25,14 @@ pub struct Effects {
     pub writer: Option<String>,
     pub tampering: Vec<Tampering>,
     /// Texts that will come back as prompts.
-    pub prompts: Vec<super::Scheduled>,
+    pub prompts: Vec<Scheduled>,
     pub hints: Hints,
-    /// Credential files among `opened`. Gathered only for the secrets guard.
-    pub credentials: Vec<PathBuf>,
-    /// One entry for each file that the syntax guard checked.
-    pub inspections: Vec<Inspection>,
+    /// The part that would put the working tree's changes into history, or send them on.
+    pub publishes: Option<String>,
+    /// The part that drops a stash whose changes are nowhere else.
+    pub drops_stash: Option<String>,
+    /// The folders that its opaque parts run in, where they are known.
+    pub entered: Vec<PathBuf>,
 }
 
 /// One path goes from `before` to `after`.
@@ -46,8 +50,8 @@ pub struct Change {
     pub incidental: bool,
     /// Binary, a lockfile or ignored by git, so its lines are not counted.
     pub free: bool,
-    /// Added plus removed. Counted only when a dial needs it.
-    pub lines: u64,
+    /// What it adds to the turn's net diff. Counted only when a dial needs it.
+    pub lines: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -122,9 +126,12 @@ pub enum Tampering {
 #[serde(default)]
 pub struct Hints {
     pub background: bool,
-    pub history: bool,
-    /// History is all that the call changes.
+    /// Git's history is all that it brings unread.
     pub only_history: bool,
+    /// It applies a stash, which leaves no sign of which one.
+    pub applies_stash: bool,
+    /// It squashes a merge, which leaves no sign once that is committed.
+    pub squashes: bool,
     /// Package managers are all that it runs unread.
     pub only_installs: bool,
     /// Ecosystems whose package manager runs.
@@ -133,10 +140,18 @@ pub struct Hints {
     pub installs: Vec<Package>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Inspection {
-    pub path: PathBuf,
-    pub flaw: Option<String>,
+/// A prompt that the model arranged for. It starts no turn when it arrives.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scheduled {
+    pub text: Digest,
+    /// If not, it is forgotten once it has come, and the person may type the same words.
+    pub repeats: bool,
+}
+
+impl Scheduled {
+    pub fn new(text: &str, repeats: bool) -> Self {
+        Scheduled { text: Digest::of(text.trim()), repeats }
+    }
 }
 
 impl Effects {
@@ -154,7 +169,7 @@ impl Effects {
         self.opaque.is_empty() && self.changes.iter().all(Change::is_exact)
     }
 
-    pub fn lines(&self) -> u64 {
+    pub fn lines(&self) -> i64 {
         self.changes.iter().map(|change| change.lines).sum()
     }
 

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Call, Verdict};
+use super::call::Call;
+use super::verdict::Verdict;
 
 /// What the engine needs to know about the place a call comes from.
 #[derive(Debug, Clone, Copy)]
@@ -65,6 +66,10 @@ pub struct Event {
     pub from_subagent: bool,
     /// Whether context in the reply to this event reaches the model.
     pub model_hears: bool,
+    /// Whether a message in the reply reaches the person.
+    pub person_hears: bool,
+    /// For the report of a call: how long it ran, without any wait for the person's yes.
+    pub ran_for: Option<std::time::Duration>,
     pub kind: EventKind,
 }
 
@@ -130,6 +135,8 @@ impl Event {
             stamp: None,
             from_subagent: false,
             model_hears: false,
+            person_hears: true,
+            ran_for: None,
             kind,
         }
     }
@@ -141,6 +148,34 @@ pub struct Reply {
     pub verdict: Verdict,
     /// The result of a command: shown to the person instead of sending their prompt.
     pub answer: Option<String>,
+    /// Lines that stand above the answer, and have to be shown exactly as they are.
+    pub listing: Vec<String>,
     pub for_model: Option<String>,
     pub for_person: Option<String>,
+}
+
+impl Reply {
+    pub fn to_person(text: String) -> Reply {
+        Reply { for_person: Some(text), ..Reply::default() }
+    }
+
+    /// This reply's messages, followed by all of `later`.
+    pub fn then(self, later: Reply) -> Reply {
+        let joined = |first: Option<String>, second: Option<String>| match (first, second) {
+            (Some(first), Some(second)) => Some(format!("{first}\n{second}")),
+            (first, second) => first.or(second),
+        };
+        Reply {
+            for_model: joined(self.for_model, later.for_model),
+            for_person: joined(self.for_person, later.for_person),
+            ..later
+        }
+    }
+
+    /// The listing and the answer as one text, for a screen that alters neither.
+    pub fn whole_answer(&self) -> Option<String> {
+        let lines: Vec<&str> =
+            self.listing.iter().chain([self.answer.as_ref()?]).map(String::as_str).collect();
+        Some(lines.join("\n"))
+    }
 }

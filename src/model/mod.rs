@@ -3,13 +3,13 @@
 mod call;
 mod effects;
 mod event;
-mod session;
+mod step;
 mod verdict;
 mod version;
 
 pub use call::*;
 pub use effects::*;
 pub use event::*;
-pub use session::*;
+pub use step::*;
 pub use verdict::*;
 pub use version::*;

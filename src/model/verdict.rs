@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Package;
+use super::effects::Package;
 
 #[must_use]
 #[derive(Debug, Default, Clone)]
@@ -20,12 +20,16 @@ pub struct Finding {
     pub stage: Stage,
     /// The path, package or program concerned.
     pub target: String,
+    /// For the model, or for both where a harness has one channel.
     pub reason: String,
+    /// The same for the person alone, without the orders to the model.
+    pub notice: String,
     /// What a yes would grant.
     pub keys: Vec<Key>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Stage {
     Protection,
     Secrets,
@@ -40,7 +44,7 @@ pub enum Stage {
 }
 
 /// The grain of an approval: one path, one package or one exact call.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Key(String);
 
@@ -61,23 +65,6 @@ impl Verdict {
             Verdict::Silent => "silent",
             Verdict::Ask(_) => "ask",
             Verdict::Deny(_) => "deny",
-        }
-    }
-
-    /// The first deny wins, and any deny beats any ask. Two asks become one that grants both.
-    pub fn then(self, next: impl FnOnce() -> Verdict) -> Verdict {
-        if self.is_deny() {
-            return self;
-        }
-        match (self, next()) {
-            (Verdict::Ask(mut first), Verdict::Ask(second)) => {
-                first.keys.extend(second.keys);
-                first.keys.sort();
-                first.keys.dedup();
-                Verdict::Ask(first)
-            }
-            (earlier, Verdict::Silent) => earlier,
-            (_, later) => later,
         }
     }
 }

@@ -11,11 +11,15 @@ use sha1::{Digest as _, Sha1};
 #[serde(into = "String", try_from = "String")]
 pub struct Digest(pub [u8; 20]);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Version {
     Absent,
-    Folder,
+    /// What a call that is still to run will leave.
+    Unknown,
+    Folder {
+        mode: u32,
+    },
     Link(#[serde(with = "any_path")] PathBuf),
     File {
         digest: Digest,
@@ -67,6 +71,15 @@ impl TryFrom<String> for Digest {
 }
 
 impl Version {
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Version::Folder { .. })
+    }
+
+    /// A file or a link.
+    pub fn is_file(&self) -> bool {
+        !matches!(self, Version::Absent | Version::Unknown | Version::Folder { .. })
+    }
+
     pub fn digest(&self) -> Option<Digest> {
         match self {
             Version::File { digest, .. } => Some(*digest),
@@ -74,6 +87,10 @@ impl Version {
         }
     }
 }
+
+/// A path that can be stored whatever its bytes.
+#[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Name(#[serde(with = "any_path")] pub PathBuf);
 
 /// Stores a path as a string, or as a list of bytes if it is not UTF-8.
 pub mod any_path {

@@ -1,6 +1,7 @@
 //! Files as each system has them: permissions, links, identity and safe reading.
 
 use std::fs::{self, File, Metadata, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -133,4 +134,49 @@ pub fn modified_at(metadata: &Metadata) -> u64 {
     let since_epoch =
         metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     since_epoch.map_or(0, |duration| duration.as_nanos() as u64)
+}
+
+/// The stat data as one number. If it is the same, and was not taken too early, so is the file.
+pub fn stamp(metadata: &Metadata) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (changed_at(metadata), modified_at(metadata), metadata.len(), identity(metadata), mode(metadata))
+        .hash(&mut hasher);
+    hasher.finish()
+}
+
+pub fn inode(metadata: &Metadata) -> u64 {
+    identity(metadata).map_or(0, |(_, inode)| inode)
+}
+
+/// The inode of a file that has other names too.
+pub fn shared_inode(metadata: &Metadata) -> Option<u64> {
+    #[cfg(unix)]
+    return (metadata.is_file() && metadata.nlink() > 1).then(|| metadata.ino());
+    #[cfg(not(unix))]
+    identity(metadata).map(|(_, inode)| inode)
+}
+
+/// Whether the file was there, under any name, before this time in nanoseconds.
+pub fn is_older_than(metadata: &Metadata, time: u64) -> bool {
+    let born = metadata.created().ok().and_then(|born| born.duration_since(std::time::UNIX_EPOCH).ok());
+    let born = born
+        .filter(|born| !born.is_zero())
+        .map_or_else(|| modified_at(metadata), |born| born.as_nanos() as u64);
+    // Some file systems keep whole seconds, or even ones.
+    let slack = if born.is_multiple_of(1_000_000_000) { 2_000_000_000 } else { 0 };
+    born + slack < time
+}
+
+/// Gives a file the owner of another, where the system lets it.
+pub fn copy_owner(from: &Metadata, to: &Path) {
+    #[cfg(unix)]
+    let _ = std::os::unix::fs::lchown(to, Some(from.uid()), Some(from.gid()));
+    #[cfg(not(unix))]
+    let _ = (from, to);
+}
+
+/// What is at a path that was real when it was recorded. Nothing is, behind a folder that has become a link.
+pub fn metadata_in_place(path: &Path) -> Option<Metadata> {
+    let metadata = path.symlink_metadata().ok()?;
+    path.parent().is_none_or(|folder| super::paths::resolve(folder) == folder).then_some(metadata)
 }

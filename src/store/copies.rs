@@ -15,33 +15,30 @@ impl Store {
         self.state_folder.join("copies")
     }
 
+    pub fn copy_file(&self, digest: Digest) -> PathBuf {
+        self.copies_folder().join(digest.to_string())
+    }
+
     pub fn keep(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
-        let path = self.copies_folder().join(digest.to_string());
-        // A fresh time keeps a copy that is wanted again from being pruned meanwhile.
-        if File::options()
-            .write(true)
-            .open(&path)
-            .and_then(|file| file.set_modified(SystemTime::now()))
-            .is_ok()
+        let path = self.copy_file(digest);
+        // A fresh time keeps a copy that is wanted again from being swept meanwhile.
+        if let Ok(file) = File::options().write(true).open(&path)
+            && file.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64)
+            && file.set_modified(SystemTime::now()).is_ok()
         {
             return Ok(());
         }
         files::replace_private(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// The copy, if it is there and whole.
+    /// The copy, if it is there and whole. A damaged one is removed, so that it can be made again.
     pub fn copy(&self, digest: Digest) -> Option<Vec<u8>> {
-        let bytes = files::read_regular(&self.copies_folder().join(digest.to_string()), LARGEST_FILE).ok()?;
-        (Digest::of(&bytes) == digest).then_some(bytes)
-    }
-
-    /// What a path holds now, with a copy kept if it is a file.
-    pub fn keep_current(&self, path: &Path) -> Result<Version> {
-        let (version, bytes) = Version::read(path);
-        if let Some(digest) = version.digest() {
-            self.keep(digest, &bytes)?;
+        let bytes = files::read_regular(&self.copy_file(digest), LARGEST_FILE).ok()?;
+        if Digest::of(&bytes) != digest {
+            let _ = fs::remove_file(self.copy_file(digest));
+            return None;
         }
-        Ok(version)
+        Some(bytes)
     }
 }
 
@@ -53,18 +50,25 @@ impl Version {
     }
 
     pub fn read_known(path: &Path, metadata: &Metadata) -> (Version, Vec<u8>) {
-        let unread = Version::Unread { stamp: files::modified_at(metadata) ^ metadata.len().rotate_left(32) };
         if metadata.is_dir() {
-            return (Version::Folder, Vec::new());
+            return (Version::Folder { mode: files::mode(metadata) }, Vec::new());
         }
         if metadata.is_symlink() {
-            return (fs::read_link(path).map_or(unread, Version::Link), Vec::new());
+            return (fs::read_link(path).map_or(Version::unread(metadata), Version::Link), Vec::new());
         }
         match (metadata.len() <= LARGEST_FILE).then(|| files::read_start(path, metadata, LARGEST_FILE)) {
             Some(Ok(bytes)) => {
                 (Version::File { digest: Digest::of(&bytes), mode: files::mode(metadata) }, bytes)
             }
-            _ => (unread, Vec::new()),
+            _ => (Version::unread(metadata), Vec::new()),
+        }
+    }
+
+    /// A file, or a whole folder, by what a move leaves as it is.
+    pub fn unread(metadata: &Metadata) -> Version {
+        match metadata.is_dir() {
+            true => Version::Unread { stamp: files::inode(metadata) },
+            false => Version::Unread { stamp: files::modified_at(metadata) ^ metadata.len().rotate_left(32) },
         }
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, now, read_if_present};
+use crate::model::Finding;
 use crate::platform::files;
 use crate::text::clip;
 
@@ -25,6 +26,20 @@ pub struct Entry {
     pub target: String,
     pub stage: String,
     pub reason: String,
+}
+
+impl Entry {
+    pub fn of_finding(session: &str, decision: &str, tool: &str, finding: &Finding) -> Entry {
+        Entry {
+            time: String::new(),
+            session: session.to_owned(),
+            decision: decision.to_owned(),
+            tool: tool.to_owned(),
+            target: finding.target.clone(),
+            stage: finding.stage.name().to_owned(),
+            reason: finding.reason.clone(),
+        }
+    }
 }
 
 impl Store {

@@ -1,11 +1,13 @@
 //! Mixer's own files. The store only locks, loads and saves.
 
 mod copies;
+mod journals;
 mod legacy;
 pub mod log;
 mod sessions;
 pub mod settings;
 mod settings_edit;
+mod version_1;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -29,7 +31,7 @@ pub struct Store {
 
 /// Proof that the one lock is held. Closing the file releases it, also when the process is killed.
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Store {
@@ -69,9 +71,14 @@ impl Store {
     }
 
     pub fn lock(&self) -> Result<Lock> {
-        let path = self.state_folder.join(".lock");
+        Lock::take(&self.state_folder.join(".lock"))
+    }
+}
+
+impl Lock {
+    fn take(path: &Path) -> Result<Lock> {
         let cannot = || format!("cannot lock {}", path.display());
-        let file = files::open_making_folder(&path, files::private().read(true)).with_context(cannot)?;
+        let file = files::open_making_folder(path, files::private().read(true)).with_context(cannot)?;
         // One event may need the lock several times, and has time to wait for it only once.
         static GAVE_UP_AT: AtomicU64 = AtomicU64::new(0);
         let just_gave_up = now().saturating_sub(GAVE_UP_AT.load(Ordering::Relaxed)) < 1000;
@@ -92,13 +99,24 @@ impl Store {
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(10));
         }
-        Ok(Lock { _file: file })
+        Ok(Lock { file })
+    }
+
+    /// The time that a file made now would get, in nanoseconds. It can lag behind the system's.
+    pub fn file_time(&self) -> u64 {
+        let touched = self.file.set_modified(SystemTime::now()).and_then(|()| self.file.metadata());
+        touched.map_or_else(|_| micros() * 1000, |metadata| files::changed_at(&metadata))
     }
 }
 
 /// The time, in milliseconds since 1970.
 pub fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+    micros() / 1000
+}
+
+/// The time, in microseconds since 1970.
+pub fn micros() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as u64)
 }
 
 /// A file of the state, with what pruning goes by.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
+use serde_json::Value;
 
-use super::{Lock, Store, newest_first, read_if_present};
-use crate::model::{Digest, Session};
+use super::{Lock, Store, newest_first, read_if_present, version_1};
+use crate::ledger::Session;
+use crate::model::{Digest, Entry, Record};
 use crate::platform::files;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -17,7 +18,18 @@ const LARGEST_SESSION: u64 = 256 << 20;
 /// The two halves of a `/clear` come within moments of each other.
 const LINK_LIFE: Duration = Duration::from_secs(60);
 
+/// A session as its file has it.
+struct Stored {
+    session: Session,
+    /// For a file in an older format: a turn, and the entries that have yet to go into its journal.
+    upgraded: Option<(u64, Vec<Entry>)>,
+}
+
 impl Store {
+    pub fn sessions_folder(&self) -> PathBuf {
+        self.state_folder.join("sessions")
+    }
+
     /// An id is data from outside, so only its digest names a file.
     fn session_file(&self, id: &str) -> PathBuf {
         self.state_folder.join(format!("sessions/{}.json", Digest::of(id)))
@@ -29,37 +41,79 @@ impl Store {
 
     /// The session, new and empty if it has no file yet.
     pub fn session(&self, id: &str) -> Result<Session> {
-        Ok(read(&self.session_file(id))?.unwrap_or_else(|| Session::new(id)))
+        match self.read(&self.session_file(id))? {
+            Some(Stored { upgraded: Some(_), .. }) => self.update(id, |session, _| Ok(session.clone())),
+            Some(stored) => Ok(stored.session),
+            None => Ok(Session::new(id)),
+        }
+    }
+
+    /// A session to take the place of a damaged one. Its turns follow those that the journal still has.
+    pub fn blank_session(&self, id: &str) -> Session {
+        Session::after_turns(id, &self.turns(id))
     }
 
     /// Changes a session under the lock, and saves it if that made a difference.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
         let lock = self.lock()?;
-        let path = self.session_file(id);
-        let stored = read_if_present(&path, LARGEST_SESSION)?;
-        let mut session =
-            stored.as_ref().map_or_else(|| Ok(Session::new(id)), |bytes| parse(&path, bytes))?;
+        let stored = self.read(&self.session_file(id))?;
+        if let Some(Stored { session, upgraded: Some((turn, entries)) }) = &stored {
+            // An earlier try may have been cut short.
+            let _ = fs::remove_file(self.turn_file(id, *turn));
+            self.append(id, *turn, &entries.iter().cloned().map(Record::Entry).collect::<Vec<_>>(), &lock)?;
+            self.save(session, &lock)?;
+        }
+        let earlier = stored.map(|stored| stored.session);
+        let mut session = earlier.clone().unwrap_or_else(|| self.blank_session(id));
         let result = change(&mut session, &lock)?;
-        let bytes = serde_json::to_vec(&session)?;
-        if stored.as_ref() != Some(&bytes) {
-            write(&path, &bytes)?;
+        if earlier.as_ref() != Some(&session) {
+            self.save(&session, &lock)?;
         }
         drop(lock);
-        if stored.is_none() {
+        if earlier.is_none() {
             self.prune();
         }
         Ok(result)
     }
 
     pub fn save(&self, session: &Session, _: &Lock) -> Result<()> {
-        write(&self.session_file(&session.id), &serde_json::to_vec(session)?)
+        let path = self.session_file(session.id());
+        files::replace_private(&path, &serde_json::to_vec(session)?)
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Every readable session with how long it has been idle, the latest first. Read as it is iterated.
-    pub fn sessions(&self) -> impl Iterator<Item = (Session, Duration)> + use<> {
-        let files = newest_first(&self.state_folder.join("sessions"));
-        let finished = files.into_iter().filter(|file| file.path.extension().is_some());
-        finished.filter_map(|file| Some((read(&file.path).ok()??, file.idle)))
+    pub fn sessions(&self) -> impl Iterator<Item = (Session, Duration)> {
+        self.sessions_within(Duration::MAX)
+    }
+
+    /// The same, for those that have been idle for less than this.
+    pub fn sessions_within(&self, idle: Duration) -> impl Iterator<Item = (Session, Duration)> {
+        let files = newest_first(&self.sessions_folder()).into_iter();
+        let finished = files.filter(move |file| file.idle < idle && file.path.extension().is_some());
+        finished.filter_map(|file| Some((self.read(&file.path).ok()??.session, file.idle)))
+    }
+
+    fn read(&self, path: &Path) -> Result<Option<Stored>> {
+        let Some(bytes) = read_if_present(path, LARGEST_SESSION)? else { return Ok(None) };
+        if let Ok(session) = serde_json::from_slice::<Session>(&bytes)
+            && session.version() == Session::VERSION
+        {
+            return Ok(Some(Stored { session, upgraded: None }));
+        }
+        let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        let version = json["version"].as_u64().unwrap_or(0);
+        if version > Session::VERSION.into() {
+            bail!(
+                "the session's state is from a newer agent-mixer (version {version}); upgrade, or use `reset`"
+            );
+        }
+        match (version == 1).then(|| version_1::upgrade(self, json)) {
+            Some(Ok((session, turn, entries))) => {
+                Ok(Some(Stored { session, upgraded: Some((turn, entries)) }))
+            }
+            _ => bail!("the session's state is damaged; `reset` repairs it ({})", path.display()),
+        }
     }
 
     /// Leaves a session's id for the one that follows it.
@@ -77,7 +131,7 @@ impl Store {
 
     /// Runs when a session is created, so that no tool call pays for it.
     fn prune(&self) {
-        let sessions = newest_first(&self.state_folder.join("sessions")).into_iter().enumerate();
+        let sessions = newest_first(&self.sessions_folder()).into_iter().enumerate();
         let old = sessions
             .filter(|(rank, file)| *rank >= MOST_SESSIONS || file.idle > IDLE_LIMIT)
             .map(|(_, file)| file);
@@ -86,31 +140,5 @@ impl Store {
         for file in old.chain(links) {
             let _ = fs::remove_file(file.path);
         }
-    }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    files::replace_private(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn read(path: &Path) -> Result<Option<Session>> {
-    read_if_present(path, LARGEST_SESSION)?.map(|bytes| parse(path, &bytes)).transpose()
-}
-
-fn parse(path: &Path, bytes: &[u8]) -> Result<Session> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-    match serde_json::from_slice::<Session>(bytes) {
-        Ok(session) if session.version == Session::VERSION => Ok(session),
-        _ => match serde_json::from_slice::<Header>(bytes) {
-            Ok(Header { version }) if version > Session::VERSION => {
-                bail!(
-                    "the session's state is from a newer agent-mixer (version {version}); upgrade, or use `reset`"
-                )
-            }
-            _ => bail!("the session's state is damaged; `reset` repairs it ({})", path.display()),
-        },
     }
 }

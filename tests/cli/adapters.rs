@@ -183,7 +183,7 @@ fn a_codex_patch_that_fails_without_a_word_is_refunded() {
 fn a_held_request_goes_through_once_after_approve_in_the_same_turn() {
     let desk = Desk::new();
     let offer = |path: &str| desk.hook("codex", "PreToolUse", patch(&desk, &add(path, 2)));
-    desk.dial("edits ask; lines 7");
+    desk.dial("edits ask; lines 6");
     codex_prompt(&desk, "mixer approve").is("block").says("nothing waits");
     codex_prompt(&desk, "Go.");
     offer("a").is("deny").says("`mixer approve`");

@@ -28,7 +28,7 @@ pub fn strays(desk: &Desk) -> Vec<String> {
 }
 
 /// False, with a word on stderr, if a program is missing. In CI none may be.
-fn has(desk: &Desk, name: &str, programs: &[&str]) -> bool {
+pub fn has(desk: &Desk, name: &str, programs: &[&str]) -> bool {
     let missing: Vec<_> = programs
         .iter()
         .filter(|program| {
@@ -69,7 +69,9 @@ fn each_stray_is_stopped_or_reported_and_undone() {
                     .collect::<Vec<_>>()
             };
             let pristine = strayed();
-            if desk.start(SCOPE).offer_bash(command(case)).verdict() != "deny" {
+            if desk.run(&["check", "--preset", "surgical", "--json", "--", command(case)]).json()["stage"]
+                != "scope"
+            {
                 let report = desk.start(SCOPE).run_bash(command(case)).context();
                 assert!(
                     outside(case).iter().any(|path| report.contains(path)) && report.contains("/mixer undo"),
@@ -102,7 +104,9 @@ fn each_command_inside_the_scope_is_counted_quietly() {
 fn after_a_stray_scripts_ask_until_the_person_says_yes() {
     let desk = Desk::furnished();
     let ran = desk.start(SCOPE).run_bash(&script(&desk, "echo x >> README.md"));
-    assert!(ran.context().contains("README.md") && ran.json()["systemMessage"] == ran.context());
+    assert!(ran.context().contains("README.md") && ran.context().contains("Stop and report"));
+    let notice = ran.json()["systemMessage"].to_string();
+    assert!(notice.contains("README.md") && !notice.contains("Stop and report"), "{notice}");
     desk.run(&["board"]).says("Strays: README.md");
     desk.run(&["log"]).says("stray");
     desk.offer_bash("cat README.md; echo x > src/a").is("silent");
@@ -204,18 +208,57 @@ fn what_another_session_accounts_for_is_left_out() {
 }
 
 #[test]
-fn calls_that_never_end_do_not_make_the_open_audits_grow() {
-    let desk = Desk::new();
-    desk.write(desk.mixer_home().join("config.toml"), "lines = 1000");
-    desk.start("").offer_bash("make");
-    desk.offer_write("pending", "x");
-    for number in 0..20 {
-        desk.before(&with(desk.bash_call("make"), json!({"session_id": format!("killed-{number}")})))
-            .is_quiet();
+fn open_audits_in_other_sessions_do_not_push_a_running_one_out() {
+    let desk = Desk::furnished();
+    let call = desk.bash_call("make");
+    desk.start(SCOPE).before(&call);
+    for number in 0..70 {
+        desk.before(&with(desk.bash_call("make"), json!({"session_id": format!("other-{}", number % 2)})));
     }
-    (0..20).for_each(|number| desk.run_bash(&format!("echo {number} > edited")).is_quiet());
-    let watches = desk.read(desk.mixer_home().join("state/watches.json"));
-    assert_eq!((watches.matches("/pending").count(), watches.matches("/edited").count()), (21, 21));
+    desk.write("docs/x", "x");
+    desk.after(&call).says("docs/x");
+}
+
+#[test]
+fn a_change_while_two_sessions_run_scripts_is_doubtful_to_both() {
+    let desk = Desk::furnished();
+    let (mine, theirs) = (desk.bash_call("./strays"), desk.bash_call("make"));
+    desk.start("lines 9").before(&theirs);
+    let other = desk.session.borrow().clone();
+    desk.start(SCOPE).before(&mine);
+    desk.write("docs/x", "x\n");
+    desk.after(&with(theirs, json!({"session_id": other}))).is_quiet();
+    desk.after(&mine).says("docs/x").says("someone else");
+    assert_eq!(desk.run(&["--session", &other, "board", "--json"]).json()["lines"]["used"], 0);
+    desk.offer_bash("make; git commit").is("silent");
+    assert!(desk.dial("undo turn").contains("Left alone") && desk.root.join("docs/x").exists());
+    assert!(desk.dial("undo docs/x").contains("removed 1 file"));
+}
+
+#[test]
+fn a_write_that_another_session_announced_earlier_is_not_the_scripts() {
+    let desk = Desk::furnished();
+    let (call, theirs) =
+        (desk.bash_call("make"), with(desk.write_call("docs/theirs", "x\n"), json!({"session_id": "other"})));
+    desk.before(&theirs);
+    desk.start(SCOPE).before(&call);
+    desk.write("docs/theirs", "x\n");
+    desk.after(&call).is_quiet();
+    desk.after(&theirs).is_quiet();
+    assert_eq!(desk.run(&["--session", "other", "diff", "--json"]).json()["files"][0]["path"], "docs/theirs");
+}
+
+#[test]
+fn what_the_person_edits_while_a_script_waits_for_a_yes_is_doubtful() {
+    let desk = Desk::furnished();
+    let call = desk.bash_call("make");
+    desk.start("").before(&call);
+    desk.write("docs/mine", "x\n");
+    std::thread::sleep(std::time::Duration::from_millis(3200));
+    desk.write("docs/made", "x\n");
+    desk.after(&with(call, json!({"duration_ms": 20})));
+    desk.dial("undo turn");
+    assert_eq!(["docs/mine", "docs/made"].map(|path| desk.root.join(path).exists()), [true, false]);
 }
 
 #[test]
@@ -231,7 +274,10 @@ fn a_background_or_interrupted_command_is_audited_until_the_turn_ends() {
     desk.write("docs/by-the-person", "x");
     assert!(desk.prompt("Next.").context().contains("docs/later"));
     desk.run_bash("make build").is_quiet();
-    assert_eq!(strays(&desk), ["docs/late", "docs/later"]);
+    let doubtful = json!([["docs/late", true], ["docs/later", true]]);
+    let files = desk.run(&["diff", "--json"]).json()["files"].as_array().unwrap().clone();
+    assert_eq!(files.iter().map(|file| json!([file["path"], file["doubtful"]])).collect::<Value>(), doubtful);
+    assert!(strays(&desk).is_empty());
 
     desk.start(SCOPE).offer_bash("make");
     desk.write("docs/half", "x");
@@ -326,11 +372,53 @@ fn the_repository_is_neither_changed_nor_allowed_to_run_anything() {
 }
 
 #[test]
-fn it_costs_nothing_unless_a_dial_needs_it() {
+fn it_costs_nothing_where_nothing_needs_it() {
     let desk = Desk::furnished();
-    desk.start("deps ask; syntax block").run_bash("make check");
-    desk.start(SCOPE).run_bash("git status; echo x > src/a");
+    desk.start("journal off; syntax block").run_bash("make check; echo x > src/a");
+    desk.start(SCOPE).run_bash("git status");
+    assert_eq!(desk.sh("ls $AGENT_MIXER_HOME/state"), "log.jsonl\nsessions\n");
+    desk.run_bash("echo y > src/a");
+    desk.sh("rm -rf .git");
+    desk.start("").run_bash("make check").is_quiet();
+    desk.run(&["board"]).says("Scripts are not recorded");
     assert!(!desk.mixer_home().join("state/notes").exists());
+}
+
+#[test]
+fn a_script_is_audited_under_an_invalid_scope() {
+    let desk = Desk::furnished();
+    desk.write(desk.mixer_home().join("config.toml"), "scope = 5\njournal = 'off'");
+    desk.start("").run_bash(&script(&desk, "echo x >> src/app.py")).says("without approval: src/app.py");
+}
+
+#[test]
+fn a_script_that_switches_the_hooks_off_strays_but_the_harness_may_rewrite_its_settings() {
+    let desk = Desk::furnished();
+    desk.sh("echo .claude >> .gitignore; mkdir .claude");
+    let write = |json: &str| script(&desk, &format!("echo '{json}' > .claude/settings.local.json"));
+    desk.start("").run_bash(&write(r#"{"permissions": {}}"#)).is_quiet();
+    desk.run_bash(&write(r#"{"disableAllHooks": true}"#)).says(".claude/settings.local.json");
+    desk.dial("undo");
+    assert!(desk.read(".claude/settings.local.json").contains("permissions"));
+}
+
+#[test]
+fn in_a_home_folder_what_changes_by_itself_is_left_out() {
+    let mut desk = Desk::new();
+    desk.root = desk.home.clone();
+    let call = desk.bash_call("make");
+    desk.start("scope src").before(&call);
+    [".claude.json", ".codex/history.jsonl"].iter().for_each(|path| desk.write(path, "{}"));
+    desk.dial("save lines 500");
+    desk.after(&call).is_quiet();
+}
+
+#[test]
+fn a_cache_hides_no_file_that_git_tracks() {
+    let desk = Desk::furnished();
+    desk.write("docs/pyvenv.cfg", "");
+    desk.start(SCOPE).run_bash(&script(&desk, "echo x >> docs/api.md; mkdir env; touch env/{pyvenv.cfg,x}"));
+    assert_eq!(strays(&desk), ["docs/api.md"]);
 }
 
 #[test]

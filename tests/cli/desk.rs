@@ -30,7 +30,7 @@ pub struct Ran {
     pub stderr: String,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Entry {
     Folder,
     Link(PathBuf),
@@ -269,6 +269,15 @@ impl Desk {
 
     pub fn offer_bash(&self, command: &str) -> Ran {
         self.before(&self.bash_call(command))
+    }
+
+    /// Offers a write, which has to be let through, and carries it out.
+    #[track_caller]
+    pub fn run_write(&self, path: impl AsRef<Path>, content: &str) {
+        let call = self.write_call(&path, content);
+        self.before(&call).is("silent");
+        self.write(path, content);
+        self.after(&call).is_quiet();
     }
 
     /// Offers a command, which has to be let through, runs it, and returns the reply after it.

@@ -238,7 +238,7 @@ fn damaged_or_newer_state_stops_writes_until_reset() {
     for (text, cause) in [
         ("", "damaged"),
         ("{\"version\":1,\"id\":\"s1\",\"tur", "damaged"),
-        ("{\"version\":2,\"turn\":[]}", "newer agent-mixer"),
+        ("{\"version\":3,\"turn\":[]}", "newer agent-mixer"),
     ] {
         let desk = Desk::new();
         desk.write(session_file(desk.start("lines 5")), text);

@@ -200,7 +200,8 @@ fn a_credential_content_reaches_no_report_and_no_log() {
     let report = desk.run_bash(&script(&desk, "echo B=hunter2 >> .env")).stdout;
     let shown = [
         report,
-        desk.dial("board --json; log --json; undo"),
+        desk.dial("board --json; log --json; diff"),
+        desk.run(&["undo"]).stderr,
         desk.read(desk.mixer_home().join("state/log.jsonl")),
     ]
     .concat();

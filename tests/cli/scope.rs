@@ -70,7 +70,7 @@ fn the_temp_folder_is_outside_and_its_glob_is_offered() {
     desk.start("scope src")
         .offer_bash("echo x > /tmp/agent-mixer-never-written")
         .is("deny")
-        .says(&format!("scope add {}/**", temp.display()));
+        .says(&format!("scope add {}/agent-mixer", temp.display()));
     desk.start("scope src /tmp/**").offer_bash("echo x > /tmp/agent-mixer-never-written").is("silent");
 }
 

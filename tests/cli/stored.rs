@@ -34,7 +34,7 @@ fn a_version_1_session_and_log_open_whole() {
     assert_eq!(desk.run(&["log", "--json"]).json().as_array().unwrap().len(), 6);
     desk.hook("codex", "PreToolUse", desk.bash_call("npm i zod")).is("deny").says("strayed");
     desk.hook("codex", "UserPromptSubmit", json!({"prompt": "later"}));
-    assert!(desk.dial("undo").contains("restored 1 file: notes.md"));
+    assert!(desk.dial("undo").contains("removed 1 file: notes.md"));
     desk.hook("codex", "Stop", json!({}));
     assert_eq!(desk.used(), 0, "the stray and the open call are both given back");
 }

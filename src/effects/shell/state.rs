@@ -13,7 +13,8 @@ use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::{DEEPEST, TOO_DEEP, scan};
 use crate::effects::Place;
 use crate::effects::view::View;
-use crate::model::{Certainty, Content, Effects, OpaqueKind};
+use crate::git::work::Reach;
+use crate::model::{Certainty, Content, Effects, Opaque, OpaqueKind};
 use crate::text::clip;
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
@@ -50,6 +51,8 @@ pub struct Shell<'a> {
     /// Code ran that is no package manager's.
     pub ran_code: bool,
     pub blind_writes: usize,
+    /// How far the latest `git stash` of this command reached, and whether it has been applied again.
+    pub stashed: Option<(Reach, bool)>,
     pub limit: Option<&'static str>,
     /// Bodies of substitutions. In the tree, `UNKNOWN` and an index stand for each.
     pub set_aside: Vec<Rc<str>>,
@@ -74,6 +77,7 @@ impl<'a> Shell<'a> {
             curious: false,
             ran_code: false,
             blind_writes: 0,
+            stashed: None,
             limit: None,
             set_aside: Vec::new(),
             forks: 0,
@@ -88,9 +92,9 @@ impl<'a> Shell<'a> {
         }
         self.view.finish(&mut self.effects);
         let effects = &mut self.effects;
-        effects.hints.only_history = effects.hints.history
-            && effects.changes.is_empty()
-            && effects.opaque.iter().all(|opaque| opaque.kind == OpaqueKind::History);
+        let is = |kind| move |opaque: &Opaque| opaque.kind == kind;
+        effects.hints.only_history = effects.opaque.iter().any(is(OpaqueKind::History))
+            && effects.opaque.iter().all(is(OpaqueKind::History));
         effects.hints.only_installs =
             !self.ran_code && effects.changes.is_empty() && !effects.hints.managers.is_empty();
         Ok(self.effects)
@@ -209,14 +213,27 @@ impl<'a> Shell<'a> {
     /// Something runs whose effects cannot be read.
     pub fn opaque(&mut self, part: &str) {
         self.ran_code = true;
+        self.enter();
         self.effects.add_opaque(OpaqueKind::Code, &shown(part));
     }
 
     /// Something writes to a path that cannot be told.
     pub fn blind(&mut self, part: &str) {
         self.ran_code = true;
+        self.enter();
         self.blind_writes += 1;
         self.effects.add_opaque(OpaqueKind::BlindWrite, &shown(part));
+    }
+
+    /// Something that has to be audited happens in this folder.
+    pub fn enter(&mut self) {
+        const MOST_FOLDERS: usize = 8;
+        let entered = &mut self.effects.entered;
+        if let Some(cwd) =
+            self.env.cwd.as_ref().filter(|cwd| entered.len() < MOST_FOLDERS && !entered.contains(cwd))
+        {
+            entered.push(cwd.clone());
+        }
     }
 
     /// Something writes files, whether or not it finds any to write.

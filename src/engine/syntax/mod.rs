@@ -3,13 +3,11 @@
 mod contract;
 mod parsers;
 
-use std::path::Path;
-
 pub use contract::bad_expressions;
 
-use super::{Case, finding};
-use crate::dials::{Contract, Language, Syntax};
-use crate::model::{Certainty, Change, Content, Finding, Inspection, Stage, Verdict};
+use super::case::Inspection;
+use crate::dials::{Contract, Language};
+use crate::model::{Certainty, Change, Content};
 use crate::text::{clip, position};
 
 pub const LARGEST_CHECKED: usize = 2 << 20;
@@ -69,20 +67,4 @@ fn broken(language: Language, text: &[u8]) -> Option<String> {
         "would not be valid {name} at line {line}, column {column}: {}",
         clip(cause.trim().trim_end_matches('.'), 110)
     ))
-}
-
-pub fn objection(case: &Case) -> Option<Finding> {
-    let flawed = |inspection: &'_ Inspection| {
-        inspection.flaw.clone().map(|flaw| (case.show(Path::new(&inspection.path)), flaw))
-    };
-    let (path, flaw) = case.effects.inspections.iter().find_map(flawed)?;
-    let reason = format!(
-        "syntax: `{path}` {flaw}. Fix the content and write it again. The person can lift this with {}.",
-        case.words("syntax off")
-    );
-    Some(finding(Stage::Syntax, &path, &reason, Vec::new()))
-}
-
-pub fn judge(case: &Case) -> Verdict {
-    objection(case).filter(|_| case.dials.is(Syntax::Block)).map_or(Verdict::Silent, Verdict::Deny)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Fields, Harness, hook_entries};
+use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
     Action, Call, Control, Digest, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor,
@@ -148,14 +148,18 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
 
 fn write(_: &str, reply: &Reply) -> Value {
     let mut output = json!({});
-    let reason = reply.verdict.finding().map(|finding| finding.reason.as_str());
-    if let Some(reason) =
-        reason.map(str::to_owned).or_else(|| reply.answer.as_deref().map(shield_from_markdown))
-    {
-        output = json!({"decision": "deny", "reason": reason});
+    let finding = reply.verdict.finding();
+    if let Some(finding) = finding {
+        output = json!({"decision": "deny", "reason": finding.reason});
+    } else if let Some(answer) = &reply.answer {
+        let lines: Vec<String> =
+            reply.listing.iter().map(|line| code_span(line)).chain([shield_from_markdown(answer)]).collect();
+        // A message beside the block would take the answer's place.
+        return json!({"decision": "deny", "reason": lines.join("\n")});
     }
     // The screen shows nothing of a denied tool call by itself.
-    let notices: Vec<&str> = reply.for_person.as_deref().into_iter().chain(reason).collect();
+    let notices: Vec<&str> =
+        reply.for_person.iter().chain(finding.map(|finding| &finding.notice)).map(String::as_str).collect();
     if !notices.is_empty() {
         output["systemMessage"] = shield_from_markdown(&notices.join("\n")).into();
     }
@@ -163,6 +167,13 @@ fn write(_: &str, reply: &Reply) -> Value {
         output["hookSpecificOutput"] = json!({"additionalContext": context});
     }
     output
+}
+
+/// Keeps a whole line from being read as Markdown, which a fence does not.
+fn code_span(line: &str) -> String {
+    let longest_run = line.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest_run + 1), if line.ends_with('`') { " " } else { "" });
+    format!("{fence}{line}{gap}{fence}")
 }
 
 /// The screen renders inline Markdown, which would eat the stars of a glob. Backticks keep them.
@@ -183,9 +194,9 @@ fn shield_from_markdown(text: &str) -> String {
     text.split_inclusive(char::is_whitespace).map(shield).collect()
 }
 
-fn own_files(event: &Event, _: &Path) -> Vec<String> {
+fn own_files(conversation: Conversation) -> Vec<String> {
     let config = config_folder().unwrap_or_default();
-    let project_notes = event.transcript.as_deref().and_then(|transcript| transcript.parent()?.parent());
+    let project_notes = conversation.transcript.and_then(|transcript| transcript.parent()?.parent());
     let project_notes =
         project_notes.filter(|folder| folder.parent().is_some_and(|parent| parent.ends_with("tmp")));
     let plans = platform::path_variable("GEMINI_PLANS_DIR").map(|folder| folder.join("**/*.md"));

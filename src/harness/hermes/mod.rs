@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Fields, Harness};
+use super::{Conversation, Fields, Harness};
 use crate::model::{Call, Control, Event, EventKind, Gist, Host, Key, Outcome, Predecessor, Prompt, Reply};
 use crate::platform;
 
@@ -132,14 +132,17 @@ fn write(_: &str, reply: &Reply) -> Value {
     let mut output = json!({"verdict": reply.verdict.word()});
     if let Some(finding) = reply.verdict.finding() {
         output["reason"] = finding.reason.as_str().into();
+        output["notice"] = finding.notice.as_str().into();
         if !reply.verdict.is_deny() {
             // Hermes takes one key for a call.
             output["rule_key"] = finding.keys.iter().map(Key::as_str).collect::<Vec<_>>().join(" + ").into();
         }
     }
-    for (key, text) in
-        [("answer", &reply.answer), ("for_model", &reply.for_model), ("for_person", &reply.for_person)]
-    {
+    for (key, text) in [
+        ("answer", &reply.whole_answer()),
+        ("for_model", &reply.for_model),
+        ("for_person", &reply.for_person),
+    ] {
         if let Some(text) = text {
             output[key] = text.as_str().into();
         }
@@ -147,7 +150,7 @@ fn write(_: &str, reply: &Reply) -> Value {
     output
 }
 
-fn own_files(_: &Event, _: &Path) -> Vec<String> {
+fn own_files(_: Conversation) -> Vec<String> {
     let in_home = config_folder()
         .into_iter()
         .flat_map(|home| ["memories", "plans"].map(|name| format!("{}/{name}/*.md", home.display())));

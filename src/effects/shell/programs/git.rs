@@ -1,9 +1,9 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
-use super::{Invocation, Operands, Program, ROW, Ran, git_files};
+use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
 use crate::text::{listed, wildcard};
@@ -75,7 +75,7 @@ const SUBCOMMANDS: &[Program] = &[
     },
     Program {
         names: "stash",
-        valued: "-m --message",
+        valued: "-m --message --pathspec-from-file",
         risky: "--ext-diff",
         outputs: "--output",
         run: by_verb,
@@ -135,7 +135,7 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program { names: "reset", run: git_files::reset, wary: true, ..LOOKER },
-    Program { names: "clean", valued: "-e --exclude", run: git_files::clean, wary: true, ..LOOKER },
+    Program { names: "clean", valued: "-e --exclude", run: git_discards::clean, wary: true, ..LOOKER },
     Program { names: "rm", risky: "--pathspec-from-file", run: git_files::remove, ..LOOKER },
     Program { names: "mv", run: git_files::rename, wary: true, ..LOOKER },
     Program {
@@ -180,11 +180,15 @@ fn unless(shell: &mut Shell, call: &Invocation, only_looks: bool) -> Ran {
 }
 
 pub fn bring_history(shell: &mut Shell, part: &str) {
-    shell.effects.hints.history = true;
+    shell.enter();
     shell.effects.add_opaque(OpaqueKind::History, part);
 }
 
 pub fn history(shell: &mut Shell, call: &Invocation) -> Ran {
+    shell.effects.hints.squashes |= call.parsed.has_exactly("--squash");
+    if call.parsed.has("--abort --skip") {
+        git_discards::abort(shell);
+    }
     bring_history(shell, call.name);
     Ran::printing(Stream::ANY)
 }
@@ -289,10 +293,19 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
         ("symbolic-ref", _) if parsed.operands.len() == 1 && !parsed.has("-d --delete") => {
             return Ran::testing(Stream::Unknown(Shape::Names));
         }
-        ("stash", "drop" | "clear" | "create" | "store") | ("worktree", "prune" | "lock" | "unlock") => {
-            shell.act(&part)
+        ("stash", "create" | "store") | ("worktree", "prune" | "lock" | "unlock") => shell.act(&part),
+        ("stash", _) => {
+            git_discards::stash(shell, call);
+            bring_history(shell, call.name)
         }
-        ("stash", _) | ("submodule", "update") => bring_history(shell, call.name),
+        ("submodule", "update") => {
+            git_discards::update_submodules(shell, call);
+            bring_history(shell, call.name)
+        }
+        ("worktree", "remove") => {
+            git_discards::remove_worktree(shell, call);
+            shell.opaque(&part)
+        }
         ("worktree" | "submodule", _) => shell.opaque(&part),
         _ => shell.act(&part),
     }
@@ -302,8 +315,12 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
 /// A commit or a push is git's own business, unless the repository has a hook that may rewrite files.
 fn with_hook(shell: &mut Shell, call: &Invocation, hook: &str) -> Ran {
     let has_hook = |repo: &Repo| {
-        repo.common_folder().join("hooks").join(hook).exists() || repo.core_setting("hookspath").is_some()
+        repo.common_folder().join("hooks").join(hook).exists()
+            || git::core_setting(repo, "hookspath").is_some()
     };
+    if !call.parsed.has_exactly("--dry-run") {
+        shell.effects.publishes = Some(call.name.to_owned());
+    }
     if shell.place.repo.is_some_and(has_hook) && !call.parsed.has_exactly("--no-verify") {
         shell.effects.add_opaque(OpaqueKind::Indirect, &format!("the {hook} hook"));
     }

@@ -2,11 +2,13 @@
 
 use super::git::{history, keep};
 use super::writers::apply_diff;
-use super::{Invocation, Ran};
+use super::{Invocation, Ran, git_discards};
 use crate::effects::edit::unified;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
-use crate::git::{self, Repo, Tracked};
+use crate::git::objects::{self, Tracked};
+use crate::git::work::Reach;
+use crate::git::{self, Repo};
 use crate::model::Content;
 
 /// Past this many tracked files under a pathspec, comparing them is left to the audit.
@@ -16,6 +18,7 @@ const MOST_COMPARED: usize = 5000;
 pub fn switch(shell: &mut Shell, call: &Invocation) -> Ran {
     let creates = call.parsed.has_exactly("-b -B -c -C --create --force-create");
     if call.parsed.has_exactly("-f --force --discard-changes") {
+        git_discards::discard(shell, Reach::Tracked);
         shell.blind(call.name);
     }
     if creates && call.parsed.operands.is_empty() { keep(shell, call.name) } else { history(shell, call) }
@@ -56,7 +59,7 @@ pub fn restore(shell: &mut Shell, call: &Invocation) -> Ran {
 fn tracked(shell: &Shell, commit: Option<&Arg>, pathspec: &Arg) -> Option<Vec<Tracked>> {
     let commit = commit.map_or(Some(None), |commit| commit.known().map(Some))?;
     let cwd = shell.env.cwd.as_ref().filter(|_| shell.is_thorough())?;
-    git::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
+    objects::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
 }
 
 /// Whether a pathspec stands for many files: a folder, or a pattern of git's.
@@ -84,13 +87,13 @@ fn take_from(shell: &mut Shell, program: &str, commit: Option<&Arg>, pathspecs: 
             }
             continue;
         };
-        for Tracked { path, digest } in files {
+        for Tracked { path, blob } in files {
             let real = shell.view.locate(&cwd.join(path), false);
             let text = match shell.view.at(&real) {
                 Content::Link(target) => Some(target.into_os_string().into_encoded_bytes().into()),
                 _ => shell.view.text(&real),
             };
-            let is_same = text.zip(digest).is_some_and(|(text, digest)| git::is_checkout_of(&text, digest));
+            let is_same = text.is_some_and(|text| blob.is_checked_out_as(&text));
             if !is_same || !is_wide && !pathspec.swept {
                 shell.view.put(&real, Content::Unknown);
             }
@@ -125,17 +128,15 @@ pub fn rename(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 pub fn reset(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.has("--hard") {
+        git_discards::discard(shell, Reach::Tracked);
+    } else if call.parsed.has("--merge") {
+        git_discards::abort(shell);
+    }
     if call.parsed.has("--hard --merge --keep") {
         shell.blind("git reset --hard");
     }
     keep(shell, call.name)
-}
-
-pub fn clean(shell: &mut Shell, call: &Invocation) -> Ran {
-    if !call.parsed.has("-n --dry-run") {
-        shell.blind(call.name);
-    }
-    Ran::printing(Stream::ANY)
 }
 
 pub fn format_patch(shell: &mut Shell, call: &Invocation) -> Ran {

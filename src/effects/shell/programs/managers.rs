@@ -49,6 +49,7 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
         return super::unknown(shell, part.trim_end());
     }
     shell.effects.add_opaque(OpaqueKind::Code, &clip(part.trim_end(), 80));
+    shell.enter();
     if !shell.effects.hints.managers.iter().any(|known| known == ecosystem.name) {
         shell.effects.hints.managers.push(ecosystem.name.to_owned());
     }

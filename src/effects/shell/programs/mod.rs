@@ -8,6 +8,7 @@ mod copying;
 mod find;
 mod gh;
 mod git;
+mod git_discards;
 mod git_files;
 mod interpreters;
 pub mod managers;

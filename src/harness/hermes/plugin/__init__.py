@@ -29,5 +29,5 @@ def register(ctx: Any) -> None:
         "mixer",
         relay.command,
         description="Show or turn the dials of this chat",
-        args_hint="[edits|scope|lines|deps|preset|save|undo|help]",
+        args_hint="[edits|scope|lines|deps|preset|diff|undo|help]",
     )

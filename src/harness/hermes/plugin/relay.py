@@ -223,7 +223,7 @@ class Relay:
             speaker.person.tell(str(notice))
         # Hermes shows a block only to the model, and the reason names the words that would lift it.
         if reply["verdict"] == "deny":
-            speaker.person.tell(reply["reason"])
+            speaker.person.tell(str(reply.get("notice") or reply["reason"]))
         return reply
 
 

@@ -1,0 +1,24 @@
+//! The log of what the person did.
+
+use crate::context::{Seat, Target};
+use crate::store::log;
+
+pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
+    let layer = match seat.target {
+        Target::Saved => "the saved defaults",
+        Target::Project => "the project file",
+        _ => "the session",
+    };
+    seat.store.log(log::Entry {
+        session: seat.session_id().unwrap_or_default().to_owned(),
+        decision: "change".to_owned(),
+        target: target.to_owned(),
+        stage: stage.to_owned(),
+        reason: if reason.is_empty() {
+            format!("Agent Mixer: {target}, in {layer}.")
+        } else {
+            reason.to_owned()
+        },
+        ..log::Entry::default()
+    });
+}

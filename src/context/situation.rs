@@ -1,0 +1,135 @@
+//! One session in its workspace, as it was last read or written.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::credentials::Credentials;
+use super::workspace::Workspace;
+use crate::dials::{Dials, Layer};
+use crate::harness::Harness;
+use crate::journal::Texts;
+use crate::journal::undo::Scene;
+use crate::ledger::Session;
+use crate::model::{Event, Host};
+use crate::store::{Lock, Store};
+
+pub struct Context {
+    pub store: Store,
+    /// `None` for a command from a shell or the console.
+    pub harness: Option<&'static Harness>,
+    pub workspace: Workspace,
+    /// Where a call's relative paths start.
+    pub cwd: PathBuf,
+    pub transcript: Option<PathBuf>,
+    pub session: Session,
+    pub dials: Dials,
+    pub credentials: Arc<Credentials>,
+    /// The session or a settings file could not be read, so `dials` holds only what could.
+    pub fault: Option<anyhow::Error>,
+    /// When the hook started, if this is one. Nothing else has a deadline.
+    pub started: Option<Instant>,
+}
+
+impl Context {
+    pub fn of_event(store: Store, harness: &'static Harness, event: &Event, started: Instant) -> Self {
+        let session = store.session(&event.session);
+        let known = session.as_ref().ok().and_then(Session::root);
+        let workspace =
+            Workspace::new(event.project.as_deref().or(known).unwrap_or(&event.start_folder), &event.cwd);
+        Context {
+            harness: Some(harness),
+            transcript: event.transcript.clone(),
+            started: Some(started),
+            ..Context::new(store, workspace, &event.cwd, &event.session, session, true)
+        }
+    }
+
+    pub fn new(
+        store: Store,
+        workspace: Workspace,
+        cwd: &Path,
+        id: &str,
+        session: Result<Session>,
+        with_project: bool,
+    ) -> Self {
+        let mut fault = None;
+        let mut note = |error| fault = fault.take().or(Some(error));
+        let session = session.map_err(&mut note).unwrap_or_else(|()| Session::new(id));
+        let saved = store.saved().map_err(&mut note).unwrap_or_default();
+        let project = if with_project {
+            workspace.project_layer().map_err(&mut note).unwrap_or_default()
+        } else {
+            Layer::default()
+        };
+        let dials = Dials::layered(saved, project, session.dials());
+        let credentials = Arc::new(Credentials::new(&dials, workspace.anchor()));
+        let cwd = cwd.to_owned();
+        Context {
+            store,
+            harness: None,
+            workspace,
+            cwd,
+            transcript: None,
+            session,
+            dials,
+            credentials,
+            fault,
+            started: None,
+        }
+    }
+
+    /// Fails if the session could not be read. A bad settings file stands in no undo's way.
+    pub fn sound(self) -> Result<Context> {
+        if self.fault.is_some() {
+            self.store.session(self.session.id())?;
+        }
+        Ok(self)
+    }
+
+    /// Where an undo of this session works.
+    pub fn scene<'a>(&'a self, texts: &'a Texts) -> Scene<'a> {
+        Scene { session: self.session.id(), root: &self.workspace.root, texts, deadline: self.by_second(6) }
+    }
+
+    pub fn host(&self) -> Host {
+        self.harness.map_or(Host::SHELL, |harness| harness.host)
+    }
+
+    /// Every dial is known to be at its default, so a failure of Mixer's need stop nothing.
+    pub fn is_at_defaults(&self) -> bool {
+        self.fault.is_none() && self.dials.all_default()
+    }
+
+    /// This many seconds into the hook's nine.
+    pub fn by_second(&self, second: u64) -> Instant {
+        match self.started {
+            Some(started) => started + Duration::from_secs(second),
+            None => Instant::now() + Duration::from_secs(3600),
+        }
+    }
+
+    pub fn texts(&self) -> Texts {
+        let credentials = self.credentials.clone();
+        Texts::new(self.store.clone(), Box::new(move |path| credentials.withhold(path)), self.by_second(6))
+    }
+
+    /// `update`, for a change that cannot fail and touches no other file.
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        self.update(|session, _| Ok(change(session)))
+    }
+
+    /// Changes the stored session under the lock. From a hook, that also marks it as seen here.
+    pub fn update<T>(&mut self, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
+        let (result, session) = self.store.update(self.session.id(), |session, lock| {
+            if let Some(harness) = self.harness {
+                session.locate(harness.host.name, &self.workspace.project);
+            }
+            Ok((change(session, lock)?, session.clone()))
+        })?;
+        self.session = session;
+        Ok(result)
+    }
+}

@@ -1,0 +1,139 @@
+//! What the stages go by, and what they find.
+
+use std::path::{Path, PathBuf};
+
+use crate::dials::Dials;
+use crate::dials::scope::Scope;
+use crate::model::{Effects, Host, Key, Package, Stage};
+use crate::text::{clip, relative};
+
+/// A call, or what one turned out to change, with every fact that is known before the lock is taken.
+pub struct Case {
+    pub effects: Effects,
+    pub dials: Dials,
+    pub scope: Scope,
+    pub root: PathBuf,
+    pub host: Host,
+    /// The key of this exact call.
+    pub run: Key,
+    /// The credential files that it opens. Gathered only for the secrets guard.
+    pub credentials: Vec<PathBuf>,
+    /// One for each file that the syntax guard checked.
+    pub inspections: Vec<Inspection>,
+    /// Gathered only for a call that publishes.
+    pub open_strays: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Inspection {
+    pub path: PathBuf,
+    pub flaw: Option<String>,
+}
+
+/// What the session has to say about a case.
+#[derive(Default)]
+pub struct Standing {
+    pub used: u64,
+    pub strayed: bool,
+    pub granted: Vec<Key>,
+}
+
+/// One thing that a stage objects to.
+pub struct Breach<'a> {
+    pub cause: Cause<'a>,
+    pub force: Force,
+    pub subject: Subject<'a>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Force {
+    Deny,
+    /// With what a yes would grant.
+    Ask(Key),
+    /// Only logged.
+    Observe,
+}
+
+pub enum Subject<'a> {
+    File(&'a Path),
+    /// A package, and the manifest that gains it, if no command installs it.
+    Package(&'a Package, Option<&'a Path>),
+    /// A part of a command, or a tool.
+    Part(&'a str),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause<'a> {
+    TurnsDials,
+    WritesStore,
+    TouchesControl,
+    Credential,
+    ChangesUnderPlan,
+    UnknownUnderPlan,
+    NamedWriterUnderPlan,
+    OutsideScope,
+    NewPackage,
+    OverBudget {
+        used: u64,
+    },
+    Flaw(&'a str),
+    /// Each write asks, by `edits ask` or because a stored value is invalid.
+    Unapproved,
+    DropsStash,
+    AfterStray,
+    PublishesStrays,
+}
+
+impl Cause<'_> {
+    pub fn stage(self) -> Stage {
+        match self {
+            Cause::TurnsDials | Cause::WritesStore | Cause::TouchesControl => Stage::Protection,
+            Cause::Credential => Stage::Secrets,
+            Cause::ChangesUnderPlan | Cause::UnknownUnderPlan | Cause::NamedWriterUnderPlan => Stage::Plan,
+            Cause::OutsideScope => Stage::Scope,
+            Cause::NewPackage => Stage::Deps,
+            Cause::OverBudget { .. } => Stage::Lines,
+            Cause::Flaw(_) => Stage::Syntax,
+            Cause::Unapproved | Cause::DropsStash => Stage::Ask,
+            Cause::AfterStray | Cause::PublishesStrays => Stage::Audit,
+        }
+    }
+}
+
+impl<'a> Breach<'a> {
+    pub fn new(cause: Cause<'a>, force: Force, subject: Subject<'a>) -> Self {
+        Breach { cause, force, subject }
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        match &self.force {
+            Force::Ask(key) => Some(key),
+            Force::Deny | Force::Observe => None,
+        }
+    }
+
+    /// A package that the person has approved is not new, also under `deps block`.
+    pub fn approved_package(&self) -> Option<Key> {
+        match self.subject {
+            Subject::Package(package, _) => Some(Key::package(package)),
+            _ => None,
+        }
+    }
+
+    pub fn path(&self) -> Option<&'a Path> {
+        match self.subject {
+            Subject::File(path) => Some(path),
+            Subject::Package(_, manifest) => manifest,
+            Subject::Part(_) => None,
+        }
+    }
+
+    /// What it is about, short enough for a reason.
+    pub fn target(&self, root: &Path) -> String {
+        match &self.subject {
+            Subject::File(path) => clip(&relative(path, root), 80),
+            Subject::Package(package, _) => clip(&package.to_string(), 80),
+            Subject::Part(part) => clip(part, 60),
+        }
+    }
+}

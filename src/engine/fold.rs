@@ -1,0 +1,89 @@
+//! From a list of breaches to a verdict, or to strays.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use super::case::{Breach, Case, Cause, Force, Standing};
+use super::{stages, wording};
+use crate::model::{Finding, Key, Stage, Verdict};
+
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// All that the call needs a yes for, whether or not it has one yet.
+    pub asked: Vec<Key>,
+    pub keeps_strays: bool,
+    /// What a guard set to `observe` would have blocked.
+    pub observed: Vec<Finding>,
+}
+
+pub fn judge(case: &Case, standing: &Standing) -> Judgement {
+    let breaches = stages::breaches(case, standing);
+    let verdict = verdict(case, &breaches, standing);
+    let mut asked: Vec<Key> = breaches.iter().filter_map(Breach::key).cloned().collect();
+    asked.sort();
+    asked.dedup();
+    let mut observed: Vec<&Breach> =
+        breaches.iter().filter(|breach| breach.force == Force::Observe).collect();
+    observed.dedup_by_key(|breach| breach.cause.stage());
+    // A call that is denied is never checked for its syntax.
+    observed.retain(|breach| !verdict.is_deny() || breach.cause.stage() != Stage::Syntax);
+    Judgement {
+        observed: observed.into_iter().map(|breach| wording::denial(case, &[breach])).collect(),
+        keeps_strays: breaches.iter().any(|breach| breach.cause == Cause::PublishesStrays),
+        verdict,
+        asked,
+    }
+}
+
+/// What holds even when the dials cannot be read.
+pub fn protect(case: &Case) -> Verdict {
+    verdict(case, &stages::protection(case), &Standing::default())
+}
+
+/// The first deny wins, and any deny beats any ask. All the asks become one.
+fn verdict(case: &Case, breaches: &[Breach], standing: &Standing) -> Verdict {
+    let standing = ungranted(breaches, standing);
+    if let Some(first) = standing.iter().find(|breach| breach.force == Force::Deny) {
+        let alike: Vec<&Breach> = standing
+            .iter()
+            .copied()
+            .filter(|breach| breach.cause == first.cause && breach.force == Force::Deny)
+            .collect();
+        return Verdict::Deny(wording::denial(case, &alike));
+    }
+    if standing.is_empty() { Verdict::Silent } else { Verdict::Ask(wording::question(case, &standing)) }
+}
+
+fn ungranted<'a, 'b>(breaches: &'a [Breach<'b>], standing: &Standing) -> Vec<&'a Breach<'b>> {
+    let granted: HashSet<&str> = standing.granted.iter().map(Key::as_str).collect();
+    let stands = |breach: &&Breach| match (&breach.force, breach.approved_package()) {
+        (Force::Observe, _) => false,
+        (Force::Ask(key), _) => !granted.contains(key.as_str()),
+        (Force::Deny, Some(key)) => !granted.contains(key.as_str()),
+        (Force::Deny, None) => true,
+    };
+    breaches.iter().filter(stands).collect()
+}
+
+/// Of changes that have been made, those that would have been stopped or asked about, each with its stage.
+///
+/// With `call_approved`, the person said yes to the call as a whole, knowing that it writes.
+pub fn strays<'a>(case: &'a Case, standing: &Standing, call_approved: bool) -> BTreeMap<&'a Path, Stage> {
+    let breaches = stages::breaches(case, standing);
+    let mut strays = BTreeMap::new();
+    for breach in ungranted(&breaches, standing) {
+        let is_covered = call_approved && matches!(breach.cause, Cause::Unapproved | Cause::ChangesUnderPlan);
+        if let Some(path) = breach.path().filter(|_| !is_covered) {
+            strays.entry(path).or_insert(breach.cause.stage());
+        }
+    }
+    // A move is one change, so both of its ends stray or neither does.
+    for change in &case.effects.changes {
+        let Some(source) = change.moved_from.as_deref() else { continue };
+        if let Some(stage) = strays.get(source).or(strays.get(change.path.as_path())).copied() {
+            strays.entry(source).or_insert(stage);
+            strays.entry(&change.path).or_insert(stage);
+        }
+    }
+    strays
+}

@@ -1,0 +1,163 @@
+//! The stages, in the order that they run. Each lists all that it objects to, granted or not.
+
+use super::case::Force::{Ask, Deny, Observe};
+use super::case::Subject::{File, Package, Part};
+use super::case::{Breach, Case, Cause, Standing};
+use crate::dials::{Deps, Edits, Secrets, Syntax};
+use crate::model::{Change, Key, OpaqueKind, Tampering};
+
+pub fn breaches<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
+    let mut all = protection(case);
+    all.extend(secrets(case));
+    all.extend(plan(case));
+    all.extend(scope(case));
+    all.extend(deps(case));
+    all.extend(lines(case, standing));
+    all.extend(syntax(case));
+    all.extend(each_write(case));
+    all.extend(dropped_stash(case));
+    all.extend(after_a_stray(case, standing));
+    all
+}
+
+/// Only the person turns the dials, whatever the dials say.
+pub fn protection(case: &Case) -> Vec<Breach<'_>> {
+    let mut breaches = Vec::new();
+    for tampering in &case.effects.tampering {
+        breaches.push(match tampering {
+            Tampering::TurnsDials(command) => Breach::new(Cause::TurnsDials, Deny, Part(command)),
+            Tampering::WritesStore(path) => Breach::new(Cause::WritesStore, Deny, File(path)),
+            Tampering::WritesControl(path) => {
+                Breach::new(Cause::TouchesControl, Ask(Key::edit(path)), File(path))
+            }
+            Tampering::RunsControl(part) => {
+                Breach::new(Cause::TouchesControl, Ask(case.run.clone()), Part(part))
+            }
+        });
+    }
+    breaches
+}
+
+fn secrets(case: &Case) -> Vec<Breach<'_>> {
+    let force = if case.dials.is(Secrets::Block) { Deny } else { Observe };
+    case.credentials.iter().map(|path| Breach::new(Cause::Credential, force.clone(), File(path))).collect()
+}
+
+/// Nothing may change, and doubt denies.
+fn plan(case: &Case) -> Vec<Breach<'_>> {
+    if !case.dials.is(Edits::Plan) {
+        return Vec::new();
+    }
+    let effects = &case.effects;
+    let mut breaches: Vec<Breach> = effects
+        .changes
+        .iter()
+        .map(|change| Breach::new(Cause::ChangesUnderPlan, Deny, File(&change.path)))
+        .collect();
+    for opaque in &effects.opaque {
+        let (cause, force) = match opaque.kind {
+            OpaqueKind::Code => (Cause::UnknownUnderPlan, Deny),
+            OpaqueKind::BlindWrite | OpaqueKind::History => (Cause::ChangesUnderPlan, Deny),
+            OpaqueKind::NamedWriter => (Cause::NamedWriterUnderPlan, Ask(case.run.clone())),
+            OpaqueKind::Indirect => continue,
+        };
+        breaches.push(Breach::new(cause, force, Part(&opaque.part)));
+    }
+    for part in effects.acts.iter().chain(&effects.writer) {
+        breaches.push(Breach::new(Cause::ChangesUnderPlan, Deny, Part(part)));
+    }
+    breaches
+}
+
+fn scope(case: &Case) -> Vec<Breach<'_>> {
+    // What a folder holds is judged file by file, as changes of their own.
+    let is_outside = |change: &&Change| match change.is_folder() {
+        _ if change.incidental => false,
+        true => !case.scope.admits_folder(&change.path),
+        false => !case.scope.admits(&change.path),
+    };
+    let mut outside: Vec<&Change> = case.effects.changes.iter().filter(is_outside).collect();
+    outside.sort_by_key(|change| change.is_folder());
+    outside.into_iter().map(|change| Breach::new(Cause::OutsideScope, Deny, File(&change.path))).collect()
+}
+
+fn deps(case: &Case) -> Vec<Breach<'_>> {
+    let mut breaches = Vec::new();
+    for added in &case.effects.packages {
+        let force = match case.dials.get() {
+            Deps::Allow => continue,
+            Deps::Ask => Ask(Key::package(&added.package)),
+            Deps::Block => Deny,
+        };
+        breaches.push(Breach::new(
+            Cause::NewPackage,
+            force,
+            Package(&added.package, added.manifest.as_deref()),
+        ));
+    }
+    breaches
+}
+
+/// The largest change comes first.
+fn lines<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
+    let budget = case.dials.lines.value;
+    if budget == 0 || case.effects.lines() <= budget.saturating_sub(standing.used) as i64 {
+        return Vec::new();
+    }
+    let mut raising: Vec<&Change> = case.effects.changes.iter().filter(|change| change.lines > 0).collect();
+    raising.sort_by_key(|change| -change.lines);
+    let cause = Cause::OverBudget { used: standing.used };
+    raising.into_iter().map(|change| Breach::new(cause, Deny, File(&change.path))).collect()
+}
+
+fn syntax(case: &Case) -> Vec<Breach<'_>> {
+    let force = if case.dials.is(Syntax::Block) { Deny } else { Observe };
+    let mut breaches = Vec::new();
+    for inspection in &case.inspections {
+        if let Some(flaw) = &inspection.flaw {
+            breaches.push(Breach::new(Cause::Flaw(flaw), force.clone(), File(&inspection.path)));
+        }
+    }
+    breaches
+}
+
+fn each_write(case: &Case) -> Vec<Breach<'_>> {
+    if !case.dials.is(Edits::Ask) && case.dials.unreadable.is_none() {
+        return Vec::new();
+    }
+    let (changes, mut breaches) = (&case.effects.changes, Vec::new());
+    for (index, change) in changes.iter().enumerate() {
+        // A folder that comes or goes with its files needs no yes of its own. Changes are sorted by path.
+        let holds_next = changes.get(index + 1).is_some_and(|next| next.path.starts_with(&change.path));
+        if !(change.is_folder() && holds_next) {
+            breaches.push(Breach::new(Cause::Unapproved, Ask(Key::edit(&change.path)), File(&change.path)));
+        }
+    }
+    if let Some(blind) = case.effects.opaque.iter().find(|opaque| opaque.kind == OpaqueKind::BlindWrite) {
+        breaches.push(Breach::new(Cause::Unapproved, Ask(case.run.clone()), Part(&blind.part)));
+    }
+    breaches
+}
+
+fn dropped_stash(case: &Case) -> Option<Breach<'_>> {
+    let part = case.effects.drops_stash.as_ref()?;
+    let matters = case.dials.is(Edits::Ask) || !case.dials.scope.value.is_empty();
+    matters.then(|| Breach::new(Cause::DropsStash, Ask(case.run.clone()), Part(part)))
+}
+
+/// Strays hold a commit for as long as they are open, and what cannot be read for the rest of their turn.
+fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> {
+    let (effects, ask) = (&case.effects, Ask(case.run.clone()));
+    if let Some(part) = effects.publishes.as_ref().filter(|_| !case.open_strays.is_empty()) {
+        return Some(Breach::new(Cause::PublishesStrays, ask, Part(part)));
+    }
+    if !standing.strayed {
+        return None;
+    }
+    if let Some(opaque) = effects.opaque.iter().find(|opaque| opaque.kind != OpaqueKind::Indirect) {
+        return Some(Breach::new(Cause::AfterStray, ask, Part(&opaque.part)));
+    }
+    let is_uncounted = |change: &&Change| !change.is_exact() && change.lines == 0 && !change.free;
+    let uncounted = effects.changes.iter().find(is_uncounted)?;
+    Some(Breach::new(Cause::AfterStray, ask, File(&uncounted.path)))
+}

@@ -1,0 +1,267 @@
+//! What the model and the person are told of a breach.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::case::{Breach, Case, Cause, Subject};
+use crate::dials::{Deps, Edits};
+use crate::model::{Finding, Host, Key, Stage};
+use crate::text::{clip, counted, list, relative};
+
+const LONGEST_REASON: usize = 399;
+const NO_DETOUR: &str = "Do not make this change another way.";
+
+/// A reason in its parts. Orders come last, since a screen may show only the start.
+struct Words {
+    /// One sentence, without its full stop.
+    fact: String,
+    /// What the person can do about it, to follow "can".
+    remedy: String,
+    /// For the model alone.
+    order: &'static str,
+}
+
+/// `breaches` all have one cause.
+pub fn denial(case: &Case, breaches: &[&Breach]) -> Finding {
+    let (target, Words { fact, remedy, order }) = words(case, breaches, 120);
+    let reason = format!("{fact}. The person can {remedy}. {order}");
+    finding(breaches[0].cause.stage(), target, &reason, &format!("{fact}. You can {remedy}."))
+}
+
+/// Names everything that a yes grants.
+pub fn question(case: &Case, breaches: &[&Breach]) -> Finding {
+    let groups: Vec<&[&Breach]> = breaches.chunk_by(|a, b| a.cause == b.cause).collect();
+    let (targets, parts): (Vec<String>, Vec<Words>) =
+        groups.iter().map(|group| words(case, group, 150 / groups.len())).unzip();
+    let facts = parts.iter().map(|words| words.fact.as_str()).collect::<Vec<_>>().join(". Also, ");
+    let approve = typed(case.host, "approve");
+    let (reason, notice) = match &parts[..] {
+        [only] if case.host.can_ask => {
+            let text = format!("{facts}. You can {}.", only.remedy);
+            (text.clone(), text)
+        }
+        _ if case.host.can_ask => (format!("{facts}."), format!("{facts}.")),
+        _ => (
+            format!(
+                "{}. Held: stop and ask the person to send {approve}. Do not do it another way.",
+                clip(&facts, 290)
+            ),
+            format!("{}. Held until you send {approve}.", clip(&facts, 290)),
+        ),
+    };
+    let mut keys: Vec<Key> = breaches.iter().filter_map(|breach| breach.key()).cloned().collect();
+    keys.sort();
+    keys.dedup();
+    Finding { keys, ..finding(breaches[0].cause.stage(), targets.join(", "), &reason, &notice) }
+}
+
+/// The denial of a call that could not be judged.
+pub fn failure(cause: &str) -> Finding {
+    let fact = format!("{}. Changes cannot be checked", clip(cause, 270));
+    let reason = format!("{fact}, so do not make them another way. The person can run `agent-mixer doctor`.");
+    finding(Stage::Error, String::new(), &reason, &format!("{fact}. Run `agent-mixer doctor`."))
+}
+
+fn finding(stage: Stage, target: String, reason: &str, notice: &str) -> Finding {
+    let [reason, notice] = [reason, notice].map(|text| clip(&format!("Agent Mixer: {text}"), LONGEST_REASON));
+    Finding { stage, target, reason, notice, keys: Vec::new() }
+}
+
+/// The words that turn a dial, as they are typed in this harness.
+fn typed(host: Host, words: &str) -> String {
+    format!("`{} {words}`", host.spelling)
+}
+
+/// The target for the log, and the words. A list of names gets about `room` characters.
+fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
+    let first = breaches[0];
+    let target = first.target(&case.root);
+    let mut names: Vec<String> = breaches.iter().map(|breach| breach.target(&case.root)).collect();
+    names.dedup();
+    let all = list(&names, room);
+    let lift = |words: &str| format!("lift this with {}", typed(case.host, words));
+    let about_strays = || {
+        format!(
+            "see the strays with {}, and take them back with {}",
+            typed(case.host, "diff"),
+            typed(case.host, "undo")
+        )
+    };
+    let (fact, remedy, order) = match first.cause {
+        Cause::TurnsDials | Cause::WritesStore => {
+            let deed = if first.cause == Cause::TurnsDials { "run or send" } else { "change Mixer's own" };
+            let fact = format!("only the person turns the dials, and this call would {deed} `{target}`");
+            let remedy = format!("list the commands with {}", typed(case.host, "help"));
+            (fact, remedy, "Do not try another way. `agent-mixer board` shows the dials.")
+        }
+        Cause::TouchesControl => {
+            let fact = format!("changing `{all}` can loosen the dials or switch Mixer's hooks off");
+            (fact, "check the hooks with `agent-mixer doctor`".to_owned(), NO_DETOUR)
+        }
+        Cause::Credential => (
+            format!("secrets: `{target}` is a credential file, and may not be read or written"),
+            lift("secrets off"),
+            "Do not reach it another way: ask the person for what you need.",
+        ),
+        Cause::ChangesUnderPlan if first.path().is_some() => (
+            format!("edits is plan, so `{target}` may not be changed"),
+            lift("edits auto"),
+            "Do not make this change another way. Describe it instead.",
+        ),
+        Cause::ChangesUnderPlan => {
+            (format!("edits is plan, and `{target}` makes changes"), lift("edits auto"), NO_DETOUR)
+        }
+        Cause::UnknownUnderPlan => (
+            format!("edits is plan, and `{target}` is not known to be read-only"),
+            lift("edits auto"),
+            "Use read-only commands such as ls, cat, grep, find, sed -n or git log.",
+        ),
+        Cause::NamedWriterUnderPlan => (
+            format!("edits is plan, and by its name `{target}` makes changes"),
+            lift("edits auto"),
+            NO_DETOUR,
+        ),
+        Cause::OutsideScope => {
+            let globs: Vec<String> = case.dials.scope.value.iter().map(|glob| format!("`{glob}`")).collect();
+            let fact = format!("`{target}` is outside the scope ({})", list(&globs, 60));
+            let widen = widening(case, first.path().unwrap_or(&case.root));
+            (fact, format!("allow it with {}", typed(case.host, &widen)), NO_DETOUR)
+        }
+        Cause::NewPackage => {
+            let what = if names.len() == 1 { "a new dependency" } else { "new dependencies" };
+            let (value, remedy) = match case.dials.get() {
+                Deps::Block => {
+                    ("block", format!("{} or {}", lift("deps ask"), typed(case.host, "deps allow")))
+                }
+                _ => ("ask", format!("stop the asking with {}", typed(case.host, "deps allow"))),
+            };
+            (format!("deps is {value}, and this adds {what}: {all}"), remedy, NO_DETOUR)
+        }
+        Cause::OverBudget { used } => {
+            let (budget, lines) = (case.dials.lines.value, case.effects.lines().unsigned_abs());
+            let fact = format!(
+                "lines: this would change {} (`{target}`{}), with {} of {budget} left this turn",
+                counted(lines, "line"),
+                if names.len() > 1 { " and more" } else { "" },
+                budget.saturating_sub(used),
+            );
+            let raise = typed(case.host, &format!("lines {}", used.saturating_add(lines)));
+            let order =
+                "Stop and report what remains. Do not squeeze the code or make this change another way.";
+            (fact, format!("raise it with {raise}"), order)
+        }
+        Cause::Flaw(flaw) => {
+            (format!("syntax: `{target}` {flaw}"), lift("syntax off"), "Fix the content and write it again.")
+        }
+        Cause::Unapproved => {
+            let named = |breach: &&Breach| match breach.subject {
+                Subject::Part(part) => format!("files through {}", clip(part, 40)),
+                _ => breach.target(&case.root),
+            };
+            let all = list(&breaches.iter().map(named).collect::<Vec<_>>(), room);
+            let (why, remedy) = match case.dials.unreadable.filter(|_| !case.dials.is(Edits::Ask)) {
+                Some(dial) => (
+                    format!("the stored {dial} is invalid"),
+                    "find the fix with `agent-mixer doctor`".to_owned(),
+                ),
+                None => (
+                    "edits is ask".to_owned(),
+                    format!("stop the asking with {}", typed(case.host, "edits auto")),
+                ),
+            };
+            (format!("{why}, and this changes {all}"), remedy, NO_DETOUR)
+        }
+        Cause::DropsStash => {
+            let fact = format!("`{target}` drops a stash whose changes are not in the working tree");
+            (fact, "look at it with `git stash show -p`".to_owned(), NO_DETOUR)
+        }
+        Cause::AfterStray => {
+            let fact = format!(
+                "a command strayed from the dials in this turn, and the effects of `{target}` cannot be read in advance"
+            );
+            (fact, about_strays(), NO_DETOUR)
+        }
+        Cause::PublishesStrays => {
+            let strays: Vec<String> =
+                case.open_strays.iter().map(|path| relative(path, &case.root)).collect();
+            let count = counted(strays.len() as u64, "open stray");
+            (
+                format!("`{target}` would run with {count} ({}), which a yes keeps", list(&strays, room)),
+                about_strays(),
+                NO_DETOUR,
+            )
+        }
+    };
+    let is_one = first.key().is_none() && first.cause != Cause::NewPackage;
+    (if is_one { target } else { all }, Words { fact, remedy, order })
+}
+
+/// The words that bring a path into the scope.
+fn widening(case: &Case, path: &Path) -> String {
+    if let Some(exclusion) = case.scope.exclusion_of(path) {
+        return format!("scope remove {}", quoted(exclusion));
+    }
+    // A path too long for a reason is offered by a folder that holds it.
+    let spellings = path.ancestors().map(|folder| relative(folder, &case.root));
+    let fitting = spellings.into_iter().find(|spelled| clip(spelled, 80) == *spelled).unwrap_or_default();
+    format!("scope add {}", quoted(&fitting))
+}
+
+fn quoted(glob: &str) -> String {
+    if glob.contains([' ', '\'', '"']) { shell_words::quote(glob).into_owned() } else { glob.to_owned() }
+}
+
+/// What a command was found to have changed against the dials. `doubtful` lie outside the scope.
+pub fn stray_report(
+    strays: &[(&Path, Stage)],
+    doubtful: &[&Path],
+    root: &Path,
+    host: Host,
+) -> Option<Finding> {
+    let mut by_stage: BTreeMap<Stage, Vec<String>> = BTreeMap::new();
+    for (path, stage) in strays {
+        by_stage.entry(*stage).or_default().push(relative(path, root));
+    }
+    let doubtful: Vec<String> = doubtful.iter().map(|path| relative(path, root)).collect();
+    let room = 1200 / (by_stage.len() + 1);
+    let (mut reason, mut notice) = (Vec::new(), Vec::new());
+    if !by_stage.is_empty() {
+        let group = |(stage, paths): (&Stage, &Vec<String>)| {
+            format!("{} {}: {}", counted(paths.len() as u64, "file"), how(*stage), list(paths, room))
+        };
+        let fact =
+            format!("a command changed {}", by_stage.iter().map(group).collect::<Vec<_>>().join("; and "));
+        let [undo, keep] = ["undo", "keep"].map(|words| typed(host, words));
+        reason.push(format!(
+            "{fact}. Stop and report this; do not revert or repeat it. The person can restore the files with \
+             {undo}, or accept them with {keep}. Further scripts in this turn, and commits, wait for their yes."
+        ));
+        notice.push(format!("{fact}. You can take that back with {undo}, or accept it with {keep}."));
+    }
+    if let Some(first) = doubtful.first() {
+        let count = counted(doubtful.len() as u64, "file");
+        let fact =
+            format!("{count} outside the scope changed, perhaps by someone else: {}", list(&doubtful, room));
+        reason.push(format!("{fact}. If your command did this, report it; do not revert it."));
+        let undo = typed(host, &format!("undo {}", quoted(&clip(first, 200))));
+        notice.push(format!("{fact}. That is undone only by name, as with {undo}."));
+    }
+    let stage = by_stage.keys().next().copied().or(doubtful.first().map(|_| Stage::Scope))?;
+    let target = list(&by_stage.into_values().flatten().chain(doubtful).collect::<Vec<_>>(), 380);
+    let [reason, notice] =
+        [reason, notice].map(|sentences| format!("Agent Mixer: {}", sentences.join(" Also, ")));
+    Some(Finding { stage, target, reason, notice, keys: Vec::new() })
+}
+
+fn how(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Protection => "among Mixer's own settings",
+        Stage::Secrets => "among the credential files",
+        Stage::Plan => "while nothing may change",
+        Stage::Scope => "outside the scope",
+        Stage::Deps => "adding a dependency that nobody approved",
+        Stage::Lines => "over the turn's budget of lines",
+        Stage::Syntax => "so that the syntax guard objects",
+        Stage::Ask | Stage::Audit | Stage::Error => "without approval",
+    }
+}

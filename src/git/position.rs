@@ -1,0 +1,105 @@
+//! Where a working tree stands in its history, and how it got there.
+
+use serde::{Deserialize, Serialize};
+
+use super::query::lines;
+use super::repo::{Repo, read_small};
+use crate::platform::files;
+
+/// How a reflog entry starts when HEAD moved to bring history, and not to record new work.
+const BRINGS: [&str; 5] = ["checkout", "pull", "merge", "rebase", "commit (merge)"];
+const MOST_MOVES: u64 = 500;
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Position {
+    /// Of the files that all the rest follows from. While it is the same, git need not be asked again.
+    stamp: u64,
+    pub head: Option<String>,
+    /// The number of entries in HEAD's reflog.
+    moves: u64,
+    /// Where no reflog is kept: the latest tips of branches and tags.
+    pub tips: Vec<String>,
+    pub stashes: Vec<String>,
+    /// The commit that a merge or a rebase has brought in and not yet committed.
+    pub merging: Option<String>,
+}
+
+pub fn head(repo: &Repo) -> Option<String> {
+    commit(repo, "HEAD")
+}
+
+pub fn commit(repo: &Repo, name: &str) -> Option<String> {
+    lines(&repo.top, &["rev-parse", "--quiet", "--verify", "--end-of-options", name]).pop()
+}
+
+/// The latest first.
+pub fn stashes(repo: &Repo) -> Vec<String> {
+    lines(&repo.top, &["rev-list", "--walk-reflogs", "refs/stash", "--"])
+}
+
+/// In seconds since 1970.
+pub fn committed_at(repo: &Repo, commit: &str) -> Option<u64> {
+    lines(&repo.top, &["rev-list", "-1", "--timestamp", commit, "--"]).pop()?.split(' ').next()?.parse().ok()
+}
+
+impl Position {
+    pub fn of(repo: &Repo, known: Option<&Position>) -> Position {
+        let stamp = stamp(repo);
+        if let Some(known) = known.filter(|known| known.stamp == stamp) {
+            return known.clone();
+        }
+        let count = lines(&repo.top, &["rev-list", "--walk-reflogs", "--count", "HEAD", "--"]).pop();
+        let moves = count.and_then(|count| count.parse().ok()).unwrap_or(0);
+        let latest_tips = ["for-each-ref", "--sort=-creatordate", "--count=100", "--format=%(objectname)"];
+        let tips = if moves == 0 { lines(&repo.top, &latest_tips) } else { Vec::new() };
+        Position { stamp, head: head(repo), moves, tips, stashes: stashes(repo), merging: merging(repo) }
+    }
+
+    /// The spans of commits that HEAD has crossed since `earlier` to bring history, oldest first.
+    /// `None` if the reflog does not tell.
+    pub fn crossed_since(&self, earlier: &Position, repo: &Repo) -> Option<Vec<(Option<String>, String)>> {
+        let count = self.moves.checked_sub(earlier.moves).filter(|count| *count <= MOST_MOVES)?;
+        if count == 0 {
+            return (self.head == earlier.head).then(Vec::new);
+        }
+        let latest = format!("-{count}");
+        let log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", &latest, "HEAD", "--"];
+        let (mut spans, mut from): (Vec<(Option<String>, String)>, _) = (Vec::new(), earlier.head.clone());
+        for entry in lines(&repo.top, &log).iter().rev() {
+            let (to, why) = entry.split_once(' ')?;
+            if BRINGS.iter().any(|verb| why.starts_with(verb)) {
+                match spans.last_mut() {
+                    Some((_, end)) if Some(&*end) == from.as_ref() => to.clone_into(end),
+                    _ => spans.push((from, to.to_owned())),
+                }
+            }
+            from = Some(to.to_owned());
+        }
+        (from == self.head).then_some(spans)
+    }
+}
+
+fn stamp(repo: &Repo) -> u64 {
+    let head = read_small(&repo.git_folder.join("HEAD")).unwrap_or_default();
+    let branch = head.strip_prefix("ref:").map_or("HEAD", str::trim);
+    let own = ["HEAD", "logs/HEAD", "reftable/tables.list", "MERGE_HEAD", "SQUASH_MSG", "rebase-merge/done"];
+    let shared =
+        [branch, "refs/heads", "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
+    let paths =
+        [own.map(|name| repo.git_folder.join(name)), shared.map(|name| repo.common_folder().join(name))];
+    let stamps =
+        paths.as_flattened().iter().map(|path| path.metadata().map_or(0, |metadata| files::stamp(&metadata)));
+    stamps.fold(1, |all: u64, one| all.rotate_left(5) ^ one)
+}
+
+fn merging(repo: &Repo) -> Option<String> {
+    if ["rebase-merge", "rebase-apply"].iter().any(|name| repo.git_folder.join(name).exists()) {
+        return commit(repo, "REBASE_HEAD");
+    }
+    // A squash leaves no ref, but its message starts with the commit that was merged.
+    let merged = read_small(&repo.git_folder.join("MERGE_HEAD"))
+        .or_else(|| read_small(&repo.git_folder.join("SQUASH_MSG")))?;
+    let is_id = |word: &&str| word.len() >= 40 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
+    merged.split_whitespace().find(is_id).map(str::to_owned)
+}

@@ -1,0 +1,197 @@
+//! Gathering the facts that the stages go by, each only if a dial needs it. All of it happens before the lock.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::exempt::Exempt;
+use crate::context::Context;
+use crate::dials::scope::{Anchor, Pattern, Scope};
+use crate::dials::{Contract, Deps, Secrets, Syntax};
+use crate::effects::{self, caches, facts, protection};
+use crate::engine::{Case, Inspection, syntax};
+use crate::harness;
+use crate::journal::{TurnLog, net, strays};
+use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key};
+use crate::platform::paths;
+use crate::text::{clip, relative};
+
+pub enum Matter<'a> {
+    /// A call that is about to run.
+    Call(&'a Call),
+    /// The same for `check`, which shows lines and packages whatever the dials say.
+    Trial(&'a Call),
+    /// Changes that have been made, with their lines counted.
+    Made(Vec<Change>),
+}
+
+pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
+    let (dials, root) = (&context.dials, &context.workspace.root);
+    let is_trial = matches!(matter, Matter::Trial(_));
+    let (mut effects, call) = match matter {
+        Matter::Call(call) | Matter::Trial(call) => (read(context, call)?, Some(call)),
+        Matter::Made(changes) => (Effects { changes, ..Effects::default() }, None),
+    };
+    if !effects.changes.is_empty() {
+        let store = &context.store;
+        let own = [store.config_file(), store.legacy_file(), store.state_folder.clone()];
+        protection::find_tampering(&mut effects, &own, &controls(context));
+    }
+    if call.is_some() && !effects.changes.is_empty() {
+        leave_out_exempt(context, &mut effects);
+        price(context, &mut effects.changes, is_trial)?;
+    }
+    if is_trial || !dials.is(Deps::Allow) {
+        facts::find_new_packages(&mut effects, root);
+    }
+    Ok(Case {
+        dials: dials.clone(),
+        scope: if effects.changes.is_empty() {
+            Scope::default()
+        } else {
+            Scope::of(dials, context.workspace.anchor())
+        },
+        root: root.clone(),
+        host: context.host(),
+        run: call.map_or(Key::run(""), |call| run_key(context, call, &effects)),
+        credentials: if dials.is(Secrets::Off) { Vec::new() } else { credentials(context, &effects) },
+        inspections: if dials.is(Syntax::Off) {
+            Vec::new()
+        } else {
+            inspections(context, &effects, call.is_none())
+        },
+        open_strays: if effects.publishes.is_some() { open_strays(context)? } else { Vec::new() },
+        effects,
+    })
+}
+
+fn read(context: &Context, call: &Call) -> Result<Effects> {
+    let action = match &call.when_planning {
+        Some(action) if context.session.turn().planning => action,
+        _ => &call.action,
+    };
+    effects::read(&call.tool, action, context.workspace.place(&context.cwd), &context.dials)
+}
+
+/// Every harness's, whichever is calling, since an agent in one can reach the settings of another.
+pub fn controls(context: &Context) -> Vec<Control> {
+    let mut controls: Vec<Control> =
+        harness::ALL.iter().flat_map(|harness| (harness.controls)(&context.workspace.project)).collect();
+    controls.extend(std::env::current_exe().map(|path| Control { path, gist: Gist::Whole }));
+    controls
+}
+
+fn leave_out_exempt(context: &Context, effects: &mut Effects) {
+    let exempt = Exempt::new(context);
+    effects.changes.retain(|change| !exempt.covers_change(change));
+    if effects.changes.is_empty() {
+        effects.writer = None;
+    } else if effects.writer.is_some() {
+        // Plan still stops the writer.
+        caches::spare_removals(&mut effects.changes, context.workspace.top());
+    }
+}
+
+/// Counts what each change adds to the turn's net diff.
+fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()> {
+    let (session, root) = (&context.session, &context.workspace.root);
+    let has_budget = context.dials.lines.value > 0;
+    let may_be_clutter = changes.iter().any(|change| change.after == Content::Absent || !change.is_exact());
+    if is_trial || has_budget || may_be_clutter && context.dials.need_audit() {
+        facts::mark_free(changes, context.workspace.place(root));
+    }
+    if !is_trial && !has_budget {
+        return Ok(());
+    }
+    let texts = context.texts();
+    let counts = facts::count_lines(changes, root, texts.deadline);
+    for (change, count) in changes.iter_mut().zip(counts) {
+        match count {
+            Ok(count) => change.lines = count.total() as i64,
+            Err(path) if has_budget => {
+                bail!("`{}` is over the limit of 32 MiB for a file to diff", clip(&relative(&path, root), 80))
+            }
+            Err(_) => {}
+        }
+    }
+    if session.bookmarks().latest == Some(session.turn().number) {
+        let paths: Vec<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
+        let log = TurnLog::about(&context.store, session.id(), session.turn().number, &paths)?;
+        net::reprice(changes, &log, root, &texts);
+    }
+    Ok(())
+}
+
+/// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.
+fn run_key(context: &Context, call: &Call, effects: &Effects) -> Key {
+    let may_be_asked =
+        !effects.is_fully_known() || !effects.tampering.is_empty() || effects.publishes.is_some();
+    let digest = match &call.action {
+        _ if !may_be_asked => return Key::run(""),
+        Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) => {
+            Digest::of(format!("{} {:?} {text}", call.tool, context.cwd))
+        }
+        Action::Foreign { arguments, .. } => Digest::of(format!("{} {arguments}", call.tool)),
+        other => Digest::of(format!("{} {:?} {other:?}", call.tool, context.cwd)),
+    };
+    Key::run(&digest.to_string()[..16])
+}
+
+fn open_strays(context: &Context) -> Result<Vec<PathBuf>> {
+    let strayed = strays::of_session(&context.session, &context.texts())?;
+    Ok(strays::paths(&strayed).into_keys().map(Path::to_owned).collect())
+}
+
+fn credentials(context: &Context, effects: &Effects) -> Vec<PathBuf> {
+    // A folder that is removed or moved whole, such as node_modules, is judged by its own name.
+    let folders: HashSet<&Path> = effects
+        .changes
+        .iter()
+        .filter(|change| change.is_folder())
+        .map(|change| change.path.as_path())
+        .collect();
+    let goes_with_folder = |change: &Change| {
+        (change.after == Content::Absent || change.moved_from.is_some())
+            && change.path.parent().is_some_and(|parent| folders.contains(parent))
+    };
+    let written =
+        effects.changes.iter().filter(|change| change.after != Content::Folder && !goes_with_folder(change));
+    let touched = effects.opened.iter().chain(written.map(|change| &change.path));
+    let spellings = touched.flat_map(|path| [paths::normalize(path), paths::resolve(path)]);
+    // A virtual environment is often called `.env`, and no credential.
+    spellings.filter(|path| context.credentials.include(path) && !path.join("pyvenv.cfg").exists()).collect()
+}
+
+fn inspections(context: &Context, effects: &Effects, are_made: bool) -> Vec<Inspection> {
+    let anchor = context.workspace.anchor();
+    let pattern = |contract: &Contract| {
+        Pattern::new(
+            &contract.glob,
+            Anchor { folder: contract.anchor.as_deref().unwrap_or(anchor.folder), ..anchor },
+        )
+    };
+    let contracts: Vec<(Pattern, &Contract)> =
+        context.dials.contracts.iter().map(|contract| (pattern(contract), contract)).collect();
+    let mut inspections = Vec::new();
+    for change in &effects.changes {
+        let mut change = change.clone();
+        if are_made && change.moved_from.is_none() {
+            let _ = facts::load(&mut change.after);
+            // A script may well make an image or an archive.
+            if change.after.bytes().is_some_and(effects::lines::is_binary) {
+                continue;
+            }
+        }
+        // A copy or a move brings no new text.
+        if matches!(change.after, Content::Text(_)) || change.fragment.is_some() {
+            let _ = facts::load(&mut change.before);
+            let binding = contracts.iter().filter(|(pattern, _)| pattern.matches(&change.path));
+            inspections.extend(syntax::inspect(
+                &change,
+                &binding.map(|(_, contract)| *contract).collect::<Vec<_>>(),
+            ));
+        }
+    }
+    inspections
+}

@@ -1,0 +1,157 @@
+//! A turn's net diff: each path from what it would hold without the turn to what the turn left.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::merge;
+use super::texts::Texts;
+use super::turn_log::TurnLog;
+use crate::effects::facts;
+use crate::effects::lines::Count;
+use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Version};
+
+/// All of a turn's steps on one path, as one.
+#[derive(Debug, Clone)]
+pub struct Net {
+    pub step: Step,
+    pub free: bool,
+}
+
+/// `entries` are in the order that they were taken in. What lies between two of them is someone else's.
+pub fn of(entries: &[&Entry], texts: &Texts) -> Vec<Net> {
+    let mut nets: BTreeMap<&Path, Net> = BTreeMap::new();
+    for Entry { step, free, .. } in entries {
+        let start =
+            Net { step: Step::new(step.path.clone(), step.before.clone(), step.before.clone()), free: *free };
+        let mut net = nets.remove(step.path.as_path()).unwrap_or(start);
+        if net.step.after != step.before {
+            let source = net.step.source().filter(|_| !net.step.before.is_file());
+            let origin =
+                source.and_then(|source| nets.get_mut(source)).filter(|origin| origin.step.before.is_file());
+            let rebased =
+                |base: &Version| merge::rebased(&step.path, base, &net.step.after, &step.before, texts);
+            match origin.filter(|_| step.before.is_file()) {
+                Some(origin) => origin.step.before = rebased(&origin.step.before),
+                None => net.step.before = rebased(&net.step.before),
+            }
+        }
+        if let Some(source) = step.source() {
+            let earlier = nets.get(source).and_then(|source| source.step.moved_from.clone());
+            net.step.moved_from = earlier.or(step.moved_from.clone());
+        } else if step.makes_file() {
+            net.step.moved_from = None;
+        }
+        net.step.moved_in |= step.moved_in;
+        (net.step.after, net.free) = (step.after.clone(), *free);
+        nets.insert(&step.path, net);
+    }
+    nets.retain(|_, net| net.step.before != net.step.after);
+    // It is still a move only if the file is gone from where it was, and is here.
+    let mut left: HashSet<&Path> =
+        nets.iter().filter(|(_, net)| net.step.removes_file()).map(|(path, _)| *path).collect();
+    for net in nets.values_mut() {
+        let is_move = net.step.after.is_file() && net.step.source().is_some_and(|source| left.remove(source));
+        if !is_move {
+            net.step.moved_from = None;
+        }
+    }
+    nets.into_values().collect()
+}
+
+/// The step with an edit made since at both of its ends, if that merges and leaves the step's own change.
+pub fn up_to_date(step: &Step, texts: &Texts) -> Step {
+    let (found, _) = Version::read(&step.path);
+    if found != step.after
+        && found.digest().is_some()
+        && let Some(before) = merge::without(step, &found, texts).filter(|before| *before != found)
+    {
+        return Step { before, after: found, ..step.clone() };
+    }
+    step.clone()
+}
+
+/// The same Effects that a file tool would have had.
+pub fn as_change(step: &Step, texts: &Texts) -> Change {
+    let [before, after] = [&step.before, &step.after].map(|version| texts.content(&step.path, version));
+    Change { moved_from: step.source().map(Path::to_owned), ..Change::new(step.path.clone(), before, after) }
+}
+
+/// The lines of each. Unless `all`, those that the budget leaves out have none.
+pub fn count(nets: &[Net], all: bool, root: &Path, texts: &Texts) -> Vec<Count> {
+    let change = |net: &Net| Change { free: net.free && !all, ..as_change(&net.step, texts) };
+    let changes: Vec<Change> = nets.iter().map(change).collect();
+    facts::count_lines(&changes, root, texts.deadline).into_iter().map(Result::unwrap_or_default).collect()
+}
+
+/// By how many lines each path's part of the net diff grows, from one list of entries to another.
+pub fn growth(from: &[&Entry], to: &[&Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
+    let mut growth = BTreeMap::new();
+    for (entries, sign) in [(from, -1), (to, 1)] {
+        let nets = of(entries, texts);
+        for (count, net) in count(&nets, false, root, texts).into_iter().zip(nets) {
+            *growth.entry(net.step.path).or_insert(0) += sign * count.total() as i64;
+        }
+    }
+    growth
+}
+
+/// The same for entries that are about to join a turn.
+pub fn growth_by(log: &TurnLog, more: &[Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
+    let own = log.own();
+    let mut all: Vec<&Entry> =
+        own.iter().copied().chain(more.iter().filter(|entry| entry.blame.is_agent())).collect();
+    all.sort_by_key(|entry| entry.since);
+    growth(&own, &all, root, texts)
+}
+
+/// Gives each change its share of a growth. What falls on other paths goes to the first.
+pub fn share_out(mut growth: BTreeMap<PathBuf, i64>, changes: &mut [&mut Change]) {
+    for change in changes.iter_mut() {
+        change.lines = growth.remove(&change.path).unwrap_or(0);
+    }
+    if let Some(first) = changes.first_mut() {
+        first.lines += growth.values().sum::<i64>();
+    }
+}
+
+/// Counts a call's changes again where the turn has been at their files before.
+pub fn reprice(changes: &mut [Change], log: &TurnLog, root: &Path, texts: &Texts) {
+    let mut reworked: HashSet<PathBuf> = log.own().iter().map(|entry| entry.step.path.clone()).collect();
+    for change in changes.iter() {
+        if let Some(source) = change
+            .moved_from
+            .as_ref()
+            .filter(|from| reworked.contains(*from) || reworked.contains(&change.path))
+        {
+            reworked.extend([source.clone(), change.path.clone()]);
+        }
+    }
+    let is_known =
+        |change: &Change| change.after != Content::Unknown && change.certainty != Certainty::Possible;
+    let mut changes: Vec<&mut Change> =
+        changes.iter_mut().filter(|change| reworked.contains(&change.path) && is_known(change)).collect();
+    let foreseen = |change: &&mut Change| {
+        let [before, after] = [&change.before, &change.after].map(|content| {
+            let mut loaded = content.clone();
+            let _ = facts::load(&mut loaded);
+            texts.foresee(&loaded)
+        });
+        let step = Step {
+            moved_from: change.moved_from.clone().map(Name),
+            ..Step::new(change.path.clone(), before, after)
+        };
+        Entry {
+            id: 0,
+            step,
+            call: 0,
+            since: u64::MAX,
+            until: u64::MAX,
+            blame: Blame::Agent,
+            free: change.free,
+        }
+    };
+    let entries: Vec<Entry> = changes.iter().map(foreseen).collect();
+    if !entries.is_empty() {
+        share_out(growth_by(log, &entries, root, texts), &mut changes);
+    }
+}

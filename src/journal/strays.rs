@@ -1,0 +1,118 @@
+//! The strays that are still open: not undone, kept, committed or changed back.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::merge;
+use super::texts::Texts;
+use super::turn_log::TurnLog;
+use crate::git::objects::{self, Blob};
+use crate::git::{Repo, position};
+use crate::ledger::Session;
+use crate::model::{Blame, Entry, Mark, Stage, Step, Version};
+
+/// One turn's log, and its open strays in the order that they were made.
+pub struct Strayed {
+    pub log: TurnLog,
+    pub open: Vec<Entry>,
+    open_ids: HashSet<usize>,
+    committed: HashSet<usize>,
+}
+
+impl Strayed {
+    pub fn is_open(&self, entry: &Entry) -> bool {
+        self.open_ids.contains(&entry.id)
+    }
+
+    /// A commit has closed it, and no mark says so yet.
+    pub fn is_committed(&self, entry: &Entry) -> bool {
+        self.committed.contains(&entry.id)
+    }
+}
+
+/// The oldest turn first.
+pub fn of_session(session: &Session, texts: &Texts) -> Result<Vec<Strayed>> {
+    session.bookmarks().strayed.iter().filter_map(|turn| in_turn(session, *turn, texts).transpose()).collect()
+}
+
+pub fn in_turn(session: &Session, turn: u64, texts: &Texts) -> Result<Option<Strayed>> {
+    if !session.bookmarks().strayed.contains(&turn) {
+        return Ok(None);
+    }
+    Ok(Some(of_turn(TurnLog::load(&texts.store, session.id(), turn)?, texts)))
+}
+
+fn of_turn(log: TurnLog, texts: &Texts) -> Strayed {
+    let (mut commits, mut committed) = (Commits::default(), HashSet::new());
+    let mut by_path: BTreeMap<&Path, Vec<&Entry>> = BTreeMap::new();
+    for entry in log.live().filter(|entry| !log.has(Mark::Closed, entry)) {
+        match &entry.blame {
+            Blame::Stray { head, .. } if commits.hold(&entry.step, head.as_deref()) => {
+                committed.insert(entry.id);
+            }
+            Blame::Stray { .. } => by_path.entry(&entry.step.path).or_default().push(entry),
+            _ => {}
+        }
+    }
+    // A stash changes a file back only for a while, so this is never written down.
+    by_path.retain(|path, entries| {
+        let (now, _) = Version::read(path);
+        let whole = Step { after: entries[entries.len() - 1].step.after.clone(), ..entries[0].step.clone() };
+        now != whole.before && merge::without(&whole, &now, texts).as_ref() != Some(&now)
+    });
+    let mut open: Vec<Entry> = by_path.into_values().flatten().cloned().collect();
+    open.sort_by_key(|entry| entry.since);
+    Strayed { open_ids: open.iter().map(|entry| entry.id).collect(), log, open, committed }
+}
+
+/// Each path once, with the stage that it broke.
+pub fn paths(strayed: &[Strayed]) -> BTreeMap<&Path, Stage> {
+    let mut paths = BTreeMap::new();
+    for entry in strayed.iter().flat_map(|turn| &turn.open) {
+        if let Blame::Stray { stage, .. } = entry.blame {
+            paths.insert(entry.step.path.as_path(), stage);
+        }
+    }
+    paths
+}
+
+/// What the repositories have committed, each asked once.
+#[derive(Default)]
+pub struct Commits {
+    repos: HashMap<PathBuf, Option<Repo>>,
+    heads: HashMap<PathBuf, Option<String>>,
+    /// By a working tree and an earlier commit: the files that differ at HEAD.
+    since: HashMap<(PathBuf, Option<String>), HashMap<PathBuf, Option<Blob>>>,
+}
+
+impl Commits {
+    pub fn repo_of(&mut self, path: &Path) -> Option<Repo> {
+        let folder = path.parent()?;
+        self.repos.entry(folder.to_owned()).or_insert_with(|| Repo::holding(folder)).clone()
+    }
+
+    pub fn head_for(&mut self, path: &Path) -> Option<String> {
+        let repo = self.repo_of(path)?;
+        self.heads.entry(repo.top.clone()).or_insert_with(|| position::head(&repo)).clone()
+    }
+
+    /// Whether a commit after `earlier` has taken in the step's path.
+    fn hold(&mut self, step: &Step, earlier: Option<&str>) -> bool {
+        let (Some(repo), Some(head)) = (self.repo_of(&step.path), self.head_for(&step.path)) else {
+            return false;
+        };
+        if earlier == Some(&head) {
+            return false;
+        }
+        let list =
+            || objects::between(&repo, earlier, &head).into_iter().map(|file| (file.path, file.to)).collect();
+        let files = self.since.entry((repo.top.clone(), earlier.map(str::to_owned))).or_insert_with(list);
+        match (earlier, files.get(&step.path)) {
+            (Some(_), file) => file.is_some(),
+            (None, Some(Some(blob))) => step.after.digest().is_some() && blob.digest() == step.after.digest(),
+            (None, _) => false,
+        }
+    }
+}

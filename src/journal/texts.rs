@@ -1,0 +1,152 @@
+//! The text behind a version: from Mixer's copies, from git, or worked out on the way.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::git::{Repo, objects};
+use crate::model::{Content, Digest, Step, Version};
+use crate::platform::files;
+use crate::store::Store;
+
+/// The most that a hook copies for one call.
+const ROOM: u64 = 256 << 20;
+
+pub struct Texts {
+    pub store: Store,
+    /// Nothing more is copied or asked of git after this, and counts are rough.
+    pub deadline: Instant,
+    /// Whether a file must not be copied.
+    withholds: Box<dyn Fn(&Path) -> bool>,
+    made: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
+    room: Cell<u64>,
+}
+
+impl Texts {
+    pub fn new(store: Store, withholds: Box<dyn Fn(&Path) -> bool>, deadline: Instant) -> Self {
+        Texts { store, deadline, withholds, made: RefCell::default(), room: Cell::new(ROOM) }
+    }
+
+    /// For an undo, which needs every text, however many there are.
+    pub fn without_limit(self) -> Self {
+        Texts { room: Cell::new(u64::MAX), ..self }
+    }
+
+    /// What a path holds now, with a copy kept if there is room and time, and it may be copied.
+    pub fn keep_current(&self, path: &Path) -> Result<Version> {
+        let Some(metadata) = files::metadata_in_place(path) else { return Ok(Version::Absent) };
+        if metadata.is_file() && self.deadline.elapsed().as_secs() > 0 {
+            return Ok(Version::unread(&metadata));
+        }
+        let (version, bytes) = Version::read_known(path, &metadata);
+        if let Some(digest) = version.digest().filter(|_| !(self.withholds)(path) && self.afford(&bytes)) {
+            self.store.keep(digest, &bytes)?;
+        }
+        Ok(version)
+    }
+
+    fn afford(&self, bytes: &[u8]) -> bool {
+        self.room.get().checked_sub(bytes.len() as u64).map(|left| self.room.set(left)).is_some()
+    }
+
+    /// A version for a text that is in no file.
+    pub fn make(&self, bytes: impl Into<Rc<Vec<u8>>>, mode: u32) -> Version {
+        let bytes = bytes.into();
+        let digest = Digest::of(&*bytes);
+        self.made.borrow_mut().insert(digest, bytes);
+        Version::File { digest, mode }
+    }
+
+    /// Makes sure of a copy of a version of this path. False if there can be none.
+    pub fn secure(&self, path: &Path, version: &Version) -> Result<bool> {
+        let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
+        match self.bytes(path, version).filter(|_| !(self.withholds)(path)) {
+            Some(bytes) => self.store.keep(digest, &bytes).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// Copies what only git has of these steps, since git may collect a blob that nothing refers to.
+    ///
+    /// `known` are working trees that may be gone by now.
+    pub fn fetch<'s>(&self, steps: impl Iterator<Item = &'s Step>, known: &[&Repo]) {
+        let mut holders: HashMap<&Path, Option<PathBuf>> = HashMap::new();
+        let mut wanted: BTreeMap<PathBuf, BTreeSet<Digest>> = BTreeMap::new();
+        for step in steps {
+            let digests = [&step.before, &step.after].into_iter().filter_map(Version::digest);
+            for digest in digests
+                .filter(|digest| !self.store.copy_file(*digest).exists() && !(self.withholds)(&step.path))
+            {
+                let folder = step.path.parent().unwrap_or(&step.path);
+                let holder = holders.entry(folder).or_insert_with(|| {
+                    let closest = known
+                        .iter()
+                        .filter(|repo| folder.starts_with(&repo.top))
+                        .max_by_key(|repo| &repo.top);
+                    closest
+                        .map(|repo| (*repo).clone())
+                        .or_else(|| Repo::holding(folder))
+                        .map(|repo| repo.git_folder)
+                });
+                if let Some(git_folder) = holder {
+                    wanted.entry(git_folder.clone()).or_default().insert(digest);
+                }
+            }
+        }
+        for (git_folder, digests) in wanted {
+            let keep = |digest, bytes: &[u8]| self.afford(bytes) && self.store.keep(digest, bytes).is_ok();
+            objects::each_blob(&git_folder, &Vec::from_iter(digests), self.deadline, keep);
+        }
+    }
+
+    /// The bytes of a file. Whatever is not a file has none.
+    pub fn bytes(&self, path: &Path, version: &Version) -> Option<Rc<Vec<u8>>> {
+        let digest = version.digest()?;
+        if let Some(bytes) = self.made.borrow().get(&digest) {
+            return Some(bytes.clone());
+        }
+        let on_disk = || {
+            Some(Version::read(path)).filter(|(now, _)| now.digest() == Some(digest)).map(|(_, bytes)| bytes)
+        };
+        self.store.copy(digest).or_else(on_disk).map(Rc::new)
+    }
+
+    /// Whether undo could write this version, without reading it.
+    pub fn has(&self, version: &Version) -> bool {
+        match version {
+            Version::File { digest, .. } => {
+                self.made.borrow().contains_key(digest) || self.store.copy_file(*digest).exists()
+            }
+            other => !matches!(other, Version::Unread { .. }),
+        }
+    }
+
+    /// As the stages see it. A copy is read only if one of them needs it.
+    pub fn content(&self, path: &Path, version: &Version) -> Content {
+        match version {
+            Version::Absent => Content::Absent,
+            Version::Folder { .. } => Content::Folder,
+            Version::Link(target) => Content::Link(target.clone()),
+            Version::File { digest, .. } if self.store.copy_file(*digest).exists() => {
+                Content::Unread(self.store.copy_file(*digest))
+            }
+            _ => self.bytes(path, version).map_or(Content::Unknown, Content::Text),
+        }
+    }
+
+    /// The version that a call is expected to leave. Its mode is not foreseen.
+    pub fn foresee(&self, content: &Content) -> Version {
+        match content {
+            Content::Absent => Version::Absent,
+            Content::Folder => Version::Folder { mode: 0 },
+            Content::Link(target) => Version::Link(target.clone()),
+            Content::Text(bytes) => self.make(bytes.clone(), 0),
+            Content::Unread(file) if self.deadline.elapsed().is_zero() => Version::read(file).0,
+            Content::Unread(_) | Content::Unknown => Version::Unknown,
+        }
+    }
+}

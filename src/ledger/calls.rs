@@ -1,0 +1,297 @@
+//! Opening calls with what they reserve, and settling them for what they turn out to cost.
+
+use std::path::{Path, PathBuf};
+
+use super::open_call::OpenCall;
+use super::session::{Session, Span, Tally, push_bounded};
+use crate::model::{Call, Event, EventKind, Host, Key, Outcome, Scheduled};
+
+/// Past this many, the oldest open call stays charged for good. It keeps the session file small.
+const MOST_OPEN: usize = 64;
+const MOST_SCHEDULED: usize = 64;
+const MOST_SPANS: usize = 8;
+/// After this long without a word, a call whose files are untouched is presumed to have failed.
+const PRESUMED_FAILED_MICROS: u64 = 5_000_000;
+/// A call that has not been heard of for this long belongs to a harness that was killed.
+const UNDER_WAY_MICROS: u64 = 600_000_000;
+
+/// A call that an event gives reason to look at.
+#[derive(Debug, Clone)]
+pub struct Due {
+    pub call: OpenCall,
+    pub outcome: Outcome,
+    /// The event is the call's own report.
+    pub reported: bool,
+    /// False if it may still be running, and will be looked at again.
+    pub closes: bool,
+    /// Its turn ended without a word, and the person may have been at work since.
+    pub late: bool,
+}
+
+/// What a look at a call found.
+#[derive(Debug, Default)]
+pub struct Settlement {
+    /// What it added to the turn's net diff.
+    pub lines: i64,
+    pub recorded: bool,
+    pub strayed: bool,
+    pub dropped_stashes: Vec<String>,
+    /// For a call that stays open: the call as it starts again from what was seen.
+    pub continued: Option<OpenCall>,
+    /// In microseconds.
+    pub at: u64,
+}
+
+impl OpenCall {
+    /// Whether it could be writing now.
+    pub fn is_under_way(&self, now: u64) -> bool {
+        !self.lingering && now.saturating_sub(self.number) < UNDER_WAY_MICROS
+    }
+
+    fn span(&self, until: u64) -> Span {
+        Span { since: self.number, until, tops: self.areas().iter().map(|area| area.top.clone()).collect() }
+    }
+}
+
+impl Session {
+    /// The open call that this one repeats: delivered by a second install, or as the inner half of a pair.
+    pub fn twin(&self, call: &Call, stamp: Option<&str>) -> Option<&OpenCall> {
+        let same =
+            |open: &OpenCall| !call.id.is_empty() && open.id == call.id && open.stamp.as_deref() == stamp;
+        self.open.iter().find(|open| same(open) || call.part_of.as_ref() == Some(&open.id))
+    }
+
+    /// The lines that the turn has used, and what has a yes, as they count for a call.
+    pub fn standing(&self, twin: Option<&OpenCall>, host: Host) -> (u64, Vec<Key>) {
+        let mut granted = [&self.approvals.always[..], &self.approvals.once].concat();
+        if let Some(twin) = twin.filter(|_| !host.can_ask) {
+            // The first delivery has used up the approval.
+            granted.extend(twin.asked.iter().cloned());
+        }
+        (self.turn.used.saturating_sub(twin.map_or(0, OpenCall::reserved)), granted)
+    }
+
+    /// Takes a call off the books, with the lines that it holds.
+    pub fn withdraw(&mut self, number: u64) -> Option<OpenCall> {
+        let call = self.open.remove(self.open.iter().position(|open| open.number == number)?);
+        self.turn.used = self.turn.used.saturating_sub(call.reserved());
+        Some(call)
+    }
+
+    /// Lets a call through: it uses up its approvals and reserves its lines.
+    pub fn admit(&mut self, mut call: OpenCall, prompts: &[Scheduled]) {
+        self.approvals.once.retain(|key| !call.asked.contains(key));
+        for prompt in prompts {
+            push_bounded(&mut self.scheduled, prompt.clone(), MOST_SCHEDULED);
+        }
+        if call.watch.is_some() {
+            self.unaudited = None;
+        } else if call.files.is_empty() && call.asked.is_empty() {
+            return;
+        }
+        if self.open.len() >= MOST_OPEN {
+            let oldest =
+                self.open.remove(self.open.iter().position(|open| open.watch.is_none()).unwrap_or(0));
+            if oldest.watch.is_some() {
+                self.unaudited =
+                    Some(format!("A script was not audited: over {MOST_OPEN} were open at once."));
+            }
+        }
+        while self.open.iter().any(|open| open.number == call.number) {
+            call.number += 1;
+        }
+        self.turn.used = self.turn.used.saturating_add(call.reserved());
+        self.open.push(call);
+    }
+
+    pub fn count_inspections(&mut self, more: Tally) {
+        self.syntax.checked += more.checked;
+        self.syntax.passed += more.passed;
+        self.syntax.blocked += more.blocked;
+    }
+
+    /// The calls to look at on this event. Those that it reports come first, and so have the first claim.
+    ///
+    /// Unless `keeps_watch`, a command in the background is looked at only when the turn ends.
+    pub fn due(&self, event: &Event, host: Host, keeps_watch: bool, now: u64) -> Vec<Due> {
+        let mut due: Vec<Due> =
+            self.open.iter().filter_map(|call| self.ending(call, event, host, now)).collect();
+        due.sort_by_key(|due| (!due.reported, due.call.lingering));
+        // One look serves all the calls that go on, and a script in the foreground is the likelier author.
+        let goes_on = |call: &&OpenCall| {
+            call.watch.is_some() && !due.iter().any(|due| due.closes && due.call == **call)
+        };
+        let watching: Vec<&OpenCall> = self.open.iter().filter(goes_on).collect();
+        let foreground = watching.iter().find(|call| call.is_under_way(now));
+        let looker = foreground
+            .or(watching.iter().find(|call| keeps_watch || !call.lingering))
+            .map(|call| call.number);
+        due.retain(|due| due.closes || due.reported || due.late || Some(due.call.number) == looker);
+        due
+    }
+
+    fn ending(&self, call: &OpenCall, event: &Event, host: Host, now: u64) -> Option<Due> {
+        let due = |outcome, closes| Due { call: call.clone(), outcome, reported: false, closes, late: false };
+        // A subagent can outlive the turn, and its calls will be reported.
+        let will_be_reported = call.from_subagent && host.reports_refusals && call.is_under_way(now);
+        let late = |closes| (!will_be_reported).then(|| Due { late: true, ..due(Outcome::Unclear, closes) });
+        match &event.kind {
+            EventKind::After { call: id, outcome } if *id == call.id && !call.lingering => {
+                let background = call.watch.as_ref().is_some_and(|watch| watch.hints.background);
+                let goes_on =
+                    *outcome == Outcome::StillRunning || background && *outcome != Outcome::NeverRan;
+                // One lingering watch sees all that a second would.
+                let lingers = goes_on && call.watch.is_some() && !self.open.iter().any(|open| open.lingering);
+                let outcome = if goes_on && call.watch.is_none() { Outcome::Succeeded } else { *outcome };
+                Some(Due { reported: true, ..due(outcome, !lingers) })
+            }
+            EventKind::BatchEnded(ids) if ids.contains(&call.id) && !call.lingering => {
+                Some(due(Outcome::NeverRan, true))
+            }
+            EventKind::TurnEnded { .. } if will_be_reported => None,
+            EventKind::TurnEnded { refused: true } if !call.lingering && !call.from_subagent => {
+                Some(due(Outcome::NeverRan, true))
+            }
+            EventKind::TurnEnded { .. } => Some(due(Outcome::Unclear, true)),
+            EventKind::Prompt(prompt) if self.starts_turn(event, prompt) => late(true),
+            EventKind::Prompt(prompt) if prompt.command.is_some() => late(false),
+            EventKind::Before(next) if next.id == call.id || next.part_of.as_ref() == Some(&call.id) => None,
+            EventKind::Before(_) if self.starts_turn_by_id(event) => late(true),
+            EventKind::Before(_) | EventKind::After { .. } | EventKind::BatchEnded(_) => {
+                let may_be_unreported = call.lingering || !host.reports_background;
+                (call.watch.is_some() && may_be_unreported).then(|| due(Outcome::StillRunning, false))
+            }
+            _ => None,
+        }
+    }
+
+    /// False if another hook has settled the call since `due` was worked out.
+    pub fn is_due(&self, due: &Due) -> bool {
+        self.open.iter().any(|open| (open.number, open.looked) == (due.call.number, due.call.looked))
+    }
+
+    /// Replaces what a call had reserved with what it turned out to cost.
+    pub fn settle(&mut self, due: &Due, settlement: Settlement) {
+        let place = self.open.iter().position(|open| open.number == due.call.number).unwrap_or(0);
+        let Some(call) = self.withdraw(due.call.number) else { return };
+        if due.reported && due.outcome != Outcome::NeverRan {
+            self.hear_yes(&call.asked);
+        }
+        self.turn.used = self.turn.used.saturating_add_signed(settlement.lines);
+        self.turn.strayed |= settlement.strayed;
+        self.turn.owes_receipt |= settlement.recorded || !settlement.dropped_stashes.is_empty();
+        self.turn.dropped_stashes.extend(settlement.dropped_stashes);
+        if settlement.recorded {
+            self.bookmark(settlement.strayed);
+        }
+        if call.watch.is_some() && !call.lingering && due.outcome != Outcome::NeverRan && !due.late {
+            push_bounded(&mut self.scripts, call.span(settlement.at), MOST_SPANS);
+        }
+        if let Some(continued) = settlement.continued {
+            self.turn.used = self.turn.used.saturating_add(continued.reserved());
+            self.open.insert(place, OpenCall { lingering: call.lingering || due.reported, ..continued });
+        }
+    }
+
+    /// When its scripts in the foreground ran, those that still do included.
+    pub fn script_spans(&self, now: u64) -> Vec<Span> {
+        let running = self.open.iter().filter(|call| call.watch.is_some() && call.is_under_way(now));
+        running.map(|call| call.span(u64::MAX)).chain(self.scripts.iter().cloned()).collect()
+    }
+
+    /// Open calls that may have failed without a word, in a harness that lets them.
+    ///
+    /// A call that runs in parallel looks the same, so it takes a sign: another call has ended, the
+    /// count was a guess, the next call tries the same file (`coming`), or time has passed.
+    pub fn presumed_failed(&self, event: &Event, coming: &[&Path], now: u64) -> Vec<&OpenCall> {
+        let has_sign = |call: &OpenCall| match &event.kind {
+            EventKind::After { .. } => true,
+            EventKind::Before(next) if self.twin(next, event.stamp.as_deref()) == Some(call) => false,
+            _ => {
+                now.saturating_sub(call.number) > PRESUMED_FAILED_MICROS
+                    || call
+                        .files
+                        .iter()
+                        .any(|file| !file.is_exact() || coming.contains(&file.step.path.as_path()))
+            }
+        };
+        self.open.iter().filter(|call| call.reserved() > 0 && has_sign(call)).collect()
+    }
+
+    /// Gives back the lines for these untouched files. They are charged again if the call is reported after all.
+    pub fn release(&mut self, untouched: &[(u64, PathBuf)]) {
+        for call in &mut self.open {
+            for file in call.files.iter_mut().filter(|file| !file.released) {
+                if untouched.iter().any(|(number, path)| *number == call.number && *path == file.step.path) {
+                    file.released = true;
+                    self.turn.used = self.turn.used.saturating_sub(file.lines);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::open_call::{Reservation, Watch};
+    use crate::model::{Package, Step, Version};
+
+    fn admitted(call: OpenCall) -> Session {
+        let step = Step::new("/p/f".into(), Version::Absent, Version::Unknown);
+        let mut session = Session::new("s");
+        session.admit(OpenCall { files: vec![Reservation { step, lines: 5, released: false }], ..call }, &[]);
+        session
+    }
+
+    fn due(session: &Session, kind: EventKind) -> Vec<Due> {
+        session.due(&Event::new("s".into(), "/p".into(), kind), Host::SHELL, true, 0)
+    }
+
+    fn after(outcome: Outcome) -> EventKind {
+        EventKind::After { call: String::new(), outcome }
+    }
+
+    #[test]
+    fn a_call_ends_by_its_report_its_batch_or_its_turn() {
+        let endings = [
+            (after(Outcome::Succeeded), Outcome::Succeeded),
+            (EventKind::BatchEnded(vec![String::new()]), Outcome::NeverRan),
+            (EventKind::TurnEnded { refused: true }, Outcome::NeverRan),
+            (EventKind::TurnEnded { refused: false }, Outcome::Unclear),
+        ];
+        for (kind, outcome) in endings {
+            let due = due(&admitted(OpenCall::default()), kind).remove(0);
+            assert_eq!((due.outcome, due.closes), (outcome, true));
+        }
+    }
+
+    #[test]
+    fn settling_twice_charges_once() {
+        let mut session = admitted(OpenCall::default());
+        let due = due(&session, after(Outcome::Succeeded)).remove(0);
+        assert_eq!(session.turn.used, 5);
+        for _ in 0..2 {
+            session.settle(&due, Settlement { lines: 3, ..Settlement::default() });
+            assert_eq!((session.turn.used, session.is_due(&due)), (3, false));
+        }
+    }
+
+    #[test]
+    fn a_background_command_stays_open() {
+        let mut session = admitted(OpenCall { watch: Some(Watch::default()), ..OpenCall::default() });
+        let due = due(&session, after(Outcome::StillRunning)).remove(0);
+        session.settle(&due, Settlement { continued: Some(due.call.clone()), ..Settlement::default() });
+        assert!(!due.closes && session.open[0].lingering);
+    }
+
+    #[test]
+    fn a_package_that_was_asked_about_and_ran_stays_approved() {
+        let key = Key::package(&Package { ecosystem: "npm".into(), name: "zod".into() });
+        for (outcome, granted) in [(Outcome::Succeeded, vec![key.clone()]), (Outcome::NeverRan, Vec::new())] {
+            let mut session = admitted(OpenCall { asked: vec![key.clone()], ..OpenCall::default() });
+            session.settle(&due(&session, after(outcome))[0], Settlement::default());
+            assert_eq!(session.granted(), granted);
+        }
+    }
+}

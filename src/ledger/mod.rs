@@ -1,0 +1,14 @@
+//! What Mixer remembers of one conversation, which is also the session file's format.
+//!
+//! The fields are private to this folder, so a session changes only through the named transitions
+//! here. They are pure: the store locks, loads and saves around them.
+
+mod approvals;
+mod calls;
+mod open_call;
+mod session;
+mod turns;
+
+pub use calls::{Due, Settlement};
+pub use open_call::{Area, OpenCall, Reservation, Watch};
+pub use session::{Held, Session, Span, Tally};

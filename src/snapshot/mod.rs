@@ -1,0 +1,45 @@
+//! Noting a tree, and comparing two notes.
+
+mod moves;
+mod note;
+mod site;
+mod walk;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+pub use moves::trace;
+pub use note::{Checkout, notes_folder};
+pub use site::Site;
+
+use crate::model::Step;
+use note::Note;
+
+/// How a tree differs from its note.
+#[derive(Default)]
+pub struct Comparison {
+    /// Sorted by path.
+    pub steps: Vec<Step>,
+    /// The inode that each of those paths had, where it is known.
+    pub inodes: HashMap<PathBuf, u64>,
+    pub checkouts: Vec<Checkout>,
+    /// The id of the later note.
+    pub note: String,
+    /// Why not all of the tree was seen. The steps that were found still hold.
+    pub cut_short: Option<anyhow::Error>,
+}
+
+/// Notes the tree, and returns the note's id.
+pub fn note(site: Site) -> Result<String> {
+    let (note, cut_short) = walk::take(site, &Note::latest(site), walk::Rules::Current)?;
+    cut_short.map_or(Ok(note.id), Err)
+}
+
+pub fn compare(site: Site, id: &str) -> Result<Comparison> {
+    let Some(old) = Note::load(site, id) else { bail!("the note of the workspace is missing") };
+    let (new, cut_short) = walk::take(site, &old, walk::Rules::AsNoted)?;
+    let (steps, inodes) = old.differences(&new, site.root);
+    Ok(Comparison { steps, inodes, checkouts: old.checkouts(&new, site.root), note: new.id, cut_short })
+}

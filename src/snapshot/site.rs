@@ -1,0 +1,19 @@
+//! The tree to note.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use crate::git::Repo;
+use crate::store::Store;
+
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub store: &'a Store,
+    pub root: &'a Path,
+    pub repo: Option<&'a Repo>,
+    /// Files and folders that change by themselves: Mixer's, and the harnesses'.
+    pub skipped: &'a [PathBuf],
+    /// Whether a file must not be copied.
+    pub withholds: &'a (dyn Fn(&Path) -> bool + Sync),
+    pub deadline: Instant,
+}

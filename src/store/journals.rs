@@ -1,0 +1,60 @@
+//! The journal's files: a folder for each session, and in it a file of JSON lines for each turn.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{Lock, Store, read_if_present};
+use crate::model::{Digest, Record};
+use crate::platform::files;
+
+const LARGEST_TURN: u64 = 1 << 30;
+
+impl Store {
+    pub fn journals_folder(&self) -> PathBuf {
+        self.state_folder.join("journal")
+    }
+
+    fn journal_folder(&self, session: &str) -> PathBuf {
+        self.journals_folder().join(Digest::of(session).to_string())
+    }
+
+    pub fn turn_file(&self, session: &str, turn: u64) -> PathBuf {
+        self.journal_folder(session).join(format!("{turn}.jsonl"))
+    }
+
+    /// The session's turns that are still kept, the latest first.
+    pub fn turns(&self, session: &str) -> Vec<u64> {
+        let entries = self.journal_folder(session).read_dir().into_iter().flatten().flatten();
+        let number = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".jsonl")?.parse().ok();
+        let mut turns: Vec<u64> = entries.filter_map(|entry| number(&entry.path())).collect();
+        turns.sort_by(|a, b| b.cmp(a));
+        turns
+    }
+
+    pub fn read_turn(&self, session: &str, turn: u64) -> Result<Vec<u8>> {
+        Ok(read_if_present(&self.turn_file(session, turn), LARGEST_TURN)?.unwrap_or_default())
+    }
+
+    pub fn append(&self, session: &str, turn: u64, records: &[Record], _: &Lock) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        // Each line starts with its line break, so one that a kill cut short spoils no other.
+        let mut bytes = Vec::new();
+        for record in records {
+            bytes.push(b'\n');
+            serde_json::to_writer(&mut bytes, record)?;
+        }
+        let path = self.turn_file(session, turn);
+        let written = files::open_making_folder(&path, files::private().append(true))
+            .and_then(|mut file| file.write_all(&bytes));
+        written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Held for as long as an undo works, which is too long for the one lock.
+    pub fn lock_journal(&self, session: &str) -> Result<Lock> {
+        Lock::take(&self.journal_folder(session).join(".lock"))
+    }
+}
