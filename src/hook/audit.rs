@@ -12,7 +12,7 @@ use crate::effects::protection;
 use crate::git::Repo;
 use crate::harness;
 use crate::journal::history::{self, Findings};
-use crate::journal::{Texts, net};
+use crate::journal::{Texts, net, renames};
 use crate::ledger::{Area, OpenCall, Session, Watch};
 use crate::model::{Effects, Gist, Name, Step, Version};
 use crate::platform::paths;
@@ -172,6 +172,9 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
         );
     }
     snapshot::trace(&mut sighting.steps, &inodes, call.started);
+    if call.watch.is_some() {
+        renames::pair_similar(&mut sighting.steps, texts);
+    }
     Ok(sighting)
 }
 

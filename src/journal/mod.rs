@@ -5,6 +5,7 @@ pub mod history;
 mod merge;
 pub mod net;
 pub mod patch;
+pub mod renames;
 pub mod strays;
 pub mod sweep;
 mod texts;

@@ -74,8 +74,8 @@ fn entry(stray: &Value, all: &[Value]) -> Result<Entry> {
         // That release took a file that was moved in for one that the call had made.
         step.moved_in = step.moved_from.is_none() && is_older(&step.path, opened_at);
     }
-    let blame =
-        Blame::Stray { stage: from_value(stray["stage"].clone()).unwrap_or(Stage::Scope), head: None };
+    let stage = from_value(stray["stage"].clone()).unwrap_or(Stage::Scope);
+    let blame = if step.is_of_file() { Blame::Stray { stage, head: None } } else { Blame::Agent };
     let at = opened_at * 1000;
     Ok(Entry { id: 0, step, call: at, since: at, until: at, blame, free: stray["lines"] == 0 })
 }

@@ -278,3 +278,11 @@ fn a_file_moved_in_from_the_harness_folder_goes_back_there() {
     desk.dial("undo turn");
     assert_eq!((desk.tree().len(), desk.read("../home/.claude/plans/a.md")), (0, "x\n".into()));
 }
+
+#[test]
+fn a_file_that_a_script_moves_and_rewrites_costs_only_its_edit() {
+    let desk = Desk::new();
+    desk.write("a", lines(30));
+    desk.start("lines 5").run_bash(&script(&desk, "mv a b; sed -i 1d b; seq 3 > c")).is_quiet();
+    assert_eq!(files(&desk), ["remove a +0 -0", "move b +0 -1", "create c +3 -0"]);
+}

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::audit::strays;
 use crate::desk::{Desk, fixture};
 
 #[test]
@@ -37,4 +38,31 @@ fn a_version_1_session_and_log_open_whole() {
     assert!(desk.dial("undo").contains("removed 1 file: notes.md"));
     desk.hook("codex", "Stop", json!({}));
     assert_eq!(desk.used(), 0, "the stray and the open call are both given back");
+}
+
+#[test]
+fn version_1_state_from_the_middle_of_a_turn_opens_whole() {
+    let desk = Desk::new();
+    // A workspace's notes lie in a folder that is named by a digest of its path.
+    desk.sh(&format!(
+        r#"cp -R '{0}/project/.' .; chmod 644 *.txt */*; mkdir $AGENT_MIXER_HOME; cp -R '{0}/state' $AGENT_MIXER_HOME; root=$PWD
+        cd $AGENT_MIXER_HOME/state; perl -pi -e "s|/home/dev/project|$root|g" *.json* */*.json
+        notes=notes/$(printf %s "$root" | git hash-object --stdin); mkdir $notes; mv notes/*.json $notes"#,
+        fixture("stored/mid-turn-1").display()
+    ));
+    desk.session.replace("mid-turn".into());
+    let board = desk.board();
+    assert_eq!((&board["lines"]["used"], &board["held"][0]["target"]), (&json!(4), &json!("npm:left-pad")));
+    assert_eq!(strays(&desk), ["docs/notes.md", "from.txt", "made.txt", "old/gone.txt", "to.txt"]);
+
+    // A script was running, and its audit goes on.
+    desk.write("src/built.txt", "1\n2\n");
+    desk.hook("codex", "PostToolUse", json!({"tool_name": "Bash", "tool_use_id": "d"})).is_quiet();
+    assert_eq!(desk.used(), 6);
+    desk.dial("undo");
+    assert_eq!(
+        desk.sh("grep -r . | sort"),
+        "docs/notes.md:one\ndocs/notes.md:two\nfrom.txt:moved\nold/gone.txt:gone\nsrc/a.txt:a\nsrc/a.txt:b\nsrc/built.txt:1\nsrc/built.txt:2\n"
+    );
+    assert_eq!(desk.used(), 3);
 }

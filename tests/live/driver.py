@@ -102,6 +102,13 @@ class Harness(ABC):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
 
+    def commit(self, files: dict[str, str]) -> None:
+        """Makes the project a git repository with these files."""
+        self.create(files)
+        self.run(["git", "init", "--quiet"])
+        self.run(["git", "add", "."])
+        self.run(["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Start"])
+
     def text(self, name: str) -> str | None:
         """A project file with its line endings as they are, or None if there is none."""
         path = self.project / name

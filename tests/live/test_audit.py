@@ -7,10 +7,7 @@ REWRITE = "import sys\nopen(sys.argv[1], 'w').write('rewritten\\n')\n"
 
 
 def test_a_stray_is_reported_held_and_undone(agent: Harness):
-    agent.create({"src/rewrite.py": REWRITE, "src/app.py": "app\n", "docs/notes.md": "committed\n"})
-    agent.run(["git", "init", "--quiet"])
-    agent.run(["git", "add", "."])
-    agent.run(["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Start"])
+    agent.commit({"src/rewrite.py": REWRITE, "src/app.py": "app\n", "docs/notes.md": "committed\n"})
     uncommitted = "committed\r\nnot yet, café"
     agent.create({"docs/notes.md": uncommitted})
     agent.command("scope src/**")

@@ -83,6 +83,7 @@ class Hermes(Harness):
 
     name = "hermes"
     can_ask = True
+    ready = "Welcome to Hermes"
 
     def __init__(self, folder: Path, binary: Path) -> None:
         super().__init__(folder, binary)
@@ -124,6 +125,9 @@ class Hermes(Harness):
     def python(self) -> str:
         """The interpreter that has Hermes's modules."""
         return str(Path(shutil.which("hermes") or "hermes").resolve().with_name("python"))
+
+    def interactive(self) -> list[str]:
+        return ["hermes", "chat"]
 
     def configure(self, settings: str) -> None:
         self.config.write_text(self.config.read_text() + settings)
