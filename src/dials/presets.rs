@@ -12,10 +12,11 @@ pub struct Preset {
     pub deps: Deps,
 }
 
-pub const PRESETS: [Preset; 4] = [
+pub const PRESETS: [Preset; 5] = [
     Preset { name: "builder", edits: Edits::Auto, scope: &[], lines: 0, deps: Deps::Allow },
     Preset { name: "auditor", edits: Edits::Plan, scope: &[], lines: 0, deps: Deps::Ask },
     Preset { name: "explorer", edits: Edits::Plan, scope: &[], lines: 0, deps: Deps::Allow },
+    Preset { name: "reviewer", edits: Edits::Review, scope: &[], lines: 0, deps: Deps::Ask },
     Preset {
         name: "surgical",
         edits: Edits::Auto,

@@ -95,9 +95,10 @@ macro_rules! switches {
 
 // A position is its word, what it means to the person, and what the model is told.
 switches! {
-    Edits("edits", Dial, "Let changes go ahead, ask before each, or change nothing", default Auto, invalid Ask) {
+    Edits("edits", Dial, "Let changes go ahead, ask before each, only run tests, or change nothing", default Auto, invalid Ask) {
         Auto("auto", "Changes go ahead", ""),
         Ask("ask", "Each change waits for you", "edits ask first"),
+        Review("review", "Only tests and linters run", "review only: change nothing, but tests and linters may run"),
         Plan("plan", "Nothing may change", "plan only, change nothing"),
     }
     Deps("deps", Dial, "Say what happens to a new dependency", default Ask, invalid Ask) {

@@ -37,7 +37,8 @@ pub struct List {
 impl List {
     pub const EXTRA_WRITE_TOOLS: List = List { name: "extra_write_tools", holds_globs: false };
     pub const SECRET_PATHS: List = List { name: "secret_paths", holds_globs: true };
-    pub const ALL: &[List] = &[List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
+    pub const RUNS: List = List { name: "runs", holds_globs: false };
+    pub const ALL: &[List] = &[List::RUNS, List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
 }
 
 /// A budget of lines. 0 is off.

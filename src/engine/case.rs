@@ -70,6 +70,7 @@ pub enum Cause<'a> {
     Credential,
     ChangesUnderPlan,
     UnknownUnderPlan,
+    RunsUnderPlan,
     NamedWriterUnderPlan,
     OutsideScope,
     NewPackage,
@@ -89,7 +90,10 @@ impl Cause<'_> {
         match self {
             Cause::TurnsDials | Cause::WritesStore | Cause::TouchesControl => Stage::Protection,
             Cause::Credential => Stage::Secrets,
-            Cause::ChangesUnderPlan | Cause::UnknownUnderPlan | Cause::NamedWriterUnderPlan => Stage::Plan,
+            Cause::ChangesUnderPlan
+            | Cause::UnknownUnderPlan
+            | Cause::RunsUnderPlan
+            | Cause::NamedWriterUnderPlan => Stage::Plan,
             Cause::OutsideScope => Stage::Scope,
             Cause::NewPackage => Stage::Deps,
             Cause::OverBudget { .. } => Stage::Lines,

@@ -43,9 +43,9 @@ fn secrets(case: &Case) -> Vec<Breach<'_>> {
     case.credentials.iter().map(|path| Breach::new(Cause::Credential, force.clone(), File(path))).collect()
 }
 
-/// Nothing may change, and doubt denies.
+/// Nothing may change, and doubt denies. Under review the tests run, and are audited.
 fn plan(case: &Case) -> Vec<Breach<'_>> {
-    if !case.dials.is(Edits::Plan) {
+    if case.dials.get::<Edits>() < Edits::Review {
         return Vec::new();
     }
     let effects = &case.effects;
@@ -56,6 +56,8 @@ fn plan(case: &Case) -> Vec<Breach<'_>> {
         .collect();
     for opaque in &effects.opaque {
         let (cause, force) = match opaque.kind {
+            OpaqueKind::Runner if case.dials.is(Edits::Review) => continue,
+            OpaqueKind::Runner => (Cause::RunsUnderPlan, Deny),
             OpaqueKind::Code => (Cause::UnknownUnderPlan, Deny),
             OpaqueKind::BlindWrite | OpaqueKind::History => (Cause::ChangesUnderPlan, Deny),
             OpaqueKind::NamedWriter => (Cause::NamedWriterUnderPlan, Ask(case.run.clone())),
@@ -66,6 +68,8 @@ fn plan(case: &Case) -> Vec<Breach<'_>> {
     for part in effects.acts.iter().chain(&effects.writer) {
         breaches.push(Breach::new(Cause::ChangesUnderPlan, Deny, Part(part)));
     }
+    // Review is offered only where it would let the whole call run.
+    breaches.sort_by_key(|breach| breach.cause == Cause::RunsUnderPlan);
     breaches
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::case::{Breach, Case, Cause, Subject};
-use crate::dials::{Deps, Edits};
+use crate::dials::{Choice, Deps, Edits};
 use crate::model::{Finding, Host, Key, Stage};
 use crate::text::{clip, counted, list, relative};
 
@@ -79,6 +79,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
     let mut names: Vec<String> = breaches.iter().map(|breach| breach.target(&case.root)).collect();
     names.dedup();
     let all = list(&names, room);
+    let edits = case.dials.get::<Edits>().name();
     let lift = |words: &str| format!("lift this with {}", typed(case.host, words));
     let about_strays = || {
         format!(
@@ -104,20 +105,30 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             "Do not reach it another way: ask the person for what you need.",
         ),
         Cause::ChangesUnderPlan if first.path().is_some() => (
-            format!("edits is plan, so `{target}` may not be changed"),
+            format!("edits is {edits}, so `{target}` may not be changed"),
             lift("edits auto"),
             "Do not make this change another way. Describe it instead.",
         ),
         Cause::ChangesUnderPlan => {
-            (format!("edits is plan, and `{target}` makes changes"), lift("edits auto"), NO_DETOUR)
+            (format!("edits is {edits}, and `{target}` makes changes"), lift("edits auto"), NO_DETOUR)
         }
+        Cause::RunsUnderPlan => (
+            format!("edits is plan, and `{target}` runs the project's code"),
+            format!("let tests and linters run with {}", typed(case.host, "edits review")),
+            "Do not run it another way. Read the code instead.",
+        ),
+        Cause::UnknownUnderPlan if case.dials.is(Edits::Review) => (
+            format!("edits is review, and `{target}` is not known to only read, test or lint"),
+            format!("{}, or list it under `runs` in the settings", lift("edits auto")),
+            "Use read-only commands, or the tests and linters without their fixing options.",
+        ),
         Cause::UnknownUnderPlan => (
-            format!("edits is plan, and `{target}` is not known to be read-only"),
+            format!("edits is {edits}, and `{target}` is not known to be read-only"),
             lift("edits auto"),
             "Use read-only commands such as ls, cat, grep, find, sed -n or git log.",
         ),
         Cause::NamedWriterUnderPlan => (
-            format!("edits is plan, and by its name `{target}` makes changes"),
+            format!("edits is {edits}, and by its name `{target}` makes changes"),
             lift("edits auto"),
             NO_DETOUR,
         ),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
+use super::foreign::{foreign, mcp_verb};
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
@@ -84,7 +85,7 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "Bash" => super::native_shell(input.required("command")?),
         "apply_patch" => Action::Patch(input.required("command")?),
         "view_image" => Action::Read(input.path("path").into_iter().collect()),
-        _ => super::foreign(super::mcp_verb(tool), input),
+        _ => foreign(mcp_verb(tool), input),
     })
 }
 

@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod codex;
 mod fields;
+mod foreign;
 pub mod gemini;
 pub mod hermes;
 pub mod hook_entries;
@@ -85,17 +86,6 @@ fn own_folder() -> PathBuf {
 /// A command for the shell that a harness uses when it names none.
 fn native_shell(command: String) -> Action {
     if platform::SHELL_IS_POWERSHELL { Action::PowerShell(command) } else { Action::Bash(command) }
-}
-
-/// A tool that Mixer does not know. `verb` is its own name, if it comes from an MCP server.
-fn foreign(verb: Option<&str>, input: &Fields) -> Action {
-    let paths = ["path", "file_path", "filename", "target"].into_iter().filter_map(|key| input.path(key));
-    Action::Foreign { verb: verb.map(str::to_owned), paths: paths.collect(), arguments: input.digest() }
-}
-
-/// The tool's own name in `mcp__server__tool`.
-fn mcp_verb(tool: &str) -> Option<&str> {
-    tool.strip_prefix("mcp__").map(|rest| rest.split_once("__").map_or(rest, |(_, verb)| verb))
 }
 
 /// The reply format that Claude Code and Codex share.

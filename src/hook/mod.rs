@@ -64,7 +64,7 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
         EventKind::Cleared { link } => context.store.leave_link(link, &event.session)?,
         EventKind::Continued(predecessor) => take_over(context, predecessor)?,
         EventKind::After { .. } => before::release_presumed_failures(context, event, &[])?,
-        EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => {}
+        EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } | EventKind::SessionEnded => {}
     }
     Ok(Reply::default())
 }

@@ -31,6 +31,8 @@ pub struct Effects {
     pub publishes: Option<String>,
     /// The part that drops a stash whose changes are nowhere else.
     pub drops_stash: Option<String>,
+    /// The first part that reads from outside this machine, such as a web page or an issue.
+    pub reads_outside: Option<String>,
     /// The folders that its opaque parts run in, where they are known.
     pub entered: Vec<PathBuf>,
 }
@@ -99,6 +101,8 @@ pub struct Opaque {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OpaqueKind {
     Code,
+    /// A test runner, linter, type checker or build, in a form that fixes and updates nothing.
+    Runner,
     /// Certainly writes, to a path that cannot be told.
     BlindWrite,
     /// Brings files from the repository's history.

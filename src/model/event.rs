@@ -88,6 +88,8 @@ pub enum EventKind {
     TurnEnded {
         refused: bool,
     },
+    /// The harness has closed the session. It may be resumed.
+    SessionEnded,
     /// This session is giving way to another, which will present the same link.
     Cleared {
         link: String,

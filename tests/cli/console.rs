@@ -176,7 +176,7 @@ fn a_huge_or_broken_request_is_refused_and_changes_nothing() {
     for (request, status, cause) in cases {
         console.exchange(&request).refuses(status, cause);
     }
-    console.command("", "edits sometimes").refuses(400, "auto, ask or plan");
+    console.command("", "edits sometimes").refuses(400, "auto, ask, review or plan");
     assert_eq!(console.get("/api/board").json()["edits"]["value"], "plan");
 }
 

@@ -19,7 +19,7 @@ fn the_board_starts_at_the_defaults() {
     for (dial, value) in expected {
         assert_eq!((&board[dial]["value"], &board[dial]["source"]), (&value, &json!("default")));
     }
-    desk.run(&[]).exits(0).says("[auto] ask plan").says("allow [ask] block");
+    desk.run(&[]).exits(0).says("[auto] ask review plan").says("allow [ask] block");
     assert!(!desk.mixer_home().exists(), "looking creates nothing");
 }
 
@@ -42,10 +42,10 @@ fn a_bad_value_exits_2_names_the_choices_and_changes_nothing() {
     desk.dial("preset auditor");
     let before = desk.board();
     let mistakes = [
-        ("edits maybe", "auto, ask or plan"),
+        ("edits maybe", "auto, ask, review or plan"),
         ("lines -5", "a whole number or off"),
         ("lines 99999999999999999999", "a whole number"),
-        ("preset nope", "builder, auditor, explorer or surgical"),
+        ("preset nope", "builder, auditor, explorer, reviewer or surgical"),
         ("scope add", "GLOB"),
         ("scope src/{a", "not a glob"),
         ("deps", "allow|ask|block"),

@@ -82,7 +82,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
 fn an_invalid_value_never_weakens_a_dial() {
     let desk = Desk::new();
     for (text, fix) in [
-        ("edits = 'plna'", "auto, ask or plan"),
+        ("edits = 'plna'", "auto, ask, review or plan"),
         ("lines = -3", "whole number"),
         ("scope = [1]", "list of globs"),
         ("scope = 'a{'", "list of globs"),

@@ -23,7 +23,7 @@ def test_the_board_and_a_denial_show_with_their_globs_whole(agent: Harness, scre
     agent.create({"src/app.py": "", "tests/test_app.py": ""})
 
     screen.type(f"{agent.spelling} preset surgical")
-    screen.wait_for("[auto] ask plan", "src/** tests/**", "allow [ask] block")
+    screen.wait_for("[auto] ask review plan", "src/** tests/**", "allow [ask] block")
     assert not any("preset surgical" in request for request in agent.server.requests)
 
     screen.type("Write it down.", Write("docs/__init__.py", "notes\n"))

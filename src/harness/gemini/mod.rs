@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::foreign::foreign;
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
@@ -59,6 +60,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "BeforeAgent" => EventKind::Prompt(prompt(&payload.text("prompt").unwrap_or_default())),
         "AfterAgent" => EventKind::TurnEnded { refused: false },
         "SessionEnd" if said("reason", "clear") => EventKind::Cleared { link: link() },
+        "SessionEnd" => EventKind::SessionEnded,
         "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(link())),
         _ => return Ok(None),
     };
@@ -140,7 +142,7 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
         project_tool if project_tool.starts_with("discovered_tool_") => Action::Code(String::new()),
         other => {
             let verb = payload.object("mcp_context").word("tool_name");
-            super::foreign(verb.as_deref().or(other.strip_prefix("mcp_")), input)
+            foreign(verb.as_deref().or(other.strip_prefix("mcp_")), input)
         }
     };
     Ok(Call { when_planning, ..Call::new(call_id(payload), tool, action) })

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::v4a;
 use crate::dials::grammar;
-use crate::harness::{Fields, foreign, mcp_verb};
+use crate::harness::Fields;
+use crate::harness::foreign::{foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
 use crate::text::listed;
 

@@ -1,5 +1,7 @@
 //! Claude Code.
 
+mod tools;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,10 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
-use crate::model::{
-    Action, Call, Control, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor, Prompt,
-    Replacement, Reply,
-};
+use crate::model::{Call, Control, Event, EventKind, Gist, Host, Outcome, Predecessor, Prompt, Reply};
 use crate::platform::{self, files};
 
 pub static HARNESS: Harness = Harness {
@@ -60,7 +59,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let kind = match name.as_str() {
         "PreToolUse" => {
             let tool = payload.required("tool_name")?;
-            let action = action(&tool, &payload.object("tool_input"))?;
+            let action = tools::action(&tool, &payload.object("tool_input"))?;
             EventKind::Before(Call::new(call_id(payload), tool, action))
         }
         "PostToolUse" if goes_on(payload) => after(Outcome::StillRunning),
@@ -77,6 +76,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "SubagentStart" => EventKind::SubagentStarted,
         "Stop" | "Interrupt" => EventKind::TurnEnded { refused: said("reason", "permission_denied") },
         "SessionEnd" if said("reason", "clear") => EventKind::Cleared { link: process_link() },
+        "SessionEnd" => EventKind::SessionEnded,
         "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(process_link())),
         _ => return Ok(None),
     };
@@ -85,7 +85,10 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         transcript: payload.path("transcript_path"),
         turn: payload.word("prompt_id"),
         from_subagent: payload.word("agent_id").is_some(),
-        model_hears: !matches!(kind, EventKind::TurnEnded { .. } | EventKind::Cleared { .. }),
+        model_hears: !matches!(
+            kind,
+            EventKind::TurnEnded { .. } | EventKind::Cleared { .. } | EventKind::SessionEnded
+        ),
         person_hears: name != "Interrupt",
         ran_for: payload.raw("duration_ms").and_then(|count| count.parse().ok()).map(Duration::from_millis),
         ..Event::new(payload.text("session_id").unwrap_or_default(), super::working_folder(payload), kind)
@@ -113,47 +116,6 @@ fn prompt(payload: &Fields) -> Prompt {
         ["<task-notification", "<agent-message"].iter().any(|tag| text.trim_start().starts_with(tag));
     let typed = payload.word("source").is_none_or(|source| source == "user" || source == "sdk");
     Prompt { command: grammar::slash_command(&text).map(str::to_owned), from_person: typed && !relayed, text }
-}
-
-fn action(tool: &str, input: &Fields) -> Result<Action, String> {
-    let file = |key| input.required(key).map(PathBuf::from);
-    let edit = |fields: &Fields| -> Result<FileAction, String> {
-        let (old, new) = (fields.required("old_string")?, fields.required("new_string")?);
-        let replacement = Replacement { old, new, everywhere: fields.flag("replace_all") };
-        Ok(FileAction::Edit { path: file("file_path")?, replacement, matching: Matching::Quotes })
-    };
-    Ok(match tool {
-        "Write" => {
-            let (path, content) = (file("file_path")?, input.required("content")?);
-            Action::Files(vec![FileAction::Write { path, content, keep_crlf: false }])
-        }
-        "Edit" => Action::Files(vec![edit(input)?]),
-        "MultiEdit" if input.objects("edits").is_empty() => {
-            Action::Files(vec![FileAction::Overwrite(file("file_path")?)])
-        }
-        "MultiEdit" => Action::Files(input.objects("edits").iter().map(edit).collect::<Result<_, _>>()?),
-        "NotebookEdit" => {
-            let mode = input.text("edit_mode").unwrap_or_default();
-            let replaces = input.word("cell_id").filter(|_| mode != "insert");
-            let source = input.text("new_source").filter(|_| mode != "delete").unwrap_or_default();
-            Action::Files(vec![FileAction::Cell { path: file("notebook_path")?, replaces, source }])
-        }
-        "Bash" => Action::Bash(input.required("command")?),
-        "Monitor" => input.text("command").map_or(Action::Nothing, Action::Bash),
-        "PowerShell" => Action::PowerShell(input.required("command")?),
-        "Read" => Action::Read(input.path("file_path").into_iter().collect()),
-        "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
-        "Glob" => Action::Nothing,
-        "CronCreate" | "ScheduleWakeup" => Action::Schedule {
-            text: input.text("prompt").unwrap_or_default(),
-            repeats: tool == "CronCreate" && input.raw("recurring") != Some("false"),
-        },
-        "EnterWorktree" => Action::Housekeeping,
-        "ExitWorktree" if input.text("action").as_deref() == Some("remove") => Action::Housekeeping,
-        "Agent" if input.word("isolation").is_some() => Action::Housekeeping,
-        "Skill" => Action::Indirect,
-        _ => super::foreign(super::mcp_verb(tool), input),
-    })
 }
 
 fn write(event: &str, reply: &Reply) -> Value {

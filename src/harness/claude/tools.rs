@@ -1,0 +1,48 @@
+//! Claude Code's tools as actions.
+
+use std::path::PathBuf;
+
+use crate::harness::Fields;
+use crate::harness::foreign::{foreign, mcp_verb};
+use crate::model::{Action, FileAction, Matching, Replacement};
+
+pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
+    let file = |key| input.required(key).map(PathBuf::from);
+    let edit = |fields: &Fields| -> Result<FileAction, String> {
+        let (old, new) = (fields.required("old_string")?, fields.required("new_string")?);
+        let replacement = Replacement { old, new, everywhere: fields.flag("replace_all") };
+        Ok(FileAction::Edit { path: file("file_path")?, replacement, matching: Matching::Quotes })
+    };
+    Ok(match tool {
+        "Write" => {
+            let (path, content) = (file("file_path")?, input.required("content")?);
+            Action::Files(vec![FileAction::Write { path, content, keep_crlf: false }])
+        }
+        "Edit" => Action::Files(vec![edit(input)?]),
+        "MultiEdit" if input.objects("edits").is_empty() => {
+            Action::Files(vec![FileAction::Overwrite(file("file_path")?)])
+        }
+        "MultiEdit" => Action::Files(input.objects("edits").iter().map(edit).collect::<Result<_, _>>()?),
+        "NotebookEdit" => {
+            let mode = input.text("edit_mode").unwrap_or_default();
+            let replaces = input.word("cell_id").filter(|_| mode != "insert");
+            let source = input.text("new_source").filter(|_| mode != "delete").unwrap_or_default();
+            Action::Files(vec![FileAction::Cell { path: file("notebook_path")?, replaces, source }])
+        }
+        "Bash" => Action::Bash(input.required("command")?),
+        "Monitor" => input.text("command").map_or(Action::Nothing, Action::Bash),
+        "PowerShell" => Action::PowerShell(input.required("command")?),
+        "Read" => Action::Read(input.path("file_path").into_iter().collect()),
+        "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
+        "Glob" => Action::Nothing,
+        "CronCreate" | "ScheduleWakeup" => Action::Schedule {
+            text: input.text("prompt").unwrap_or_default(),
+            repeats: tool == "CronCreate" && input.raw("recurring") != Some("false"),
+        },
+        "EnterWorktree" => Action::Housekeeping,
+        "ExitWorktree" if input.text("action").as_deref() == Some("remove") => Action::Housekeeping,
+        "Agent" if input.word("isolation").is_some() => Action::Housekeeping,
+        "Skill" => Action::Indirect,
+        _ => foreign(mcp_verb(tool), input),
+    })
+}
