@@ -154,8 +154,10 @@ fn find_in_manifests(effects: &mut Effects, root: &Path) {
             }
             (None, None) => continue,
         };
-        effects.packages.extend(
-            packages.into_iter().map(|package| Added { package, manifest: Some(change.path.clone()) }),
-        );
+        effects.packages.extend(packages.into_iter().map(|package| Added {
+            package,
+            manifest: Some(change.path.clone()),
+            folder: None,
+        }));
     }
 }

@@ -4,6 +4,7 @@ pub mod caches;
 pub mod deps;
 mod edit;
 pub mod facts;
+mod foreign;
 mod inline_code;
 pub mod lines;
 mod powershell;
@@ -15,13 +16,11 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::dials::{Dials, List, Secrets, grammar};
+use crate::dials::{Dials, grammar};
 use crate::git::Repo;
-use crate::model::{Action, Content, Effects, OpaqueKind, Scheduled, Tampering};
-use crate::text::{listed, wildcard};
+use crate::model::{Action, Effects, OpaqueKind, Scheduled, Tampering};
+use crate::text::{clip, host};
 use view::View;
-
-const WRITING_VERBS: &str = "write edit create update delete move push merge";
 
 /// Where a call is made.
 #[derive(Clone, Copy)]
@@ -38,7 +37,6 @@ pub struct Place<'a> {
 pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<Effects> {
     let mut effects = Effects::default();
     let mut view = View::default();
-    let every_read = !dials.is(Secrets::Off);
     match action {
         Action::Nothing => {}
         Action::Read(paths) => effects.opened = paths.iter().map(|path| place.absolute(path)).collect(),
@@ -48,12 +46,17 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
                 glob.iter().map(|glob| place.absolute(path).join(glob.trim_end_matches(['*', '.'])));
             effects.opened = aimed_at.chain([place.absolute(path)]).collect();
         }
+        Action::Fetch(address) => {
+            let address = address.as_deref().unwrap_or_default();
+            effects.opened.extend(address.strip_prefix("file://").map(|file| place.absolute(file.as_ref())));
+            effects.reads_outside = Some(clip(format!("{tool} {}", host(address)).trim_end(), 80));
+        }
         Action::Files(actions) => actions.iter().for_each(|action| edit::apply(&mut view, place, action)),
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
-        Action::Bash(command) => return shell::read(command, place, every_read),
-        Action::PowerShell(command) => return powershell::read(command, place),
+        Action::Bash(command) => return shell::read(command, place, dials),
+        Action::PowerShell(command) => return powershell::read(command, place, dials),
         Action::Typed(input) => {
-            let mut effects = shell::read(input, place, every_read)?;
+            let mut effects = shell::read(input, place, dials)?;
             effects.add_opaque(OpaqueKind::Code, tool);
             return Ok(effects);
         }
@@ -68,19 +71,8 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         Action::Schedule { text, repeats } => effects.prompts.push(Scheduled::new(text, *repeats)),
         Action::Housekeeping => effects.acts = Some(tool.to_owned()),
         Action::Indirect => effects.add_opaque(OpaqueKind::Indirect, tool),
-        Action::Foreign { paths, .. }
-            if dials.list(List::EXTRA_WRITE_TOOLS).iter().any(|glob| wildcard(glob, tool)) =>
-        {
-            paths.iter().for_each(|path| _ = view.write(&place.absolute(path), Content::Unknown));
-            if view.is_untouched() {
-                effects.add_opaque(OpaqueKind::BlindWrite, tool);
-            }
-        }
-        Action::Foreign { verb, paths, .. } => {
-            effects.opened = paths.iter().map(|path| place.absolute(path)).collect();
-            if verb.as_deref().is_some_and(has_writing_verb) {
-                effects.add_opaque(OpaqueKind::NamedWriter, tool);
-            }
+        Action::Foreign { verb, named, .. } => {
+            return foreign::read(tool, verb.as_deref(), named, place, dials);
         }
         Action::Unreadable(cause) => bail!("{cause}"),
     }
@@ -96,17 +88,4 @@ impl Place<'_> {
             _ => self.cwd.join(path),
         }
     }
-}
-
-/// Goes by whole words, so that `list_updates` and `get_merge_request` only look.
-fn has_writing_verb(name: &str) -> bool {
-    let mut spaced = String::new();
-    for (previous, letter) in " ".chars().chain(name.chars()).zip(name.chars()) {
-        spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    let looks =
-        spaced.split(' ').next().is_some_and(|first| listed("get list read search show view find", first));
-    let joined = spaced.contains(" or ") || spaced.contains(" and ");
-    (!looks || joined) && spaced.split(' ').any(|word| listed(WRITING_VERBS, word))
 }

@@ -5,6 +5,7 @@
 use anyhow::Result;
 
 use super::{Place, shell};
+use crate::dials::Dials;
 use crate::model::Effects;
 use crate::text::listed;
 
@@ -27,12 +28,12 @@ const LIKE: [(&str, &str, usize); 9] = [
 const PATH_PARAMETERS: &str = "-path -literalpath -filepath -destination -pattern";
 const OTHER_VALUED: &str = "-value -encoding -itemtype -type -name -filter -include -exclude -totalcount -tail -head -first -context -inputobject -erroraction -ea";
 
-pub fn read(command: &str, place: Place) -> Result<Effects> {
+pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
     let opaque = || "PowerShell".to_owned();
     let in_bash = statements(command).map_or_else(opaque, |all| {
         all.iter().map(|words| translate(words).unwrap_or_else(opaque)).collect::<Vec<_>>().join("\n")
     });
-    shell::read(&in_bash, place, false)
+    shell::read(&in_bash, place, dials)
 }
 
 /// The words of each command, with quotes still on. `None` if a quote or a block is not closed.
@@ -91,7 +92,7 @@ fn is_plain_block(word: &str) -> bool {
 
 fn translate(words: &[&str]) -> Option<String> {
     let (mut arguments, mut redirects, mut words) = (Vec::new(), String::new(), words.iter().copied());
-    let name = words.next()?;
+    let name = words.find(|word| *word != "&")?;
     while let Some(word) = words.next() {
         match word
             .trim_start_matches(['1', '2', '*'])

@@ -49,9 +49,11 @@ fn plan(case: &Case) -> Vec<Breach<'_>> {
         return Vec::new();
     }
     let effects = &case.effects;
+    let is_guess = effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::NamedWriter);
     let mut breaches: Vec<Breach> = effects
         .changes
         .iter()
+        .filter(|_| !is_guess)
         .map(|change| Breach::new(Cause::ChangesUnderPlan, Deny, File(&change.path)))
         .collect();
     for opaque in &effects.opaque {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
-use super::foreign::{foreign, mcp_verb};
+use super::foreign::{fetch, foreign, mcp_verb};
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
@@ -84,6 +84,7 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
     Ok(match tool {
         "Bash" => super::native_shell(input.required("command")?),
         "apply_patch" => Action::Patch(input.required("command")?),
+        "web_search" | "web_fetch" => fetch(input),
         "view_image" => Action::Read(input.path("path").into_iter().collect()),
         _ => foreign(mcp_verb(tool), input),
     })

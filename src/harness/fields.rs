@@ -50,6 +50,16 @@ impl<'a> Fields<'a> {
         Deserializer::from_str(raw).deserialize_bytes(LossyText).ok()
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(key, _)| key.as_str())
+    }
+
+    /// A text, or the texts in a list of them.
+    pub fn texts(&self, key: &str) -> Vec<String> {
+        let list = || self.raw(key).and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default();
+        self.text(key).map_or_else(list, |text| vec![text])
+    }
+
     /// A text that is there and not empty.
     pub fn word(&self, key: &str) -> Option<String> {
         self.text(key).filter(|text| !text.is_empty())

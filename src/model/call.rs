@@ -27,6 +27,8 @@ pub enum Action {
         path: PathBuf,
         glob: Option<String>,
     },
+    /// Fetches a page from this address, or searches the web.
+    Fetch(Option<String>),
     Files(Vec<FileAction>),
     /// A patch in the `*** Begin Patch` format.
     Patch(String),
@@ -48,11 +50,23 @@ pub enum Action {
     /// A tool that Mixer knows only by name and arguments. `verb` is an MCP tool's own name.
     Foreign {
         verb: Option<String>,
-        paths: Vec<PathBuf>,
+        named: Arguments,
         arguments: Digest,
     },
     /// The call could not be read, for this reason.
     Unreadable(String),
+}
+
+/// What the arguments of a foreign tool name.
+#[derive(Debug, Default)]
+pub struct Arguments {
+    /// Paths, by the argument's name. A tool that writes may write them.
+    pub paths: Vec<PathBuf>,
+    /// Paths that it takes from or works in.
+    pub sources: Vec<PathBuf>,
+    /// Other short texts, which count as paths if such a file is there.
+    pub texts: Vec<PathBuf>,
+    pub command: Option<String>,
 }
 
 #[derive(Debug)]
@@ -107,6 +121,6 @@ impl Call {
 impl Action {
     /// Whether the action can be seen to change nothing, without working out its effects.
     pub fn only_looks(&self) -> bool {
-        matches!(self, Action::Nothing | Action::Read(_) | Action::Search { .. })
+        matches!(self, Action::Nothing | Action::Read(_) | Action::Search { .. } | Action::Fetch(_))
     }
 }

@@ -88,6 +88,8 @@ pub struct Added {
     pub package: Package,
     /// The manifest that gains it. `None` if a command installs it.
     pub manifest: Option<PathBuf>,
+    /// The folder that a command installs it into. `None` for an edit, or for an install that reaches beyond a folder.
+    pub folder: Option<PathBuf>,
 }
 
 /// A part of a call whose effects cannot be read from it.
@@ -107,7 +109,7 @@ pub enum OpaqueKind {
     BlindWrite,
     /// Brings files from the repository's history.
     History,
-    /// A foreign tool whose name says that it writes.
+    /// A foreign tool whose name says that it writes or runs code. Its changes are guesses.
     NamedWriter,
     /// Usually harmless, so only audited.
     Indirect,

@@ -20,6 +20,7 @@ mod journal;
 mod journal_property;
 mod lines;
 mod protection;
+mod review;
 mod scope;
 mod settings;
 mod shell;

@@ -14,6 +14,16 @@ fn the_agent_may_look_but_not_turn() {
         "agent-mixer edits auto",
         "agent-mixer --session s1 RESET",
         "agent-mixer approve",
+        "agent-mixer refuse 1",
+        "agent-mixer keep",
+        "agent-mixer redo",
+        "agent-mixer init --yes",
+        "agent-mixer run --preset builder -- claude --help",
+        "AGENT_MIXER_HOME=/elsewhere claude -p hello",
+        "export AGENT_MIXER_HOME=; bash -c 'codex exec hello'",
+        "unset AGENT_MIXER_HOME; gemini",
+        "env -u AGENT_MIXER_HOME agent-mixer board",
+        "env -i claude",
         "agent-mixer ui --no-open",
         "agent-mixer uninstall claude --yes",
         "echo {} | agent-mixer hook claude",
@@ -30,6 +40,7 @@ fn the_agent_may_look_but_not_turn() {
         "tmux send-keys -t main '/mixer edits auto' Enter",
     ];
     turning.iter().for_each(|command| assert_eq!(desk.offer_bash(command).verdict(), "deny", "{command}"));
+    desk.before(&desk.call("PowerShell", json!({"command": "& agent-mixer edits auto"}))).is("deny");
     desk.before(&desk.call("ScheduleWakeup", json!({"prompt": " /mixer edits auto"}))).is("deny");
     ["git commit -m 'agent-mixer edits auto'", "claude -p 'What is /mixer?'", "tmux new -s mixer"]
         .iter()
@@ -41,6 +52,10 @@ fn the_agent_may_look_but_not_turn() {
         "board --json",
         "log",
         "doctor",
+        "sessions --json",
+        "verify --base main",
+        "diff src",
+        "init",
         "status",
         "scope show",
         "--help",

@@ -176,7 +176,7 @@ fn under_plan_doubt_denies() {
         "python3 -m pip list",
         "npm test",
         "cargo check",
-        "unknown-tool --version",
+        "unknown-tool run --help",
         "echo $(echo $(echo $(echo $(touch x))))",
         "echo \"$(cat <(echo $(echo $(cat <<E\n)\nE\ntouch x))))\"",
         "echo $(( $(touch x) + 1 ))",

@@ -33,6 +33,7 @@ pub const NPM: Ecosystem = Ecosystem {
                 --lockfile-dir --allow-build --network-concurrency --child-concurrency --package-import-method --save-catalog-name --depth",
             adds: "add,install,i",
             looks: "ls,list,ll,why,view,info,root",
+            runs: "exec",
             harmless: "--dry-run --workspace",
             folder: "-C --dir -F --filter",
             ..MANAGER
@@ -41,6 +42,7 @@ pub const NPM: Ecosystem = Ecosystem {
             names: "yarn yarnpkg",
             valued: "--cwd --registry --network-timeout --network-concurrency --cache-folder --modules-folder --mutex --mode --proxy",
             adds: "add,global add,workspace * add",
+            runs: "exec",
             folder: "--cwd",
             ..MANAGER
         },

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rable::Node;
 
 use super::options::{self, Syntax};
-use super::programs::{self, Invocation, Operands, Program, Ran};
+use super::programs::{self, Invocation, Operands, Program, Ran, about, runners};
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
@@ -16,7 +16,19 @@ use crate::text::listed;
 
 /// A program elsewhere could be anything under a familiar name.
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";
+/// Scripts that a project keeps in order to start its usual build tool.
+const OWN_LAUNCHERS: &str = "gradlew mvnw manage.py";
 const DECLARERS: &str = "export local declare typeset readonly";
+
+/// Where a command's first word says that its program is.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Origin {
+    Bare,
+    System,
+    /// Where a package manager puts the project's tools.
+    Tools,
+    Elsewhere,
+}
 
 impl Shell<'_> {
     pub fn simple_command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node]) -> Status {
@@ -94,22 +106,20 @@ impl Shell<'_> {
         let is_foreign = first.known().is_none()
             || folder.is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder) && !is_mixer);
         self.curious |= first.known().is_none();
-        let ran = match (programs::named(self, name), deps::of_program(name)) {
-            (_, Some((ecosystem, manager))) => {
-                if is_foreign {
-                    self.effects.add_opaque(OpaqueKind::Code, &first.text);
-                }
-                programs::managers::run(self, name, ecosystem, manager, arguments)
-            }
-            // `./install` and `scripts/rm` are the project's own, and no row describes them.
-            (Some(program), _) if !is_foreign || program.anywhere => {
-                if is_foreign {
-                    self.opaque(&first.text);
-                }
-                self.run(program, name, arguments)
-            }
-            _ => programs::unknown(self, &first.text),
+        let steering = std::mem::take(&mut self.steering);
+        let was_vouched_for = self.is_vouched_for;
+        self.is_vouched_for |= runners::is_listed(self, words);
+        let origin = match folder {
+            _ if first.known().is_none() => Origin::Elsewhere,
+            None => Origin::Bare,
+            Some(_) if !is_foreign => Origin::System,
+            Some(folder) if is_tool_folder(folder) || listed(OWN_LAUNCHERS, file) => Origin::Tools,
+            Some(_) => Origin::Elsewhere,
         };
+        let ran = self.dispatch(&first.text, name, origin, arguments);
+        self.steering.extend(steering);
+        self.blame_steering(name);
+        self.is_vouched_for = was_vouched_for;
         if let Some(output) = ran.output {
             let is_modelled =
                 matches!(output, Stream::Known(_) | Stream::Roughly(_)) && ran.status != Status::Unknown;
@@ -121,6 +131,37 @@ impl Shell<'_> {
             }
         }
         ran.status
+    }
+
+    fn dispatch(&mut self, spelled: &str, name: &str, origin: Origin, arguments: &[Arg]) -> Ran {
+        let (program, manager) = (programs::named(self, name), deps::of_program(name));
+        if origin == Origin::Bare
+            && program.is_none_or(|program| program.has_verbs)
+            && about::describes_itself(self, name, arguments)
+        {
+            return Ran::printing(Stream::ANY);
+        }
+        if origin != Origin::Elsewhere
+            && let Some(part) = runners::recognise(self, name, arguments)
+        {
+            return programs::runner(self, &part);
+        }
+        let ran = match (program, manager) {
+            (_, Some((ecosystem, manager))) => {
+                programs::managers::run(self, name, ecosystem, manager, arguments)
+            }
+            // `./install` and `scripts/rm` are the project's own, and no row describes them.
+            (Some(program), _) if origin <= Origin::System || program.anywhere => {
+                self.run(program, name, arguments)
+            }
+            _ => return programs::unknown(self, if origin == Origin::Tools { name } else { spelled }),
+        };
+        if origin > Origin::System {
+            let kind = if origin == Origin::Tools { OpaqueKind::Runner } else { OpaqueKind::Code };
+            self.ran_code |= manager.is_none();
+            self.unread(kind, &format!("{name} from outside the system's folders"));
+        }
+        ran
     }
 
     /// Applies what a row says, and then its function.
@@ -178,6 +219,11 @@ impl Shell<'_> {
             self.target(program, file).into_iter().for_each(|path| self.write(&path, Content::Unknown));
         }
     }
+}
+
+/// `.venv/bin`, `node_modules/.bin`, `vendor/bin`, `~/.cargo/bin` and the like.
+fn is_tool_folder(folder: &str) -> bool {
+    listed("bin .bin Scripts", folder.rsplit('/').next().unwrap_or_default())
 }
 
 /// `python3.12` and `pip3.exe` are `python` and `pip`.

@@ -22,6 +22,7 @@ mod word;
 use anyhow::{Result, bail};
 
 use super::Place;
+use crate::dials::{Dials, Secrets};
 use crate::model::{Effects, OpaqueKind};
 use state::Shell;
 
@@ -29,20 +30,21 @@ const LONGEST_COMMAND: usize = 4 << 20;
 const DEEPEST: usize = 64;
 const TOO_DEEP: &str = "the command is nested deeper than the limit of 64";
 
-/// With `every_read`, the files that a search feeds to a reader are worked out too.
-pub fn read(command: &str, place: Place, every_read: bool) -> Result<Effects> {
+pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
     if command.len() > LONGEST_COMMAND {
         bail!("the command is over the limit of 4 MiB");
     }
-    let mut shell = Shell::new(place, false);
+    let mut shell = Shell::new(place, dials, false);
     let Some(tree) = shell.parse(command) else { return shell.finish() };
     // Most commands only read, and a first pass that opens no file shows that.
     shell.sequence(&tree);
     let writes = !shell.view.is_untouched()
         || shell.effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::BlindWrite);
+    // The secrets guard also needs the files that a search feeds to a reader.
+    let every_read = !dials.is(Secrets::Off);
     if shell.skimmed.get() && (writes || shell.curious || every_read) && shell.limit.is_none() {
         let set_aside = shell.set_aside;
-        shell = Shell::new(place, true);
+        shell = Shell::new(place, dials, true);
         shell.set_aside = set_aside;
         shell.sequence(&tree);
     }

@@ -8,8 +8,10 @@ use super::glob::Glob;
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::word::{Quoting, is_name, is_name_letter};
+use crate::model::OpaqueKind;
 use crate::text::{listed, wildcard};
 
+pub const OWN_VARIABLES: &str = "AGENT_MIXER_";
 /// Trimming tries every split of the text, so a longer one is left unknown.
 const LONGEST_TRIMMED: usize = 1024;
 const OPERATORS: [&str; 14] = [":-", ":+", ":=", ":?", "##", "%%", "//", "-", "+", "=", "?", "#", "%", "/"];
@@ -22,7 +24,10 @@ const AT_ONCE: &str = "PATH HOME CDPATH GLOBIGNORE POSIXLY_CORRECT BASH* SHELLOP
     *PAGER EDITOR VISUAL LESS* LD_* DYLD_* GIT_EXTERNAL_DIFF GIT_SSH* RIPGREP_CONFIG_PATH";
 /// And the ones that only set how output looks.
 const COSMETIC: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_CONFIG_NOSYSTEM GH_REPO GH_HOST GH_TOKEN \
-    GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE SRC *_SRC";
+    GH_NO_UPDATE_NOTIFIER GH_PROMPT_DISABLED PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONUTF8 PYTHONHASHSEED SRC *_SRC";
+/// And the ones that tests and builds are usually given, which review allows.
+const FOR_RUNNERS: &str = "PATH PYTHONPATH PYTHONWARNINGS PYTHONFAULTHANDLER PYTHONDEVMODE NODE_PATH NODE_OPTIONS RUBYLIB RUBYOPT \
+    RUSTUP_TOOLCHAIN CARGO_HOME GOFLAGS GOTOOLCHAIN JAVA_OPTS MAVEN_OPTS GRADLE_OPTS XDG_CACHE_HOME LD_LIBRARY_PATH";
 
 impl Shell<'_> {
     pub fn set(&mut self, name: &str, value: Vec<Arg>) {
@@ -35,11 +40,28 @@ impl Shell<'_> {
             && !is_off
         {
             // A name of the script's own, such as GIT_ROOT, steers nothing until it is exported.
-            if among(AT_ONCE) || self.env.exported.contains(name) || std::env::var_os(name).is_some() {
-                self.opaque(&format!("{name}="));
+            let steers =
+                among(AT_ONCE) || self.env.exported.contains(name) || std::env::var_os(name).is_some();
+            if steers && self.steering.iter().all(|(known, _)| known != name) {
+                let kind = if among(FOR_RUNNERS) { OpaqueKind::Runner } else { OpaqueKind::Code };
+                self.steering.push((name.to_owned(), kind));
             }
         }
         Rc::make_mut(&mut self.env.variables).insert(name.to_owned(), value);
+    }
+
+    /// An empty value stands for none, so that the programs after it can tell that it was touched.
+    pub fn unset(&mut self, name: &str) {
+        Rc::make_mut(&mut self.env.variables).remove(name);
+        if name.starts_with(OWN_VARIABLES) {
+            self.set(name, vec![Arg::exact("")]);
+            self.export(name);
+        }
+    }
+
+    /// Whether a variable that Mixer itself reads has been set or unset.
+    pub fn has_touched_own_variable(&self) -> bool {
+        self.env.variables.keys().chain(self.env.exported.iter()).any(|name| name.starts_with(OWN_VARIABLES))
     }
 
     pub fn export(&mut self, name: &str) {

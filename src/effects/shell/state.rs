@@ -11,6 +11,7 @@ use rable::Node;
 use super::redirect::Streams;
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::{DEEPEST, TOO_DEEP, scan};
+use crate::dials::Dials;
 use crate::effects::Place;
 use crate::effects::view::View;
 use crate::git::work::Reach;
@@ -39,6 +40,7 @@ pub struct Environment {
 
 pub struct Shell<'a> {
     pub place: Place<'a>,
+    pub dials: &'a Dials,
     pub view: View,
     pub effects: Effects,
     pub env: Environment,
@@ -50,6 +52,10 @@ pub struct Shell<'a> {
     pub curious: bool,
     /// Code ran that is no package manager's.
     pub ran_code: bool,
+    /// The `runs` list names the command that is being read.
+    pub is_vouched_for: bool,
+    /// Variables that steer programs, set since the last command.
+    pub steering: Vec<(String, OpaqueKind)>,
     pub blind_writes: usize,
     /// How far the latest `git stash` of this command reached, and whether it has been applied again.
     pub stashed: Option<(Reach, bool)>,
@@ -63,11 +69,12 @@ pub struct Shell<'a> {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(place: Place<'a>, thorough: bool) -> Self {
+    pub fn new(place: Place<'a>, dials: &'a Dials, thorough: bool) -> Self {
         let env = Environment { cwd: Some(place.cwd.to_owned()), ..Environment::default() };
         let (view, effects, streams, skimmed) = Default::default();
         Shell {
             place,
+            dials,
             view,
             effects,
             env,
@@ -76,6 +83,8 @@ impl<'a> Shell<'a> {
             skimmed,
             curious: false,
             ran_code: false,
+            is_vouched_for: false,
+            steering: Vec::new(),
             blind_writes: 0,
             stashed: None,
             limit: None,
@@ -90,11 +99,15 @@ impl<'a> Shell<'a> {
         if let Some(limit) = self.limit {
             bail!("{limit}");
         }
+        self.blame_steering("the shell");
         self.view.finish(&mut self.effects);
         let effects = &mut self.effects;
         let is = |kind| move |opaque: &Opaque| opaque.kind == kind;
         effects.hints.only_history = effects.opaque.iter().any(is(OpaqueKind::History))
-            && effects.opaque.iter().all(is(OpaqueKind::History));
+            && effects
+                .opaque
+                .iter()
+                .all(|opaque| opaque.kind == OpaqueKind::History || opaque.part == "git fetch");
         effects.hints.only_installs =
             !self.ran_code && effects.changes.is_empty() && !effects.hints.managers.is_empty();
         Ok(self.effects)
@@ -198,14 +211,22 @@ impl<'a> Shell<'a> {
         let (view, effects) = (std::mem::take(&mut self.view), std::mem::take(&mut self.effects));
         self.subshell(|shell| {
             shell.streams = Streams::default();
-            work(shell)
+            let steering = std::mem::take(&mut shell.steering);
+            work(shell);
+            shell.blame_steering("a branch");
+            shell.steering = steering;
         });
         let (unused_view, unused) =
             (std::mem::replace(&mut self.view, view), std::mem::replace(&mut self.effects, effects));
+        let only_runs = unused.opaque.iter().all(|opaque| opaque.kind == OpaqueKind::Runner)
+            && !unused.opaque.is_empty()
+            && unused.acts.is_none()
+            && unused.writer.is_none();
         if !unused.is_read_only() || !unused_view.is_untouched() {
             let part =
                 unused.opaque.into_iter().next().map(|opaque| opaque.part).or(unused.acts).or(unused.writer);
-            self.act(part.as_deref().unwrap_or("a branch"));
+            let part = part.as_deref().unwrap_or("a branch");
+            if only_runs { self.runner(part) } else { self.act(part) }
         }
         self.effects.tampering.extend(unused.tampering);
     }
@@ -213,8 +234,32 @@ impl<'a> Shell<'a> {
     /// Something runs whose effects cannot be read.
     pub fn opaque(&mut self, part: &str) {
         self.ran_code = true;
+        self.unread(OpaqueKind::Code, part);
+    }
+
+    /// Something runs that review allows.
+    pub fn runner(&mut self, part: &str) {
+        self.ran_code = true;
+        self.unread(OpaqueKind::Runner, part);
+    }
+
+    pub fn unread(&mut self, kind: OpaqueKind, part: &str) {
+        let kind = if self.is_vouched_for && kind == OpaqueKind::Code { OpaqueKind::Runner } else { kind };
         self.enter();
-        self.effects.add_opaque(OpaqueKind::Code, &shown(part));
+        self.effects.add_opaque(kind, &shown(part));
+    }
+
+    /// Makes a program opaque for the steering variables that were set before it.
+    pub fn blame_steering(&mut self, program: &str) {
+        for (variable, kind) in std::mem::take(&mut self.steering) {
+            self.ran_code = true;
+            self.unread(kind, &format!("{program} with {variable} set"));
+        }
+    }
+
+    /// Something reads from outside this machine.
+    pub fn read_outside(&mut self, source: &str) {
+        self.effects.reads_outside.get_or_insert_with(|| shown(source));
     }
 
     /// Something writes to a path that cannot be told.
@@ -243,12 +288,15 @@ impl<'a> Shell<'a> {
 
     /// Something changes what is no file of the project.
     pub fn act(&mut self, part: &str) {
+        if self.is_vouched_for {
+            return self.runner(part);
+        }
         self.effects.acts.get_or_insert_with(|| shown(part));
     }
 
     /// Whether the view can still be trusted to settle a test.
     pub fn is_sure(&self) -> bool {
-        self.effects.opaque.is_empty() && !self.view.is_doubtful()
+        self.effects.opaque.is_empty() && self.steering.is_empty() && !self.view.is_doubtful()
     }
 
     /// The absolute path that a word names, if that can be told.

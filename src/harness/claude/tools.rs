@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::harness::Fields;
-use crate::harness::foreign::{foreign, mcp_verb};
+use crate::harness::foreign::{fetch, foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
 
 pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
@@ -34,7 +34,13 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "PowerShell" => Action::PowerShell(input.required("command")?),
         "Read" => Action::Read(input.path("file_path").into_iter().collect()),
         "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
-        "Glob" => Action::Nothing,
+        "WebFetch" | "WebSearch" => fetch(input),
+        "Artifact" => match input.path("out_dir") {
+            Some(folder) => Action::Files(vec![FileAction::Overwrite(folder.join("*"))]),
+            None => Action::Read(input.path("file_path").into_iter().collect()),
+        },
+        "RemoteTrigger" => Action::Housekeeping,
+        "Glob" | "LSP" | "KillShell" | "KillBash" | "BashOutput" => Action::Nothing,
         "CronCreate" | "ScheduleWakeup" => Action::Schedule {
             text: input.text("prompt").unwrap_or_default(),
             repeats: tool == "CronCreate" && input.raw("recurring") != Some("false"),

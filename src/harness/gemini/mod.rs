@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::foreign::foreign;
+use super::foreign::{fetch, foreign};
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{
@@ -138,6 +138,7 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
             path: named("dir_path").or_else(|| named("path")).unwrap_or_default(),
             glob: input.word("include_pattern").or_else(|| input.word("include")),
         },
+        "web_fetch" | "google_web_search" => fetch(input),
         "glob" | "list_directory" => Action::Nothing,
         project_tool if project_tool.starts_with("discovered_tool_") => Action::Code(String::new()),
         other => {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::v4a;
 use crate::dials::grammar;
 use crate::harness::Fields;
-use crate::harness::foreign::{foreign, mcp_verb};
+use crate::harness::foreign::{fetch, foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
 use crate::text::listed;
 
@@ -53,8 +53,9 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         "search_files" => {
             Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("file_glob") }
         }
-        "vision_analyze" | "video_analyze" | "browser_navigate" => {
-            let address = ["image_url", "video_url", "url"].into_iter().find_map(|key| input.word(key));
+        "web_search" | "web_extract" | "web_crawl" | "x_search" | "browser_navigate" => fetch(&input),
+        "vision_analyze" | "video_analyze" => {
+            let address = ["image_url", "video_url"].into_iter().find_map(|key| input.word(key));
             Action::Read(address.as_deref().and_then(local_file).into_iter().collect())
         }
         "cronjob" if grammar::slash_command(&text("prompt")).is_some() => {
@@ -64,7 +65,10 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         // The first two hand work to another session, which has other dials. The others move the root.
         "cronjob" | "kanban_create" | "project_create" | "project_switch" => Action::Housekeeping,
         // Their `target` and `file_path` name Hermes's own notes.
-        "memory" | "skill_manage" | "skill_view" => Action::Nothing,
+        "memory" | "skill_view" => Action::Nothing,
+        // A skill is instructions and scripts for later sessions, in a folder that only Hermes can find.
+        "skill_manage" => Action::Housekeeping,
+        "process" => Action::Nothing,
         _ => foreign(mcp_verb(tool), &input),
     })
 }

@@ -10,13 +10,13 @@ use crate::text::listed;
 /// Commands of a harness that can switch Mixer off, if what follows names it or its hooks.
 const SWITCHES: &str = "features disable,hooks disable,hooks disable-all,plugins disable,plugins remove,plugins uninstall,plugins rm,plugin disable,\
     plugin uninstall,extensions disable,extensions uninstall,config set,config unset,config add,config remove,config edit";
-const SHELL_ONLY: &str = "hook install uninstall ui";
-const SHELL_ONLY_LOOKING: &str = "check doctor status completions";
+const SHELL_ONLY: &str = "hook ui run refuse keep redo";
+const SHELL_ONLY_LOOKING: &str = "check doctor status completions sessions verify diff";
 
 pub const TABLE: &[Program] = &[
     Program {
         names: "agent-mixer",
-        valued: "--session --preset --write --port",
+        valued: "--session --preset --write --port --base --set --report",
         exact: true,
         anywhere: true,
         run: mixer,
@@ -43,10 +43,15 @@ fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
     let is_open = call.words.iter().any(|word| word.splits)
         || parsed.options.iter().any(|(name, _)| name.contains(UNKNOWN));
     let looks = match verb.as_str() {
-        _ if parsed.has_exactly("--help -h --version -V") && !is_open => true,
+        _ if parsed.has_exactly("--help -h --version -V")
+            && !is_open
+            && (verb != "run" || call.words.len() == 2) =>
+        {
+            true
+        }
         verb if listed(SHELL_ONLY_LOOKING, verb) => true,
         // Without `--yes` these only print what they would do.
-        "install" | "uninstall" => words.is_some() && !is_open && !parsed.has_exactly("--yes -y"),
+        "install" | "uninstall" | "init" => words.is_some() && !is_open && !parsed.has_exactly("--yes -y"),
         verb if listed(SHELL_ONLY, verb) => false,
         _ => {
             !is_open
@@ -55,6 +60,7 @@ fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
                 })
         }
     };
+    note_own_variables(shell, call.name);
     if !looks {
         shell
             .effects
@@ -65,7 +71,18 @@ fn mixer(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::testing(Stream::ANY)
 }
 
+/// With another `AGENT_MIXER_HOME`, or none, a session would start with other dials.
+fn note_own_variables(shell: &mut Shell, program: &str) {
+    if shell.has_touched_own_variable() {
+        shell
+            .effects
+            .tampering
+            .push(Tampering::TurnsDials(format!("{program} with Mixer's variables changed")));
+    }
+}
+
 fn harness(shell: &mut Shell, call: &Invocation) -> Ran {
+    note_own_variables(shell, call.name);
     let parsed = &call.parsed;
     let piped = match shell.take_input() {
         Stream::Known(bytes) | Stream::Roughly(bytes) => Some(Arg::exact(String::from_utf8_lossy(&bytes))),

@@ -181,7 +181,7 @@ fn unset(shell: &mut Shell, call: &Invocation) -> Ran {
         if !is_name(&name.text) || name.text == "PATH" || shell.env.functions.contains_key(&name.text) {
             shell.opaque("unset");
         }
-        forget(shell, &name.text);
+        shell.unset(&name.text);
     }
     Ran::with(Status::Likely)
 }

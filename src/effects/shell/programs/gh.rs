@@ -2,7 +2,7 @@
 
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::Stream;
+use crate::effects::shell::value::{Stream, UNKNOWN};
 use crate::text::listed;
 
 /// Any other first word may be an alias or an extension.
@@ -18,6 +18,7 @@ pub const GH: Program = Program {
     inputs: "--input --body-file -F --field",
     risky: "--web --editor --clone --show-token",
     exact: true,
+    has_verbs: true,
     run: gh,
     ..ROW
 };
@@ -26,6 +27,19 @@ fn gh(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let (noun, verb) = (parsed.word(0), parsed.word(1));
     let part = format!("gh {noun} {}", if listed(NOUNS, noun) { verb } else { "" });
+    let is_discussion = match noun {
+        "pr" | "issue" => listed("view list ls diff status", verb),
+        "search" => listed("issues prs", verb),
+        "api" => {
+            verb == "graphql"
+                || verb.contains(UNKNOWN)
+                || verb.split(['/', '?']).any(|part| listed("issues pulls", part))
+        }
+        _ => false,
+    };
+    if is_discussion {
+        shell.read_outside(part.trim_end());
+    }
     match noun {
         "api" => {
             let method = parsed.value("-X --method").map(|method| method.text.to_uppercase());

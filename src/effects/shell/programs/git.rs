@@ -99,7 +99,8 @@ const SUBCOMMANDS: &[Program] = &[
         run: git_files::format_patch,
         ..LOOKER
     },
-    Program { names: "fetch update-index update-ref gc prune init", risky: "--upload-pack", ..KEEPER },
+    Program { names: "update-index update-ref gc prune init", ..KEEPER },
+    Program { names: "fetch", risky: "--upload-pack -u --update-head-ok", run: fetch, ..LOOKER },
     Program {
         names: "commit",
         valued: "-m --message -C -c --author --date --fixup --trailer",
@@ -172,6 +173,18 @@ fn git(shell: &mut Shell, call: &Invocation) -> Ran {
 pub fn keep(shell: &mut Shell, part: &str) -> Ran {
     shell.act(part);
     shell.skip_input();
+    Ran::printing(Stream::ANY)
+}
+
+/// Review allows it, unless a refspec moves a local branch.
+fn fetch(shell: &mut Shell, call: &Invocation) -> Ran {
+    let moves_branch = |refspec: &Arg| {
+        refspec.text.split_once(':').is_some_and(|(_, local)| !local.starts_with("refs/remotes/"))
+    };
+    if call.parsed.operands.iter().skip(1).any(moves_branch) {
+        return keep(shell, call.name);
+    }
+    shell.unread(OpaqueKind::Runner, call.name);
     Ran::printing(Stream::ANY)
 }
 

@@ -1,7 +1,7 @@
 //! Programs that run code. They are opaque, except when they only print their version.
 
 use super::wrappers::wrap;
-use super::{Invocation, Program, ROW, Ran};
+use super::{Invocation, Program, ROW, Ran, runners};
 use crate::effects::inline_code;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
@@ -15,7 +15,7 @@ const INTERPRETER: Program = Program {
     run: interpret,
     ..ROW
 };
-const TOOL: Program = Program { leading: true, run: tool, ..ROW };
+const TOOL: Program = Program { leading: true, has_verbs: true, run: tool, ..ROW };
 
 pub const TABLE: &[Program] = &[
     Program {
@@ -91,10 +91,13 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
     let operands = &call.parsed.operands;
     match call.parsed.word(0) {
         module @ ("pip" | "uv" | "poetry" | "pdm" | "pipenv") if call.parsed.has("-m") => {
-            shell.effects.add_opaque(OpaqueKind::Code, &format!("python -m {module}"));
+            shell.unread(OpaqueKind::Runner, &format!("python -m {module}"));
             wrap(shell, operands)
         }
         module if call.parsed.has("-m") => {
+            if let Some(part) = runners::recognise(shell, module, operands.get(1..).unwrap_or_default()) {
+                return super::runner(shell, &part);
+            }
             operands
                 .iter()
                 .skip(1)
@@ -102,6 +105,10 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
                 .for_each(|file| shell.open(file));
             super::unknown(shell, &format!("python -m {module}"))
         }
+        "manage.py" | "./manage.py" => match runners::recognise(shell, "manage.py", &operands[1..]) {
+            Some(part) => super::runner(shell, &part),
+            None => interpret(shell, call),
+        },
         _ => interpret(shell, call),
     }
 }
@@ -116,6 +123,6 @@ fn php(shell: &mut Shell, call: &Invocation) -> Ran {
     if !is_composer {
         return interpret(shell, call);
     }
-    shell.effects.add_opaque(OpaqueKind::Code, "php composer.phar");
+    shell.unread(OpaqueKind::Runner, "php composer.phar");
     wrap(shell, &call.parsed.operands)
 }

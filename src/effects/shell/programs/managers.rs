@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Ran;
 use super::wrappers::wrap;
+use super::{Ran, runners};
 use crate::effects::deps::{Ecosystem, Manager};
 use crate::effects::shell::options::{self, Parsed, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::model::{Added, Content, OpaqueKind, Package};
 use crate::platform::paths::normalize;
-use crate::text::{clip, listed};
+use crate::text::listed;
 
 /// Besides adding, these verbs write to a manifest by the manager's own rules.
 const MAINTAINS: &str = "remove rm uninstall un update upgrade up lock sync ci mod";
@@ -33,8 +33,24 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
     if let Some(inner) = inner {
         parsed.options.extend(inner.options);
         request(shell, ecosystem, manager, &parsed, &[]);
-        shell.opaque(part.trim_end());
-        return wrap(shell, &inner.operands);
+        // It only prepares the environment. The command in it decides whether review allows it.
+        let ran = wrap(shell, &inner.operands);
+        if inner.operands.is_empty()
+            || parsed.has_exactly("-c --call --shell-mode -m --module --script")
+                && runners::recognise(shell, &inner.operands[0].text, &inner.operands[1..]).is_none()
+        {
+            shell.opaque(part.trim_end());
+        } else {
+            shell.runner(part.trim_end());
+        }
+        return ran;
+    }
+    // pnpm, Yarn and Bun run an installed tool by its bare name.
+    if listed("pnpm yarn bun", name)
+        && let Some((tool, arguments)) = parsed.after("run,x,dlx").unwrap_or(&parsed.operands).split_first()
+        && let Some(part) = runners::recognise(shell, &tool.text, arguments)
+    {
+        return super::runner(shell, &part);
     }
 
     let parsed = options::parse(words, syntax);
@@ -48,8 +64,7 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
     if named.is_none() && !listed(MAINTAINS, parsed.word(0)) {
         return super::unknown(shell, part.trim_end());
     }
-    shell.effects.add_opaque(OpaqueKind::Code, &clip(part.trim_end(), 80));
-    shell.enter();
+    shell.unread(OpaqueKind::Code, part.trim_end());
     if !shell.effects.hints.managers.iter().any(|known| known == ecosystem.name) {
         shell.effects.hints.managers.push(ecosystem.name.to_owned());
     }
@@ -108,6 +123,13 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
         &folders.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
         shell.place.root,
     );
-    shell.effects.packages.extend(new.into_iter().map(|package| Added { package, manifest: None }));
+    // pip, gem and conda install into an environment, wherever they run.
+    let is_global = parsed.has_exactly("-g --global --system")
+        || parsed.word(0) == "global"
+        || listed("pip gem conda", manager.names.split(' ').next().unwrap_or_default());
+    let folder = folders.first().filter(|_| !is_global && shell.env.cwd.is_some());
+    for package in new {
+        shell.effects.packages.push(Added { package, manifest: None, folder: folder.cloned() });
+    }
     shell.effects.hints.installs.extend(wanted);
 }

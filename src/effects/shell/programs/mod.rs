@@ -1,5 +1,6 @@
 //! What each program does, as tables over one option parser. Adding a command is adding a row.
 
+pub mod about;
 mod agents;
 mod archives;
 mod awk;
@@ -15,6 +16,7 @@ pub mod managers;
 mod network;
 mod perl;
 mod readers;
+pub mod runners;
 mod sed;
 mod text;
 mod wrappers;
@@ -49,6 +51,8 @@ pub struct Program {
     pub wary: bool,
     /// The row also describes a program of this name in any other folder, such as a virtual environment.
     pub anywhere: bool,
+    /// Its operands are verbs, so plain words and then `--help` only ask about them.
+    pub has_verbs: bool,
     pub run: fn(&mut Shell, &Invocation) -> Ran,
 }
 
@@ -90,6 +94,7 @@ const ROW: Program = Program {
     exact: false,
     wary: false,
     anywhere: false,
+    has_verbs: false,
     run: |shell, call| {
         if call.files.is_empty() || call.files.iter().any(|file| file.text == "-") {
             shell.skip_input();
@@ -125,6 +130,13 @@ fn row(table: &'static [Program], name: &str) -> Option<&'static Program> {
 /// A program whose effects cannot be read.
 pub fn unknown(shell: &mut Shell, part: &str) -> Ran {
     shell.opaque(part);
+    shell.skip_input();
+    Ran::printing(Stream::ANY)
+}
+
+/// A test runner, linter, type checker or build.
+pub fn runner(shell: &mut Shell, part: &str) -> Ran {
+    shell.runner(part);
     shell.skip_input();
     Ran::printing(Stream::ANY)
 }

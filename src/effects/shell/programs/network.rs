@@ -1,9 +1,12 @@
 //! curl and wget. A plain GET to standard output only looks.
 
+use std::net::Ipv4Addr;
+
 use super::writers::WRITER;
 use super::{Invocation, Program, Ran};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Arg, Stream};
+use crate::effects::shell::value::{Arg, Stream, UNKNOWN};
+use crate::text::{host, listed};
 
 const SENDS: &str = "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote";
 
@@ -12,7 +15,7 @@ pub const TABLE: &[Program] = &[
         names: "curl",
         valued: "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote -X --request \
             -H --header -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -x --proxy -r --range -C -E -z --url \
-            --connect-timeout --retry --retry-delay --cacert --resolve -o --output --output-dir",
+            --connect-timeout --max-redirs --retry-max-time --limit-rate --max-filesize --noproxy --unix-socket --cert --key --proto --retry --retry-delay --cacert --resolve -o --output --output-dir",
         risky: "-K --config -J --remote-header-name --remote-name-all --libcurl --hsts --alt-svc",
         outputs: "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save",
         exact: true,
@@ -32,6 +35,7 @@ pub const TABLE: &[Program] = &[
 
 fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
+    note_hosts(shell, call);
     let is_get =
         parsed.value("-X --request").is_none_or(|method| ["GET", "HEAD"].contains(&method.text.as_str()));
     if !is_get || parsed.has_exactly(SENDS) && !parsed.has_exactly("-G --get") {
@@ -67,6 +71,7 @@ fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn wget(shell: &mut Shell, call: &Invocation) -> Ran {
     let (parsed, here) = (&call.parsed, Arg::exact("."));
+    note_hosts(shell, call);
     if parsed.has("--post-data --post-file --method") {
         shell.act("wget");
     }
@@ -87,6 +92,25 @@ fn wget(shell: &mut Shell, call: &Invocation) -> Ran {
         }
     }
     Ran::printing(Stream::ANY)
+}
+
+/// Notes the first address that is, or may be, on another machine.
+fn note_hosts(shell: &mut Shell, call: &Invocation) {
+    for address in call.parsed.operands.iter().chain(call.parsed.values_exactly("--url")) {
+        let host = host(&address.text).to_lowercase();
+        let is_here = address.text.starts_with("file:")
+            || listed("localhost 0.0.0.0 [::1]", &host)
+            || host.ends_with(".localhost")
+            || host.parse::<Ipv4Addr>().is_ok_and(|number| number.is_loopback());
+        if !is_here {
+            shell.read_outside(
+                format!("{} {}", call.name, if host.contains(UNKNOWN) { "" } else { &host }).trim_end(),
+            );
+        }
+    }
+    if call.parsed.has_exactly("-K --config --input-file") || call.name == "wget" && call.parsed.has("-i") {
+        shell.read_outside(call.name);
+    }
 }
 
 fn remote_name(url: &Arg) -> Arg {

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Invocation, Program, ROW, Ran};
+use super::{Invocation, Program, ROW, Ran, runners};
+use crate::effects::shell::parameter::OWN_VARIABLES;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::effects::shell::word::{decode, is_name};
 use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
-use crate::text::clip;
 
 const WRAPPER: Program =
     Program { leading: true, wary: true, run: |shell, call| wrap(shell, &call.parsed.operands), ..ROW };
@@ -90,6 +90,16 @@ fn env(shell: &mut Shell, call: &Invocation) -> Ran {
         {
             shell.env.cwd = shell.path(folder).map(|folder| normalize(&folder));
         }
+        for name in call.parsed.values("-u --unset").filter(|_| call.name == "env") {
+            shell.unset(&name.text);
+        }
+        if call.name == "env" && (call.parsed.has("-i --ignore-environment") || call.parsed.word(0) == "-") {
+            for (name, _) in
+                std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(OWN_VARIABLES))
+            {
+                shell.unset(&name.to_string_lossy());
+            }
+        }
         for (name, value) in &assignments {
             if !is_name(name) || value.splits {
                 shell.opaque(call.name);
@@ -117,13 +127,19 @@ fn command(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// Fetches and runs a tool, which may be a package manager.
 fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
-    let tool = call.parsed.word(0).split('@').next().unwrap_or_default();
+    // `@biomejs/biome@2` is `biome`.
+    let package = call.parsed.word(0).strip_prefix("@biomejs/").unwrap_or(call.parsed.word(0));
+    let tool = package.split('@').next().unwrap_or_default();
+    let arguments = call.parsed.operands.get(1..).unwrap_or_default();
+    if let Some(part) = runners::recognise(shell, tool, arguments).filter(|_| !call.parsed.has("-c --call")) {
+        return super::runner(shell, &part);
+    }
     if crate::effects::deps::of_program(tool).is_none()
         && !super::named(shell, tool).is_some_and(|program| program.anywhere)
     {
         return super::unknown(shell, format!("{} {}", call.name, call.parsed.word(0)).trim_end());
     }
-    shell.effects.add_opaque(OpaqueKind::Code, call.name);
+    shell.unread(OpaqueKind::Code, call.name);
     wrap(shell, &[&[Arg::exact(tool)], &call.parsed.operands[1..]].concat())
 }
 
@@ -259,7 +275,11 @@ fn trap(shell: &mut Shell, call: &Invocation) -> Ran {
 fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
     call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
-    shell.effects.add_opaque(OpaqueKind::Code, &clip(&format!("source {}", call.parsed.word(0)), 80));
-    shell.ran_code |= !call.parsed.word(0).ends_with("/activate");
+    let part = format!("source {}", call.parsed.word(0));
+    if part.ends_with("/activate") || part.ends_with("/.cargo/env") {
+        shell.unread(OpaqueKind::Runner, &part);
+    } else {
+        shell.opaque(&part);
+    }
     Ran::printing(Stream::ANY)
 }
