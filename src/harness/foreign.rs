@@ -31,7 +31,7 @@ pub fn foreign(verb: Option<&str>, input: &Fields) -> Action {
         ..Arguments::default()
     };
     gather(input, is_remote, DEEPEST, &mut named);
-    Action::Foreign { verb: verb.map(str::to_owned), named, arguments: input.digest() }
+    Action::Foreign { verb: verb.map(str::to_owned), named: Box::new(named), arguments: input.digest() }
 }
 
 /// A harness's own tool that fetches a page or searches the web.

@@ -50,7 +50,7 @@ pub enum Action {
     /// A tool that Mixer knows only by name and arguments. `verb` is an MCP tool's own name.
     Foreign {
         verb: Option<String>,
-        named: Arguments,
+        named: Box<Arguments>,
         arguments: Digest,
     },
     /// The call could not be read, for this reason.
