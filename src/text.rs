@@ -117,3 +117,20 @@ pub fn host(address: &str) -> &str {
         .filter(|host| host.ends_with(']'))
         .unwrap_or_else(|| with_port.split(':').next().unwrap_or_default())
 }
+
+/// Spells the paths of one repository from the workspace root, with `..` where they lie beside it.
+#[derive(Debug, Clone)]
+pub struct Names {
+    pub root: std::path::PathBuf,
+    pub top: std::path::PathBuf,
+}
+
+impl Names {
+    pub fn of(&self, path: &Path) -> String {
+        let within = self.root.ancestors().take_while(|folder| folder.starts_with(&self.top));
+        match within.enumerate().find(|(_, folder)| path.starts_with(folder)) {
+            Some((up @ 1.., folder)) => "../".repeat(up) + &relative(path, folder),
+            _ => relative(path, &self.root),
+        }
+    }
+}

@@ -7,7 +7,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::Failure;
-use super::{completions, status, ui};
+use super::{completions, sessions, status, ui};
 use crate::dials::Preset;
 use crate::dials::grammar::{Verb, verbs};
 use crate::harness::{self, Harness};
@@ -16,7 +16,7 @@ pub fn command() -> Command {
     let session =
         Arg::new("session").long("session").value_name("ID").value_parser(NonEmptyStringValueParser::new());
     let targets = [
-        session.help("Act on this session (default: the latest one in this folder)"),
+        session.help("Act on this session, by six or more characters of its id (default: the latest here)"),
         flag("saved", "Act on your saved defaults"),
         flag("project", "Act on this project"),
         flag("json", "Print JSON"),
@@ -49,7 +49,7 @@ pub fn command() -> Command {
         .disable_help_subcommand(true)
         .args(targets.map(|target| target.global(true)))
         .subcommands(verbs().iter().map(verb))
-        .subcommands([status::command(), ui::command(), completions::command()])
+        .subcommands([sessions::command(), status::command(), ui::command(), completions::command()])
         .subcommands([check, hook])
         .subcommands(setup())
 }

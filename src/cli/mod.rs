@@ -8,6 +8,7 @@ mod doctor;
 mod hook;
 mod install;
 mod output;
+mod sessions;
 mod status;
 mod ui;
 
@@ -15,16 +16,17 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use clap::ArgMatches;
 
 use crate::commands;
 use crate::commands::board::Board;
-use crate::context::{Seat, Target};
+use crate::context::{self, Seat, Target};
 use crate::dials::grammar::Command;
 use crate::harness;
 use crate::model::Host;
 use crate::store::Store;
+use crate::text::clip;
 
 const LOG_AS_JSON: usize = 200;
 
@@ -71,10 +73,11 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "install" => install::install(own),
         "uninstall" => install::uninstall(own),
         "doctor" => doctor::run(own),
+        "sessions" => sessions::run(own),
         "status" => status::run(own),
         "ui" => ui::run(own),
         "completions" => completions::run(own),
-        _ => grammar(&seat(own)?, name, own),
+        _ => grammar(name, own),
     }
 }
 
@@ -95,16 +98,65 @@ fn seat_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Seat, Fail
 fn named_target(matches: &ArgMatches) -> Result<Option<Target>, Failure> {
     match (matches.get_one::<String>("session"), matches.get_flag("saved"), matches.get_flag("project")) {
         (None, false, false) => Ok(None),
-        (Some(id), false, false) => Ok(Some(Target::Session(id.clone()))),
+        (Some(id), false, false) => Ok(Some(Target::Session(whole_id(id)?))),
         (None, true, false) => Ok(Some(Target::Saved)),
         (None, false, true) => Ok(Some(Target::Project)),
         _ => Err(Failure::Usage("Give only one of --session, --saved and --project.".to_owned())),
     }
 }
 
-fn grammar(seat: &Seat, verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+/// An id that no hook has seen is taken as it is, so that dials can be set before a session starts.
+fn whole_id(part: &str) -> Result<String, Failure> {
+    let known = context::sessions::whole_id(&Store::locate()?, part).map_err(Failure::Usage)?;
+    if known.is_none() {
+        let id = clip(part, 64);
+        output::complain(&format!(
+            "warning: no session `{id}` has been seen, so its dials restrict nothing yet. `agent-mixer sessions` lists the ids."
+        ));
+    }
+    Ok(known.unwrap_or_else(|| part.to_owned()))
+}
+
+/// Where the session was found by its folder, makes sure that it is the one meant, and says which it is.
+fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
+    if matches!(command, Command::Undo(_) | Command::Redo | Command::Keep(_)) {
+        let rivals: Vec<String> =
+            commands::sessions::live_with_changes(seat).iter().map(ToString::to_string).collect();
+        if rivals.len() > 1 {
+            return Err(anyhow!(
+                "several live sessions have changes here. Name one with --session ID:\n{}",
+                rivals.join("\n")
+            )
+            .into());
+        }
+    }
+    let shows_board = matches!(
+        command,
+        Command::Board
+            | Command::Turn(_)
+            | Command::MoreLines(_)
+            | Command::Reset
+            | Command::Save
+            | Command::SaveOne(_)
+    );
+    if let Some(id) =
+        seat.session_id().filter(|_| !shows_board && !matches!(command, Command::Help | Command::ShowPresets))
+    {
+        let title = seat.store.session(id).map(|session| clip(session.title(), 60)).unwrap_or_default();
+        output::complain(format!("session {} {title}", clip(id, 64)).trim_end());
+    }
+    Ok(())
+}
+
+fn grammar(verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let words: Vec<String> = [verb.to_owned()].into_iter().chain(args::words(matches)).collect();
-    match (Command::from_words(&words).map_err(Failure::Usage)?, matches.get_flag("json")) {
+    let command = Command::from_words(&words).map_err(Failure::Usage)?;
+    let seat = &seat(matches)?;
+    if !matches.contains_id("session") && Target::from_environment().is_none() && seat.session_id().is_some()
+    {
+        confirm(seat, &command)?;
+    }
+    match (command, matches.get_flag("json")) {
         (Command::Board, true) => output::json(&Board::of(seat)),
         (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
         (Command::Diff(paths), as_json) => diff::run(seat, &paths, as_json)?,

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use serde::Serialize;
 
-use crate::dials::Switch;
+use crate::dials::{Role, Switch};
 
 pub fn text(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
@@ -40,10 +40,11 @@ pub fn board(board: &str) {
         return text(board);
     }
     for line in board.lines() {
-        let is_switch = line.split_whitespace().next().and_then(Switch::named).is_some();
+        let is_switch =
+            line.split_whitespace().next().and_then(Switch::named).is_some_and(|row| row.role == Role::Dial);
         match line {
             _ if is_switch => text(&line.replacen(']', "]\x1b[0m", 1).replacen(" [", " \x1b[1;32m[", 1)),
-            _ if ["  Warning:", "  Held:", "  Strays:"].iter().any(|start| line.starts_with(start)) => {
+            _ if ["  Warning:", "  Held ", "  Strays:"].iter().any(|start| line.starts_with(start)) => {
                 text(&format!("\x1b[33m{line}\x1b[0m"))
             }
             _ => text(line),

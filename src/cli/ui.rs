@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::args::{self, flag};
-use super::{Failure, named_target, output, seat};
+use super::{Failure, output, seat};
 use crate::console::{Console, Server};
 use crate::platform::browser;
 
@@ -25,7 +25,11 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["json"])?;
-    let console = Console { seat: seat(matches)?, follows_latest: named_target(matches)?.is_none() };
+    let console = Console {
+        seat: seat(matches)?,
+        follows_latest: !["saved", "project"].iter().any(|flag| matches.get_flag(flag))
+            && !matches.contains_id("session"),
+    };
     if matches.get_flag("relay") {
         let mut request = Vec::new();
         std::io::stdin().take(LARGEST_RELAYED).read_to_end(&mut request).context("cannot read stdin")?;

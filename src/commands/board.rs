@@ -1,20 +1,16 @@
 //! The board: every value with its choices and its source. As JSON it is a released interface.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::Serialize;
 
 use crate::context::{Seat, Target};
-use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax, setting_names};
+use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax};
 use crate::engine::syntax;
 use crate::journal::strays;
 use crate::ledger::{Held, Tally};
-use crate::model::Key;
-use crate::text::{clip, list, printable, relative};
-
-/// A scope longer than this goes on over several rows.
-const WIDEST_VALUE: usize = 44;
+use crate::model::{Key, is_default};
+use crate::store::micros;
 
 #[derive(Serialize)]
 pub struct Board {
@@ -22,6 +18,10 @@ pub struct Board {
     /// `session`, `saved`, `project`, or `defaults` where no session was found.
     pub target: &'static str,
     pub harness: Option<String>,
+    pub title: String,
+    pub ended: bool,
+    /// The session that took over after a `/clear`.
+    pub successor: Option<String>,
     pub root: String,
     #[serde(flatten)]
     pub switches: BTreeMap<&'static str, Setting>,
@@ -36,7 +36,7 @@ pub struct Board {
     #[serde(skip)]
     pub notes: Vec<String>,
     #[serde(skip)]
-    spelling: &'static str,
+    pub(super) spelling: &'static str,
 }
 
 #[derive(Serialize)]
@@ -46,7 +46,7 @@ pub struct Setting {
     pub choices: Vec<&'static str>,
     /// Only the syntax guard has one.
     #[serde(flatten)]
-    tally: Option<Tally>,
+    pub tally: Option<Tally>,
     #[serde(skip)]
     pub is_default: bool,
 }
@@ -65,10 +65,17 @@ pub struct Budget {
     pub used: u64,
     /// `None` when off.
     pub left: Option<u64>,
+    /// Lines beyond `value` for this turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extra: u64,
 }
 
 #[derive(Serialize)]
 pub struct Request {
+    pub id: u64,
+    /// The tool, and its command if it has one.
+    pub call: String,
+    pub grants: Vec<String>,
     pub stage: String,
     pub target: String,
     pub keys: Vec<Key>,
@@ -91,11 +98,23 @@ fn setting(dials: &Dials, switch: &'static Switch, tally: Tally) -> Setting {
     }
 }
 
+impl Request {
+    fn of(held: &Held) -> Request {
+        let mut keys: Vec<Key> = held.keys.iter().map(Key::grain).collect();
+        keys.sort();
+        keys.dedup();
+        let Held { id, call, stage, target, .. } = held.clone();
+        Request { id, call, grants: held.grants(), stage, target, keys }
+    }
+}
+
 impl Board {
     pub fn of(seat: &Seat) -> Board {
         let context = seat.context();
         let strayed = strays::of_session(&context.session, &context.texts());
         let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
+        let (held, names) =
+            (context.held().into_iter().map(Request::of).collect(), context.workspace.names());
         let (dials, session, root) = (context.dials, context.session, context.workspace.root);
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
@@ -119,6 +138,9 @@ impl Board {
                 Target::Defaults => "defaults",
             },
             harness: session.harness().map(str::to_owned),
+            title: session.title().to_owned(),
+            ended: session.has_ended(micros()),
+            successor: session.successor().map(str::to_owned),
             root: root.display().to_string(),
             switches: SWITCHES
                 .iter()
@@ -129,107 +151,18 @@ impl Board {
                 value: budget,
                 source: dials.lines.source.name(),
                 used: if budget > 0 { used } else { 0 },
-                left: (budget > 0).then(|| budget.saturating_sub(used)),
+                left: (budget > 0).then(|| (budget + session.extra_lines()).saturating_sub(used)),
+                extra: if budget > 0 { session.extra_lines() } else { 0 },
             },
             lists: List::ALL.iter().map(|list| (list.name, dials.list(*list).to_vec())).collect(),
-            held: session
-                .held()
-                .iter()
-                .cloned()
-                .map(|Held { stage, target, keys, .. }| Request { stage, target, keys })
-                .collect(),
+            held,
             strays: strays::paths(&strayed.unwrap_or_default())
                 .into_iter()
-                .map(|(path, stage)| Strayed { path: relative(path, &root), stage: stage.name() })
+                .map(|(path, stage)| Strayed { path: names.of(path), stage: stage.name() })
                 .collect(),
             warnings: warnings.collect(),
             notes: Vec::new(),
             spelling: seat.spelling,
         }
-    }
-
-    /// Each row's name, value and source.
-    fn rows(&self) -> Vec<(&'static str, String, String)> {
-        let mut scope: Vec<String> = Vec::new();
-        for glob in self.scope.value.iter().map(|glob| printable(glob)) {
-            match scope.last_mut().filter(|line| line.chars().count() + glob.chars().count() < WIDEST_VALUE) {
-                Some(line) => *line += &format!(" {glob}"),
-                None => scope.push(glob),
-            }
-        }
-        let lines = match self.lines {
-            Budget { left: None, .. } => "off".to_owned(),
-            Budget { value, .. } if self.session.is_none() => format!("{value} a turn"),
-            Budget { value, used, .. } if used > value => {
-                format!("0 of {value} left this turn, {} over", used - value)
-            }
-            Budget { value, used, .. } => format!("{} of {value} left this turn", value - used),
-        };
-        let mut rows = Vec::new();
-        for name in setting_names() {
-            match self.switches.get(name) {
-                Some(setting) => rows.push((name, setting.marked_choices(), setting.remark())),
-                None if name == "lines" => rows.push((name, lines.clone(), self.lines.source.to_owned())),
-                None => {
-                    let first = scope.first().map_or("none (anywhere)", String::as_str);
-                    rows.push((name, first.to_owned(), self.scope.source.to_owned()));
-                    rows.extend(scope.iter().skip(1).map(|more| ("", more.clone(), String::new())));
-                }
-            }
-        }
-        rows
-    }
-}
-
-impl Setting {
-    fn marked_choices(&self) -> String {
-        let marked =
-            |choice: &&str| if *choice == self.value { format!("[{choice}]") } else { (*choice).to_owned() };
-        self.choices.iter().map(marked).collect::<Vec<_>>().join(" ")
-    }
-
-    fn remark(&self) -> String {
-        match self.tally {
-            Some(Tally { checked: checked @ 1.., passed, blocked }) => {
-                format!("{} · {checked} checked, {passed} passed, {blocked} blocked", self.source)
-            }
-            _ => self.source.to_owned(),
-        }
-    }
-}
-
-impl fmt::Display for Board {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let title = match (self.target, &self.session) {
-            (_, Some(id)) => clip(id, 64),
-            ("saved", _) => "saved defaults".to_owned(),
-            ("project", _) => "project file".to_owned(),
-            _ => "defaults (no session in this folder)".to_owned(),
-        };
-        write!(out, "Agent Mixer · {title}")?;
-        let rows = self.rows();
-        let width =
-            rows.iter().map(|(_, value, _)| value.chars().count()).max().unwrap_or(0).min(WIDEST_VALUE);
-        for (name, value, source) in rows {
-            write!(out, "\n{}", format!("  {name:<7}  {value:<width$}  {source}").trim_end())?;
-        }
-        for (name, items) in self.lists.iter().filter(|(_, items)| !items.is_empty()) {
-            write!(out, "\n  {name}: {}", list(items, 200))?;
-        }
-        if !self.held.is_empty() {
-            let targets: Vec<&String> = self.held.iter().map(|held| &held.target).collect();
-            write!(out, "\n  Held: {}. `{} approve` lets it through.", list(&targets, 300), self.spelling)?;
-        }
-        if !self.strays.is_empty() {
-            let paths: Vec<&String> = self.strays.iter().map(|stray| &stray.path).collect();
-            write!(
-                out,
-                "\n  Strays: {0}. `{1} undo` restores them, and `{1} keep` accepts them.",
-                list(&paths, 300),
-                self.spelling
-            )?;
-        }
-        self.warnings.iter().try_for_each(|warning| write!(out, "\n  Warning: {}", printable(warning)))?;
-        self.notes.iter().try_for_each(|note| write!(out, "\n  {}", printable(note)))
     }
 }

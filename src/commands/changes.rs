@@ -12,7 +12,7 @@ use crate::journal::net::{self, Net};
 use crate::journal::sweep::MOST_TURNS;
 use crate::journal::{Texts, TurnLog, strays};
 use crate::model::{Entry, Version};
-use crate::text::{counted, list, relative};
+use crate::text::{counted, list};
 
 #[derive(Default, Serialize)]
 pub struct Changes {
@@ -80,7 +80,6 @@ fn files_of(entries: &[&Entry], context: &Context, texts: &Texts) -> Vec<Net> {
 impl Changes {
     /// Of these entries of a turn.
     pub fn of(context: &Context, turn: u64, entries: &[&Entry], texts: &Texts) -> Result<Changes> {
-        let root = &context.workspace.root;
         texts.fetch(entries.iter().map(|entry| &entry.step), &[]);
         let strayed = strays::in_turn(&context.session, turn, texts)?;
         let strays = strays::paths(strayed.as_slice());
@@ -103,9 +102,9 @@ impl Changes {
                     changes.removed += count.removed;
                 }
                 changes.files.push(File {
-                    path: relative(&step.path, root),
+                    path: context.name(&step.path),
                     action,
-                    from: step.source().map(|source| relative(source, root)),
+                    from: step.source().map(|source| context.name(source)),
                     added: count.added,
                     removed: count.removed,
                     stray: !doubtful && strays.contains_key(step.path.as_path()),

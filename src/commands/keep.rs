@@ -10,7 +10,7 @@ use super::record::record;
 use crate::context::{Context, Seat};
 use crate::journal::{Texts, TurnLog, strays, undo};
 use crate::model::{Blame, Entry, Mark, Record};
-use crate::text::{counted, list, relative};
+use crate::text::{counted, list};
 
 pub fn keep(seat: &Seat, names: &[String]) -> Result<String> {
     seat.session_for("keep")?;
@@ -41,7 +41,7 @@ pub fn all_strays(context: &Context) -> Result<BTreeSet<String>> {
             .filter(|entry| strayed.is_open(entry) || strayed.is_committed(entry))
             .collect();
         mark(context, &texts, &strayed.log, &entries, Mark::Kept)?;
-        kept.extend(strayed.open.iter().map(|entry| relative(&entry.step.path, &context.workspace.root)));
+        kept.extend(strayed.open.iter().map(|entry| context.name(&entry.step.path)));
     }
     Ok(kept)
 }
@@ -54,7 +54,7 @@ fn named(context: &Context, names: &[String]) -> Result<BTreeSet<String>> {
         let mut entries = Picked::new(context, names, log).entries(log);
         entries.retain(|entry| is_meant(entry));
         let files = entries.iter().filter(|entry| entry.step.is_of_file());
-        kept.extend(files.map(|entry| relative(&entry.step.path, &context.workspace.root)));
+        kept.extend(files.map(|entry| context.name(&entry.step.path)));
         mark(context, &texts, log, &entries, Mark::Kept)
     };
     for strayed in strays::of_session(&context.session, &texts)? {

@@ -1,12 +1,14 @@
 //! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
 
 pub mod board;
+mod board_text;
 pub mod changes;
 pub mod diff;
 pub mod keep;
 mod picked;
 mod record;
-mod status;
+mod requests;
+pub mod sessions;
 mod turn_dials;
 mod undo;
 
@@ -19,7 +21,7 @@ use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, PRESETS};
 use crate::journal::patch::Reader;
 use crate::store::log::Entry;
-use crate::text::{list, printable};
+use crate::text::printable;
 use board::Board;
 use diff::Diff;
 
@@ -54,7 +56,9 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         }
         Command::Save => (seat, turn_dials::save(seat)?),
         Command::Reset => (seat, turn_dials::reset(seat)?),
-        Command::Approve { always } => return text(approve(seat, *always)?),
+        Command::MoreLines(lines) => (seat, turn_dials::more_lines(seat, *lines)?),
+        Command::Approve { numbers, always } => return text(requests::approve(seat, numbers, *always)?),
+        Command::Refuse(numbers) => return text(requests::refuse(seat, numbers)?),
         Command::Diff(paths) => return Ok(Outcome::Diff(Diff::of(seat, paths, Reader::Prompt)?)),
         Command::Undo(what) => return text(undo::undo(seat, what)?),
         Command::Redo => return text(undo::redo(seat)?),
@@ -64,22 +68,16 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
         Command::Help => return text(grammar::help(seat.spelling)),
     };
+    let is_setter = *command != Command::Board;
+    if is_setter && seat.session_id().is_some() {
+        requests::drop_moot(seat)?;
+    }
     let mut board = Board::of(shown);
     board.notes = notes;
-    Ok(Outcome::Board(Box::new(board)))
-}
-
-fn approve(seat: &Seat, always: bool) -> Result<String> {
-    let held = seat.store.update(seat.session_for("approve")?, |session, _| Ok(session.approve(always)))?;
-    if held.is_empty() {
-        return Ok("Agent Mixer: nothing waits for approval.".to_owned());
+    if board.ended && is_setter && !matches!(command, Command::Save | Command::SaveOne(_)) {
+        board.notes.push("Warning: this session has ended, so that counts only if it is resumed. `agent-mixer sessions` lists the others.".to_owned());
     }
-    let targets = list(&held.iter().map(|held| &held.target).collect::<Vec<_>>(), 300);
-    let lasting = always || held.iter().flat_map(|held| &held.keys).all(|key| key.is_package());
-    let text =
-        format!("Agent Mixer: approved {}: {targets}.", if lasting { "for this session" } else { "once" });
-    record::record(seat, "approve", &targets, &text);
-    Ok(text)
+    Ok(Outcome::Board(Box::new(board)))
 }
 
 fn scope_text(board: &Board) -> String {

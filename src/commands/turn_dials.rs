@@ -11,12 +11,13 @@ use crate::context::{Seat, Target};
 use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
 use crate::dials::{Role, SWITCHES, Switch, Values};
-use crate::text::{clip, list};
+use crate::text::{clip, counted, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
 const MOST_SEARCHED: usize = 20_000;
 
 pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
+    let had_globs = seat.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
     let values = match &seat.target {
         Target::Session(id) => seat.store.update(id, |session, _| {
             let values = values_of(turn, &seat.context())?;
@@ -50,7 +51,28 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
         }
         Turn::RemoveGlobs(_) => &[],
     };
-    Ok(unmatched(seat, added))
+    let mut notes = unmatched(seat, added);
+    if matches!(turn, Turn::AddGlobs(_)) && !had_globs && added.iter().any(|glob| !glob.starts_with('!')) {
+        notes.push(format!(
+            "There was no scope before, so all else is now outside. `{} scope off` lifts it.",
+            seat.spelling
+        ));
+    }
+    Ok(notes)
+}
+
+pub fn more_lines(seat: &Seat, lines: u64) -> Result<Vec<String>> {
+    let id = seat.session_for("lines +N")?;
+    if seat.context().dials.lines.value == 0 {
+        bail!("lines is off, so there is no budget to add to. `{} lines {lines}` sets one.", seat.spelling);
+    }
+    let is_now = seat.store.update(id, |session, _| Ok(session.add_lines(lines, seat.started.is_some())))?;
+    record(seat, "dials", &format!("lines +{lines}"), "");
+    Ok(vec![format!(
+        "{} more for {} turn only.",
+        counted(lines, "line"),
+        if is_now { "this" } else { "the next" }
+    )])
 }
 
 pub fn save_one(seat: &Seat, one: &Turn) -> Result<Vec<String>> {

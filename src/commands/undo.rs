@@ -14,7 +14,7 @@ use crate::journal::undo::{self, Plan, Skip, Undone};
 use crate::journal::{Texts, TurnLog, net, strays};
 use crate::model::{Blame, Entry, Mark, Step};
 use crate::store::Lock;
-use crate::text::{clip, counted, list, relative};
+use crate::text::{clip, counted, list};
 
 const MOST_SKIPS_NAMED: usize = 30;
 
@@ -130,8 +130,7 @@ fn latest_turn(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<C
         let (mut plan, mut remarks) = (plan.unwrap_or_default(), Vec::new());
         plan.passed_over.extend(doubtful.iter().map(|entry| entry.id));
         if !doubtful.is_empty() {
-            let names: Vec<String> =
-                doubtful.iter().map(|entry| relative(&entry.step.path, &context.workspace.root)).collect();
+            let names: Vec<String> = doubtful.iter().map(|entry| context.name(&entry.step.path)).collect();
             remarks.push(format!(
                 "Left alone, since someone else may have changed them: {}. Name a file after `{} undo` to take it back.",
                 list(&names, 300),
@@ -229,7 +228,7 @@ fn finish(
         Direction::Redo => ("redo", Blame::Redo),
     };
     let undone = undo::carry_out(context.scene(texts), &log, plan, blame)?;
-    let name = |path: &Path| relative(path, &context.workspace.root);
+    let name = |path: &Path| context.name(path);
     let changed: Vec<&Step> =
         undone.taken.iter().filter(|step| step.is_of_file() && step.before != step.after).collect();
     let names: Vec<String> = changed.iter().map(|step| name(&step.path)).collect();

@@ -96,7 +96,13 @@ fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
     // Listed one by one, so that a new word of the grammar is refused until it is added here.
     let turns_dials = matches!(
         command,
-        Command::Turn(_) | Command::SaveOne(_) | Command::Save | Command::Reset | Command::Approve { .. }
+        Command::Turn(_)
+            | Command::SaveOne(_)
+            | Command::Save
+            | Command::Reset
+            | Command::Approve { .. }
+            | Command::Refuse(_)
+            | Command::MoreLines(_)
     );
     if !turns_dials && !command.only_looks() {
         let advice = "The console only turns dials, and this changes files. Run it in a shell or a prompt.";

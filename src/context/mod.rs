@@ -2,6 +2,7 @@
 
 mod credentials;
 mod seat;
+pub mod sessions;
 mod situation;
 mod workspace;
 

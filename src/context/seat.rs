@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
+use super::sessions;
 use super::situation::Context;
 use super::workspace::Workspace;
 use crate::dials::Values;
 use crate::harness;
 use crate::ledger::Session;
-use crate::platform::{self, paths};
+use crate::platform;
 use crate::store::Store;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,27 +37,18 @@ pub struct Seat {
 }
 
 impl Target {
-    /// The session that a harness's environment names, else the latest one whose workspace holds `folder`.
+    /// The session that a harness's environment names.
+    pub fn from_environment() -> Option<Target> {
+        harness::ALL
+            .iter()
+            .find_map(|harness| platform::variable(harness.session_variable))
+            .map(Target::Session)
+    }
+
+    /// That one, or else the likeliest whose workspace holds `folder`.
     pub fn found_from(store: &Store, folder: &Path) -> Target {
-        let named = harness::ALL.iter().find_map(|harness| platform::variable(harness.session_variable));
-        let folder = paths::resolve(folder);
-        // A session started in the home folder holds every project, so the closest workspace wins.
-        let latest = || {
-            let mut closest: Option<(PathBuf, String)> = None;
-            for (session, _) in store.sessions() {
-                let Some(root) = session.root().filter(|root| paths::is_within(&folder, root)) else {
-                    continue;
-                };
-                if root == folder {
-                    return Some(session.id().to_owned());
-                }
-                if closest.as_ref().is_none_or(|(closest, _)| !closest.starts_with(root)) {
-                    closest = Some((root.to_owned(), session.id().to_owned()));
-                }
-            }
-            closest.map(|(_, id)| id)
-        };
-        named.or_else(latest).map_or(Target::Defaults, Target::Session)
+        let likeliest = || Some(Target::Session(sessions::here(store, folder).first()?.id().to_owned()));
+        Target::from_environment().or_else(likeliest).unwrap_or(Target::Defaults)
     }
 }
 
@@ -75,7 +67,8 @@ impl Seat {
             session.set_dials(values);
         }
         let known = session.as_ref().ok().and_then(Session::root);
-        let workspace = Workspace::new(known.unwrap_or(&self.folder), &self.folder);
+        let worktree = session.as_ref().ok().and_then(Session::worktree);
+        let workspace = Workspace::new(known.unwrap_or(&self.folder), worktree.unwrap_or(&self.folder));
         let with_project = self.target != Target::Saved;
         Context {
             started: self.started,

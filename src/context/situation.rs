@@ -1,5 +1,6 @@
 //! One session in its workspace, as it was last read or written.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,11 +9,13 @@ use anyhow::Result;
 
 use super::credentials::Credentials;
 use super::workspace::Workspace;
+use crate::dials::scope::Scope;
 use crate::dials::{Dials, Layer};
+use crate::engine::still_asks;
 use crate::harness::Harness;
 use crate::journal::Texts;
 use crate::journal::undo::Scene;
-use crate::ledger::Session;
+use crate::ledger::{Held, Session};
 use crate::model::{Event, Host};
 use crate::store::{Lock, Store};
 
@@ -94,6 +97,36 @@ impl Context {
         Scene { session: self.session.id(), root: &self.workspace.root, texts, deadline: self.by_second(6) }
     }
 
+    /// The scope in force, made ready to judge these paths.
+    pub fn scope_for<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Scope {
+        let mut scope = Scope::of(&self.dials, self.workspace.anchor());
+        let Some(own) = self.workspace.repo.as_ref().filter(|_| !self.dials.scope.value.is_empty()) else {
+            return scope;
+        };
+        let folders: BTreeSet<&Path> = paths.filter_map(Path::parent).collect();
+        let worktrees = folders.into_iter().filter_map(|folder| self.workspace.worktree_holding(folder));
+        for top in worktrees.map(|worktree| worktree.top).collect::<BTreeSet<PathBuf>>() {
+            scope.anchor_also_at(top, &own.top);
+        }
+        scope
+    }
+
+    /// The held requests that the dials still ask about.
+    pub fn held(&self) -> Vec<&Held> {
+        let grounds = self.session.held().iter().flat_map(|request| &request.grounds);
+        let scope = self.scope_for(grounds.filter_map(|ground| Some(ground.path.as_ref()?.0.as_path())));
+        let has_strays = self.session.turn().strayed || !self.session.bookmarks().strayed.is_empty();
+        let stands = |request: &&Held| {
+            request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, has_strays))
+        };
+        self.session.held().iter().filter(stands).collect()
+    }
+
+    /// A path as the person knows it.
+    pub fn name(&self, path: &Path) -> String {
+        self.workspace.names().of(path)
+    }
+
     pub fn host(&self) -> Host {
         self.harness.map_or(Host::SHELL, |harness| harness.host)
     }
@@ -125,7 +158,7 @@ impl Context {
     pub fn update<T>(&mut self, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
         let (result, session) = self.store.update(self.session.id(), |session, lock| {
             if let Some(harness) = self.harness {
-                session.locate(harness.host.name, &self.workspace.project);
+                session.locate(harness.host.name, &self.workspace.project, &self.workspace.root);
             }
             Ok((change(session, lock)?, session.clone()))
         })?;

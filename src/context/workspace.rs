@@ -12,11 +12,12 @@ use crate::git::ignored::Ignored;
 use crate::harness;
 use crate::platform::{self, paths};
 use crate::store::settings;
+use crate::text::Names;
 
 pub struct Workspace {
     /// The folder that the harness names, or where the session started.
     pub project: PathBuf,
-    /// The same, unless the agent is in a worktree of the project. Relative globs start here.
+    /// The same, or its counterpart in the worktree that the agent is in. Relative globs start here.
     pub root: PathBuf,
     pub repo: Option<Repo>,
     pub home: Option<PathBuf>,
@@ -35,7 +36,9 @@ impl Workspace {
         if cwd != project
             && let Some(worktree) = workspace.worktree_holding(&paths::resolve(cwd))
         {
-            (workspace.root, workspace.repo) = (worktree.top.clone(), Some(worktree));
+            let own_top = workspace.repo.as_ref().map_or(&workspace.project, |repo| &repo.top);
+            workspace.root = moved(&workspace.project, own_top, &worktree.top);
+            workspace.repo = Some(worktree);
         }
         workspace
     }
@@ -65,10 +68,20 @@ impl Workspace {
             return settings::project(&path);
         }
         // A file that was never committed is missing from a worktree, and must not lapse there.
-        match (self.root != self.project).then(|| settings::project_file(&self.project, None)).flatten() {
-            Some(path) => settings::project(&path).map(|layer| Layer { folder: self.root.clone(), ..layer }),
-            None => Ok(Layer::default()),
-        }
+        let Some((main, worktree)) =
+            Repo::holding(&self.project).zip(self.repo.as_ref()).filter(|_| self.root != self.project)
+        else {
+            return Ok(Layer::default());
+        };
+        let Some(path) = settings::project_file(&self.project, Some(&main.top)) else {
+            return Ok(Layer::default());
+        };
+        let layer = settings::project(&path)?;
+        Ok(Layer { folder: moved(&layer.folder, &main.top, &worktree.top), ..layer })
+    }
+
+    pub fn names(&self) -> Names {
+        Names { root: self.root.clone(), top: self.top().to_owned() }
     }
 
     pub fn anchor(&self) -> Anchor<'_> {
@@ -89,4 +102,9 @@ impl Workspace {
             is_harness: harness::is_program,
         }
     }
+}
+
+/// The same folder in another working tree.
+fn moved(folder: &Path, from_top: &Path, to_top: &Path) -> PathBuf {
+    to_top.components().chain(folder.strip_prefix(from_top).unwrap_or(Path::new("")).components()).collect()
 }

@@ -16,9 +16,13 @@ pub enum Command {
     Reset,
     ShowScope,
     ShowPresets,
+    MoreLines(u64),
+    /// With no numbers, all that are held.
     Approve {
+        numbers: Vec<u64>,
         always: bool,
     },
+    Refuse(Vec<u64>),
     Diff(Vec<String>),
     Undo(Undo),
     Redo,
@@ -60,7 +64,7 @@ pub fn verbs() -> Vec<Verb> {
     let setter = |name| match Switch::named(name) {
         Some(switch) => verb(name, &switch.names().join("|"), switch.about, &switch.names()),
         None if name == "lines" => {
-            verb(name, "N|off", "Limit the lines added plus removed in a turn", &["off"])
+            verb(name, "N|off|+N", "Limit a turn's lines added plus removed, or allow N more once", &["off"])
         }
         None => verb(
             name,
@@ -77,7 +81,8 @@ pub fn verbs() -> Vec<Verb> {
         verb("preset", "NAME|show", "Set all four dials, or list the presets", &presets),
         verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", &savable),
         verb("reset", "", "Drop the values set here", &[]),
-        verb("approve", "[always]", "Let the held requests through, once or for the session", &["always"]),
+        verb("approve", "[ID…] [always]", "Let held requests through, once or for the session", &["always"]),
+        verb("refuse", "[ID…]", "Turn held requests down", &[]),
         verb("diff", "[PATH…]", "Show what the latest turn changed", &[]),
         verb(
             "undo",
@@ -118,13 +123,19 @@ impl Command {
                 let position = switch.parse(word).ok_or_else(|| not_one_of(name, word, &switch.names()))?;
                 set(none.with_position(switch, position))
             }
+            ["lines", word] if let Some(more) = word.strip_prefix('+') => {
+                let more = parse_lines(more).filter(|more| *more > 0);
+                Command::MoreLines(
+                    more.ok_or_else(|| not_one_of("lines", word, &["a plus and a whole number, as in +20"]))?,
+                )
+            }
             ["lines", word] => {
                 let lines =
                     parse_lines(word).ok_or_else(|| not_one_of("lines", word, &["a whole number", "off"]))?;
                 set(none.with_lines(lines))
             }
             ["scope"] | ["scope", "show"] => Command::ShowScope,
-            ["scope", "clear"] => set(none.with_scope(Vec::new())),
+            ["scope", "clear" | "off"] => set(none.with_scope(Vec::new())),
             ["scope", "add", _, ..] => Command::Turn(Turn::AddGlobs(globs(&words[2..])?)),
             ["scope", "remove", _, ..] => Command::Turn(Turn::RemoveGlobs(globs(&words[2..])?)),
             ["scope", first, ..] if !["add", "remove", "clear", "show"].contains(&first) => {
@@ -140,8 +151,11 @@ impl Command {
                 _ => return Err(misused("save")),
             },
             ["reset"] => Command::Reset,
-            ["approve"] => Command::Approve { always: false },
-            ["approve", "always"] => Command::Approve { always: true },
+            ["approve", ref numbers @ .., "always"] => {
+                Command::Approve { numbers: requests(numbers)?, always: true }
+            }
+            ["approve", ref numbers @ ..] => Command::Approve { numbers: requests(numbers)?, always: false },
+            ["refuse", ref numbers @ ..] => Command::Refuse(requests(numbers)?),
             ["diff", ..] => Command::Diff(paths(&words[1..])),
             ["undo"] => Command::Undo(Undo::Strays),
             ["undo", "turn"] => Command::Undo(Undo::Turn),
@@ -156,7 +170,7 @@ impl Command {
 
     /// Whether a second time would do more than the first.
     pub fn must_not_repeat(&self) -> bool {
-        matches!(self, Command::Approve { .. } | Command::Undo(_) | Command::Redo)
+        matches!(self, Command::Approve { .. } | Command::MoreLines(_) | Command::Undo(_) | Command::Redo)
     }
 
     pub fn only_looks(&self) -> bool {
@@ -244,6 +258,15 @@ fn misused(first: &str) -> String {
 /// Messages show paths and globs in backticks and with commas between, and people paste them back.
 fn pasted(word: &str) -> &str {
     word.trim().trim_end_matches(',').trim_matches('`')
+}
+
+fn requests(words: &[&str]) -> Result<Vec<u64>, String> {
+    let number = |word: &&str| {
+        let mistake =
+            |_| format!("`{}` is not the number of a request. The board lists them.", clip(word, 40));
+        pasted(word).trim_start_matches('#').parse().map_err(mistake)
+    };
+    words.iter().map(number).collect()
 }
 
 fn paths(words: &[String]) -> Vec<String> {

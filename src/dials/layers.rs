@@ -156,10 +156,10 @@ impl Dials {
         let Some((folder, own)) = &self.fence else { return self.scope.value.clone() };
         let (theirs, kept) = self.scope.value.split_at(*own);
         let inside = theirs.iter().filter(|glob| !super::scope::reaches_out(glob));
+        let up = "../".repeat(root.strip_prefix(folder).map_or(0, |below| below.components().count()));
         let anchored = inside.map(|glob| match glob.strip_prefix('!') {
-            _ if folder == root => glob.clone(),
-            Some(excluded) => format!("!{}/{excluded}", folder.display()),
-            None => format!("{}/{glob}", folder.display()),
+            Some(excluded) => format!("!{up}{excluded}"),
+            None => format!("{up}{glob}"),
         });
         anchored.chain(kept.iter().cloned()).collect()
     }

@@ -1,5 +1,6 @@
 //! Globs, and which paths a list of them admits.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -37,6 +38,8 @@ pub struct Scope {
     excluded: Vec<(Pattern, String)>,
     /// A project's scope admits nothing outside this folder.
     fence: Option<Pattern>,
+    /// The tops of linked worktrees, each with the top that the globs are anchored in.
+    worktrees: Vec<(PathBuf, PathBuf)>,
 }
 
 fn has_wildcard(text: &str) -> bool {
@@ -182,13 +185,27 @@ impl Scope {
         scope
     }
 
+    /// From here on a path in this worktree is judged as the same path under `own_top`.
+    pub fn anchor_also_at(&mut self, worktree: PathBuf, own_top: &Path) {
+        self.worktrees.push((worktree, own_top.to_owned()));
+    }
+
+    /// The path that relative globs are matched against.
+    pub fn anchored<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        let moved = self
+            .worktrees
+            .iter()
+            .find_map(|(worktree, own)| Some(own.join(path.strip_prefix(worktree).ok()?)));
+        moved.map_or(path.into(), Into::into)
+    }
+
     pub fn admits(&self, path: &Path) -> bool {
-        self.admits_if(path, |pattern| pattern.matches(path))
+        self.admits_if(path, Pattern::matches)
     }
 
     /// A folder may be made or removed if the scope could admit something in it.
     pub fn admits_folder(&self, folder: &Path) -> bool {
-        self.admits_if(folder, |pattern| pattern.matches(folder) || pattern.could_match_in(folder))
+        self.admits_if(folder, |pattern, folder| pattern.matches(folder) || pattern.could_match_in(folder))
     }
 
     /// The exclusion that keeps the path out, if one does.
@@ -196,10 +213,19 @@ impl Scope {
         self.excluded.iter().find(|(pattern, _)| pattern.matches(path)).map(|(_, glob)| glob.as_str())
     }
 
-    fn admits_if(&self, path: &Path, includes: impl Fn(&Pattern) -> bool) -> bool {
-        self.fence.as_ref().is_none_or(|fence| fence.matches(path))
-            && (self.included.is_empty() || self.included.iter().any(includes))
-            && self.exclusion_of(path).is_none()
+    fn admits_if(&self, path: &Path, includes: impl Fn(&Pattern, &Path) -> bool) -> bool {
+        let anchored = self.anchored(path);
+        // A glob may also name the worktree itself.
+        let names_it = |pattern: &Pattern| {
+            self.worktrees.iter().any(|(worktree, _)| pattern.base().starts_with(worktree))
+        };
+        let is_included =
+            |pattern: &Pattern| includes(pattern, if names_it(pattern) { path } else { &anchored });
+        self.fence.as_ref().is_none_or(|fence| fence.matches(&anchored))
+            && (self.included.is_empty() || self.included.iter().any(is_included))
+            && self.exclusion_of(&anchored).is_none()
+            && (anchored == path
+                || !self.excluded.iter().any(|(pattern, _)| names_it(pattern) && pattern.matches(path)))
     }
 }
 

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use crate::dials::Dials;
 use crate::dials::scope::Scope;
-use crate::model::{Effects, Host, Key, Package, Stage};
-use crate::text::{clip, relative};
+use crate::model::{Change, Effects, Host, Key, Package, Stage};
+use crate::text::{Names, clip};
 
 /// A call, or what one turned out to change, with every fact that is known before the lock is taken.
 pub struct Case {
     pub effects: Effects,
     pub dials: Dials,
     pub scope: Scope,
-    pub root: PathBuf,
+    pub names: Names,
     pub host: Host,
     /// The key of this exact call.
     pub run: Key,
@@ -34,6 +34,8 @@ pub struct Inspection {
 #[derive(Default)]
 pub struct Standing {
     pub used: u64,
+    /// Lines beyond the budget that this turn has been given.
+    pub extra: u64,
     pub strayed: bool,
     pub granted: Vec<Key>,
 }
@@ -75,7 +77,8 @@ pub enum Cause<'a> {
     OutsideScope,
     NewPackage,
     OverBudget {
-        used: u64,
+        left: u64,
+        limit: u64,
     },
     Flaw(&'a str),
     /// Each write asks, by `edits ask` or because a stored value is invalid.
@@ -83,6 +86,22 @@ pub enum Cause<'a> {
     DropsStash,
     AfterStray,
     PublishesStrays,
+}
+
+impl Case {
+    pub fn change(&self, path: &Path) -> Option<&Change> {
+        let changes = &self.effects.changes;
+        changes.binary_search_by(|change| change.path.as_path().cmp(path)).ok().map(|index| &changes[index])
+    }
+
+    pub fn removes(&self, path: &Path) -> bool {
+        self.change(path).is_some_and(Change::removes)
+    }
+
+    /// The key of what it does to a path.
+    pub fn key_of(&self, path: &Path) -> Key {
+        if self.removes(path) { Key::removal(path) } else { Key::edit(path) }
+    }
 }
 
 impl Cause<'_> {
@@ -133,9 +152,9 @@ impl<'a> Breach<'a> {
     }
 
     /// What it is about, short enough for a reason.
-    pub fn target(&self, root: &Path) -> String {
+    pub fn target(&self, names: &Names) -> String {
         match &self.subject {
-            Subject::File(path) => clip(&relative(path, root), 80),
+            Subject::File(path) => clip(&names.of(path), 80),
             Subject::Package(package, _) => clip(&package.to_string(), 80),
             Subject::Part(part) => clip(part, 60),
         }

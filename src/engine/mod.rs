@@ -14,4 +14,5 @@ mod wording;
 
 pub use case::{Case, Inspection, Standing};
 pub use fold::{Judgement, judge, protect, strays};
+pub use stages::still_asks;
 pub use wording::{failure, stray_report};

@@ -1,21 +1,24 @@
 //! The line that tells the model the rules at the start of a turn.
 
-use crate::dials::{Dials, SWITCHES};
+use crate::dials::{Choice, Deps, Dials, Edits, SWITCHES, Switch};
 use crate::text::{clip, list};
 
 const LONGEST: usize = 299;
 
 /// `None` with every dial at its default.
-pub fn line(dials: &Dials) -> Option<String> {
+pub fn line(dials: &Dials, extra_lines: u64) -> Option<String> {
     let lines = dials.lines.value;
     let mut others: Vec<String> = Vec::new();
     if dials.unreadable.is_some() {
         others.push("writes ask first".to_owned());
     }
     if lines > 0 {
-        others.push(format!("at most {lines} changed lines a turn"));
+        others.push(format!("at most {} changed lines this turn", lines.saturating_add(extra_lines)));
     }
-    let rules = SWITCHES.iter().map(|switch| dials.position(switch).value.rule);
+    // Where nothing may change, a word on dependencies could only mislead.
+    let applies =
+        |switch: &&&Switch| switch.name != Deps::SWITCH.name || dials.get::<Edits>() < Edits::Review;
+    let rules = SWITCHES.iter().filter(applies).map(|switch| dials.position(switch).value.rule);
     others.extend(rules.filter(|rule| !rule.is_empty()).map(str::to_owned));
     let sentence = |scope: &str| {
         format!(

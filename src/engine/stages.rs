@@ -3,8 +3,9 @@
 use super::case::Force::{Ask, Deny, Observe};
 use super::case::Subject::{File, Package, Part};
 use super::case::{Breach, Case, Cause, Standing};
-use crate::dials::{Deps, Edits, Secrets, Syntax};
-use crate::model::{Change, Key, OpaqueKind, Tampering};
+use crate::dials::scope::Scope;
+use crate::dials::{Deps, Dials, Edits, Secrets, Syntax};
+use crate::model::{Change, Ground, Key, OpaqueKind, Stage, Tampering};
 
 pub fn breaches<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
     let mut all = protection(case);
@@ -28,7 +29,7 @@ pub fn protection(case: &Case) -> Vec<Breach<'_>> {
             Tampering::TurnsDials(command) => Breach::new(Cause::TurnsDials, Deny, Part(command)),
             Tampering::WritesStore(path) => Breach::new(Cause::WritesStore, Deny, File(path)),
             Tampering::WritesControl(path) => {
-                Breach::new(Cause::TouchesControl, Ask(Key::edit(path)), File(path))
+                Breach::new(Cause::TouchesControl, Ask(case.key_of(path)), File(path))
             }
             Tampering::RunsControl(part) => {
                 Breach::new(Cause::TouchesControl, Ask(case.run.clone()), Part(part))
@@ -106,13 +107,14 @@ fn deps(case: &Case) -> Vec<Breach<'_>> {
 
 /// The largest change comes first.
 fn lines<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
-    let budget = case.dials.lines.value;
-    if budget == 0 || case.effects.lines() <= budget.saturating_sub(standing.used) as i64 {
+    let limit = case.dials.lines.value.saturating_add(standing.extra);
+    let left = limit.saturating_sub(standing.used);
+    if case.dials.lines.value == 0 || case.effects.lines() <= left as i64 {
         return Vec::new();
     }
     let mut raising: Vec<&Change> = case.effects.changes.iter().filter(|change| change.lines > 0).collect();
     raising.sort_by_key(|change| -change.lines);
-    let cause = Cause::OverBudget { used: standing.used };
+    let cause = Cause::OverBudget { left, limit };
     raising.into_iter().map(|change| Breach::new(cause, Deny, File(&change.path))).collect()
 }
 
@@ -136,7 +138,7 @@ fn each_write(case: &Case) -> Vec<Breach<'_>> {
         // A folder that comes or goes with its files needs no yes of its own. Changes are sorted by path.
         let holds_next = changes.get(index + 1).is_some_and(|next| next.path.starts_with(&change.path));
         if !(change.is_folder() && holds_next) {
-            breaches.push(Breach::new(Cause::Unapproved, Ask(Key::edit(&change.path)), File(&change.path)));
+            breaches.push(Breach::new(Cause::Unapproved, Ask(case.key_of(&change.path)), File(&change.path)));
         }
     }
     if let Some(blind) = case.effects.opaque.iter().find(|opaque| opaque.kind == OpaqueKind::BlindWrite) {
@@ -166,4 +168,17 @@ fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> 
     let is_uncounted = |change: &&Change| !change.is_exact() && change.lines == 0 && !change.free;
     let uncounted = effects.changes.iter().find(is_uncounted)?;
     Some(Breach::new(Cause::AfterStray, ask, File(&uncounted.path)))
+}
+
+/// Whether the dials would ask about this again. `has_strays` is for any turn of the session.
+pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, has_strays: bool) -> bool {
+    let _ = scope;
+    match ground.stage {
+        Stage::Plan => dials.get::<Edits>() >= Edits::Review,
+        Stage::Deps => dials.is(Deps::Ask),
+        Stage::Ask if ground.path.is_none() && !dials.scope.value.is_empty() => true,
+        Stage::Ask => dials.is(Edits::Ask) || dials.unreadable.is_some(),
+        Stage::Audit => has_strays,
+        _ => true,
+    }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::case::{Breach, Case, Cause, Subject};
 use crate::dials::{Choice, Deps, Edits};
-use crate::model::{Finding, Host, Key, Stage};
-use crate::text::{clip, counted, list, relative};
+use crate::model::{Change, Finding, Ground, Host, Key, Name, Stage};
+use crate::text::{Names, clip, counted, list};
 
 const LONGEST_REASON: usize = 399;
 const NO_DETOUR: &str = "Do not make this change another way.";
@@ -52,7 +52,29 @@ pub fn question(case: &Case, breaches: &[&Breach]) -> Finding {
     let mut keys: Vec<Key> = breaches.iter().filter_map(|breach| breach.key()).cloned().collect();
     keys.sort();
     keys.dedup();
-    Finding { keys, ..finding(breaches[0].cause.stage(), targets.join(", "), &reason, &notice) }
+    let ground = |breach: &&Breach| Ground {
+        stage: breach.cause.stage(),
+        grant: grant(case, breach),
+        path: breach.path().map(|path| Name(path.to_owned())),
+    };
+    let grounds = breaches.iter().map(ground).collect();
+    Finding { keys, grounds, ..finding(breaches[0].cause.stage(), targets.join(", "), &reason, &notice) }
+}
+
+/// What a yes to one breach lets the call do.
+fn grant(case: &Case, breach: &Breach) -> String {
+    let target = breach.target(&case.names);
+    match (breach.cause, &breach.subject) {
+        (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
+        (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
+        (_, Subject::Package(..)) => format!("add {target}"),
+        (Cause::AfterStray, _) | (_, Subject::Part(_)) => format!("run {target}"),
+        (_, Subject::File(path)) => match case.change(path).map(|change| change.lines) {
+            _ if case.removes(path) => format!("remove {target}"),
+            Some(lines @ 1..) => format!("change {target} ({})", counted(lines.unsigned_abs(), "line")),
+            _ => format!("change {target}"),
+        },
+    }
 }
 
 /// The denial of a call that could not be judged.
@@ -64,7 +86,7 @@ pub fn failure(cause: &str) -> Finding {
 
 fn finding(stage: Stage, target: String, reason: &str, notice: &str) -> Finding {
     let [reason, notice] = [reason, notice].map(|text| clip(&format!("Agent Mixer: {text}"), LONGEST_REASON));
-    Finding { stage, target, reason, notice, keys: Vec::new() }
+    Finding { stage, target, reason, notice, keys: Vec::new(), grounds: Vec::new() }
 }
 
 /// The words that turn a dial, as they are typed in this harness.
@@ -75,8 +97,8 @@ fn typed(host: Host, words: &str) -> String {
 /// The target for the log, and the words. A list of names gets about `room` characters.
 fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
     let first = breaches[0];
-    let target = first.target(&case.root);
-    let mut names: Vec<String> = breaches.iter().map(|breach| breach.target(&case.root)).collect();
+    let target = first.target(&case.names);
+    let mut names: Vec<String> = breaches.iter().map(|breach| breach.target(&case.names)).collect();
     names.dedup();
     let all = list(&names, room);
     let edits = case.dials.get::<Edits>().name();
@@ -96,7 +118,10 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             (fact, remedy, "Do not try another way. `agent-mixer board` shows the dials.")
         }
         Cause::TouchesControl => {
-            let fact = format!("changing `{all}` can loosen the dials or switch Mixer's hooks off");
+            let fact = format!(
+                "this would {}, which can loosen the dials or switch Mixer's hooks off",
+                list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room)
+            );
             (fact, "check the hooks with `agent-mixer doctor`".to_owned(), NO_DETOUR)
         }
         Cause::Credential => (
@@ -135,8 +160,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
         Cause::OutsideScope => {
             let globs: Vec<String> = case.dials.scope.value.iter().map(|glob| format!("`{glob}`")).collect();
             let fact = format!("`{target}` is outside the scope ({})", list(&globs, 60));
-            let widen = widening(case, first.path().unwrap_or(&case.root));
-            (fact, format!("allow it with {}", typed(case.host, &widen)), NO_DETOUR)
+            (fact, format!("allow it with {}", typed(case.host, &widening(case, breaches))), NO_DETOUR)
         }
         Cause::NewPackage => {
             let what = if names.len() == 1 { "a new dependency" } else { "new dependencies" };
@@ -148,28 +172,25 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             };
             (format!("deps is {value}, and this adds {what}: {all}"), remedy, NO_DETOUR)
         }
-        Cause::OverBudget { used } => {
-            let (budget, lines) = (case.dials.lines.value, case.effects.lines().unsigned_abs());
+        Cause::OverBudget { left, limit } => {
+            let lines = case.effects.lines().unsigned_abs();
             let fact = format!(
-                "lines: this would change {} (`{target}`{}), with {} of {budget} left this turn",
+                "lines: this would change {} (`{target}`{}), with {left} of {limit} left this turn",
                 counted(lines, "line"),
                 if names.len() > 1 { " and more" } else { "" },
-                budget.saturating_sub(used),
             );
-            let raise = typed(case.host, &format!("lines {}", used.saturating_add(lines)));
+            // The call that is stopped is seldom the last, so this asks for one more budget on top.
+            let enough = (lines - left + case.dials.lines.value).next_multiple_of(10);
+            let raise = typed(case.host, &format!("lines +{enough}"));
             let order =
                 "Stop and report what remains. Do not squeeze the code or make this change another way.";
-            (fact, format!("raise it with {raise}"), order)
+            (fact, format!("allow more for one turn with {raise}"), order)
         }
         Cause::Flaw(flaw) => {
             (format!("syntax: `{target}` {flaw}"), lift("syntax off"), "Fix the content and write it again.")
         }
         Cause::Unapproved => {
-            let named = |breach: &&Breach| match breach.subject {
-                Subject::Part(part) => format!("files through {}", clip(part, 40)),
-                _ => breach.target(&case.root),
-            };
-            let all = list(&breaches.iter().map(named).collect::<Vec<_>>(), room);
+            let deeds = list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room);
             let (why, remedy) = match case.dials.unreadable.filter(|_| !case.dials.is(Edits::Ask)) {
                 Some(dial) => (
                     format!("the stored {dial} is invalid"),
@@ -180,7 +201,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
                     format!("stop the asking with {}", typed(case.host, "edits auto")),
                 ),
             };
-            (format!("{why}, and this changes {all}"), remedy, NO_DETOUR)
+            (format!("{why}, and this would {deeds}"), remedy, NO_DETOUR)
         }
         Cause::DropsStash => {
             let fact = format!("`{target}` drops a stash whose changes are not in the working tree");
@@ -193,8 +214,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             (fact, about_strays(), NO_DETOUR)
         }
         Cause::PublishesStrays => {
-            let strays: Vec<String> =
-                case.open_strays.iter().map(|path| relative(path, &case.root)).collect();
+            let strays: Vec<String> = case.open_strays.iter().map(|path| case.names.of(path)).collect();
             let count = counted(strays.len() as u64, "open stray");
             (
                 format!("`{target}` would run with {count} ({}), which a yes keeps", list(&strays, room)),
@@ -207,15 +227,39 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
     (if is_one { target } else { all }, Words { fact, remedy, order })
 }
 
-/// The words that bring a path into the scope.
-fn widening(case: &Case, path: &Path) -> String {
-    if let Some(exclusion) = case.scope.exclusion_of(path) {
-        return format!("scope remove {}", quoted(exclusion));
+/// The words that bring these paths into the scope.
+fn widening(case: &Case, breaches: &[&Breach]) -> String {
+    const ROOM: usize = 80;
+    let paths: Vec<_> =
+        breaches.iter().filter_map(|breach| breach.path()).map(|path| case.scope.anchored(path)).collect();
+    if let Some(exclusion) = paths.iter().find_map(|path| case.scope.exclusion_of(path)) {
+        return format!("scope remove {}", quoted(&clip(exclusion, ROOM)));
     }
-    // A path too long for a reason is offered by a folder that holds it.
-    let spellings = path.ancestors().map(|folder| relative(folder, &case.root));
-    let fitting = spellings.into_iter().find(|spelled| clip(spelled, 80) == *spelled).unwrap_or_default();
-    format!("scope add {}", quoted(&fitting))
+    let spelled = |path: &Path| quoted(&case.names.of(path));
+    // What lies in a folder that comes or goes is covered by that folder.
+    let is_inner = |path: &Path| {
+        path.parent().is_some_and(|folder| {
+            case.change(folder).is_some_and(Change::is_folder) && paths.iter().any(|other| other == folder)
+        })
+    };
+    let mut outer: Vec<&Path> =
+        paths.iter().take(1000).map(AsRef::as_ref).filter(|path| !is_inner(path)).collect();
+    if outer.is_empty() {
+        outer.extend(paths.last().map(AsRef::<Path>::as_ref));
+    }
+    // Where they are too many or too long for a reason, the folders that hold them are offered.
+    loop {
+        outer.sort();
+        outer.dedup();
+        let words = outer.iter().map(|path| spelled(path)).collect::<Vec<_>>().join(" ");
+        let deepest = outer.iter().map(|path| path.components().count()).max().unwrap_or(0);
+        if clip(&words, ROOM) == words || deepest <= 1 {
+            return format!("scope add {words}");
+        }
+        for path in outer.iter_mut().filter(|path| path.components().count() == deepest) {
+            *path = path.parent().unwrap_or(path);
+        }
+    }
 }
 
 fn quoted(glob: &str) -> String {
@@ -226,14 +270,14 @@ fn quoted(glob: &str) -> String {
 pub fn stray_report(
     strays: &[(&Path, Stage)],
     doubtful: &[&Path],
-    root: &Path,
+    names: &Names,
     host: Host,
 ) -> Option<Finding> {
     let mut by_stage: BTreeMap<Stage, Vec<String>> = BTreeMap::new();
     for (path, stage) in strays {
-        by_stage.entry(*stage).or_default().push(relative(path, root));
+        by_stage.entry(*stage).or_default().push(names.of(path));
     }
-    let doubtful: Vec<String> = doubtful.iter().map(|path| relative(path, root)).collect();
+    let doubtful: Vec<String> = doubtful.iter().map(|path| names.of(path)).collect();
     let room = 1200 / (by_stage.len() + 1);
     let (mut reason, mut notice) = (Vec::new(), Vec::new());
     if !by_stage.is_empty() {
@@ -261,7 +305,7 @@ pub fn stray_report(
     let target = list(&by_stage.into_values().flatten().chain(doubtful).collect::<Vec<_>>(), 380);
     let [reason, notice] =
         [reason, notice].map(|sentences| format!("Agent Mixer: {}", sentences.join(" Also, ")));
-    Some(Finding { stage, target, reason, notice, keys: Vec::new() })
+    Some(Finding { stage, target, reason, notice, keys: Vec::new(), grounds: Vec::new() })
 }
 
 fn how(stage: Stage) -> &'static str {

@@ -11,7 +11,6 @@ use super::audit::{self, Sighting, Unaudited};
 use super::exempt::Exempt;
 use crate::commands::keep;
 use crate::context::Context;
-use crate::dials::scope::Scope;
 use crate::effects::{facts, lines};
 use crate::engine::{self, Standing};
 use crate::journal::claims::Claims;
@@ -19,7 +18,7 @@ use crate::journal::strays::Commits;
 use crate::journal::{Texts, TurnLog, net};
 use crate::ledger::{Due, OpenCall, Reservation, Settlement};
 use crate::model::{
-    Blame, Change, Entry, Event, EventKind, Finding, Hints, Key, Outcome, Record, Reply, Stage, Step,
+    Blame, Change, Entry, Event, EventKind, Finding, Hints, Key, Outcome, Record, Reply, Stage, Step, Version,
 };
 use crate::platform::files;
 use crate::store::{log, micros};
@@ -252,7 +251,8 @@ fn mark_free(
     for Entry { step, free, .. } in entries {
         let is_installed =
             hints.is_some_and(|hints| facts::is_installed(&net::as_change(step, texts), hints, root));
-        if is_installed || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
+        let is_cleared_away = ignored.contains(&step.path) && step.after == Version::Absent;
+        if is_installed || is_cleared_away || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
             unjudged.insert(step.path.clone());
         }
         *free = ignored.contains(&step.path) || unjudged.contains(&step.path);
@@ -276,13 +276,11 @@ fn judge(
     net::share_out(growth, &mut changes.iter_mut().collect::<Vec<_>>());
     let case = assess(context, Matter::Made(changes))?;
     let mut granted = [session.granted(), &call.asked].concat();
-    granted.extend(call.files.iter().map(|file| Key::edit(&file.step.path)));
-    let standing =
-        Standing { used: session.turn().used.saturating_sub(call.reserved()), strayed: false, granted };
+    granted.extend(call.files.iter().map(|file| case.key_of(&file.step.path)));
+    let used = session.turn().used.saturating_sub(call.reserved());
+    let standing = Standing { used, extra: session.extra_lines(), strayed: false, granted };
     let mut strays = engine::strays(&case, &standing, call.asked.iter().any(Key::is_run));
-    strays.retain(|path, _| {
-        case.effects.changes.binary_search_by(|change| change.path.as_path().cmp(path)).is_ok()
-    });
+    strays.retain(|path, _| case.change(path).is_some());
 
     let mut commits = Commits::default();
     for entry in entries.iter_mut().filter(|entry| entry.blame == Blame::Agent && is_judged(entry)) {
@@ -293,8 +291,8 @@ fn judge(
     // What is first seen after its turn is left alone.
     let doubtful =
         entries.iter().filter(|entry| entry.blame == Blame::Doubtful && is_judged(entry) && !due.late);
-    let scope = Scope::of(&context.dials, context.workspace.anchor());
+    let scope = context.scope_for(doubtful.clone().map(|entry| entry.step.path.as_path()));
     let outside: Vec<&Path> =
         doubtful.map(|entry| entry.step.path.as_path()).filter(|path| !scope.admits(path)).collect();
-    Ok(engine::stray_report(&Vec::<(&Path, Stage)>::from_iter(strays), &outside, &case.root, case.host))
+    Ok(engine::stray_report(&Vec::<(&Path, Stage)>::from_iter(strays), &outside, &case.names, case.host))
 }

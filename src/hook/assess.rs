@@ -8,14 +8,14 @@ use anyhow::{Result, bail};
 use super::exempt::Exempt;
 use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Secrets, Syntax};
+use crate::dials::{Contract, Deps, Edits, Secrets, Syntax};
 use crate::effects::{self, caches, facts, protection};
 use crate::engine::{Case, Inspection, syntax};
 use crate::harness;
 use crate::journal::{TurnLog, net, strays};
 use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key};
 use crate::platform::paths;
-use crate::text::{clip, relative};
+use crate::text::{clip, listed, relative};
 
 pub enum Matter<'a> {
     /// A call that is about to run.
@@ -50,9 +50,9 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
         scope: if effects.changes.is_empty() {
             Scope::default()
         } else {
-            Scope::of(dials, context.workspace.anchor())
+            context.scope_for(effects.changes.iter().map(|change| change.path.as_path()))
         },
-        root: root.clone(),
+        names: context.workspace.names(),
         host: context.host(),
         run: call.map_or(Key::run(""), |call| run_key(context, call, &effects)),
         credentials: if dials.is(Secrets::Off) { Vec::new() } else { credentials(context, &effects) },
@@ -84,11 +84,23 @@ pub fn controls(context: &Context) -> Vec<Control> {
 
 fn leave_out_exempt(context: &Context, effects: &mut Effects) {
     let exempt = Exempt::new(context);
-    effects.changes.retain(|change| !exempt.covers_change(change));
+    let globbed = effects
+        .globbed
+        .iter()
+        .map(|path| paths::resolve_with(path, false, |path| path.read_link().ok()))
+        .collect();
+    effects.changes.retain(|change| !exempt.covers_change(change, &globbed));
     if effects.changes.is_empty() {
         effects.writer = None;
     } else if effects.writer.is_some() {
-        // Plan still stops the writer.
+        // These concern only plan and review, which still stop the writer.
+        let is_nothing = |change: &mut Change| {
+            change.before == Content::Absent
+                && change.after == Content::Absent
+                && (change.is_exact() || change.incidental)
+        };
+        // The secrets guard goes by what a call aims at.
+        effects.opened.extend(effects.changes.extract_if(.., is_nothing).map(|change| change.path));
         caches::spare_removals(&mut effects.changes, context.workspace.top());
     }
 }
@@ -98,10 +110,13 @@ fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()
     let (session, root) = (&context.session, &context.workspace.root);
     let has_budget = context.dials.lines.value > 0;
     let may_be_clutter = changes.iter().any(|change| change.after == Content::Absent || !change.is_exact());
-    if is_trial || has_budget || may_be_clutter && context.dials.need_audit() {
+    // An ask names the lines too.
+    let counts = is_trial || has_budget || context.dials.is(Edits::Ask);
+    if counts || may_be_clutter && context.dials.need_audit() {
         facts::mark_free(changes, context.workspace.place(root));
+        spare_build_output(changes);
     }
-    if !is_trial && !has_budget {
+    if !counts {
         return Ok(());
     }
     let texts = context.texts();
@@ -121,6 +136,19 @@ fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()
         net::reprice(changes, &log, root, &texts);
     }
     Ok(())
+}
+
+/// Clearing away a folder of build output that git ignores is in any scope. It can still be undone.
+fn spare_build_output(changes: &mut [Change]) {
+    const NAMES: &str = "build dist out target coverage htmlcov .next .nuxt .turbo .svelte-kit .parcel-cache";
+    let is_output = |change: &&Change| {
+        let name = change.path.file_name().unwrap_or_default().to_string_lossy();
+        change.is_folder() && change.removes() && change.free && listed(NAMES, &name)
+    };
+    let folders: Vec<PathBuf> = changes.iter().filter(is_output).map(|change| change.path.clone()).collect();
+    for change in changes.iter_mut().filter(|change| change.free && change.after == Content::Absent) {
+        change.incidental |= folders.iter().any(|folder| change.path.starts_with(folder));
+    }
 }
 
 /// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.

@@ -39,9 +39,10 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
     }
     let case = assess(context, Matter::Call(call))?;
     let is_read = case.effects.is_read_only() && case.effects.prompts.is_empty();
-    if is_read && context.session.harness().is_none() && context.fault.is_none() {
+    let is_lost = context.session.harness().is_none() || context.session.has_ended(micros());
+    if is_read && is_lost && context.fault.is_none() {
         // So that a shell in this folder can find the session. Reading goes on if it fails.
-        let _ = context.change(|_| ());
+        let _ = context.change(|session| session.wake(micros()));
     }
     let first = weigh(&context.session, &case, call, event.stamp.as_deref());
     for finding in &first.observed {
@@ -65,7 +66,10 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
 /// The judgement on a call, with nothing changed.
 pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
     let (used, granted) = session.standing(session.twin(call, stamp), case.host);
-    engine::judge(case, &Standing { used, strayed: session.turn().strayed, granted })
+    engine::judge(
+        case,
+        &Standing { used, extra: session.extra_lines(), strayed: session.turn().strayed, granted },
+    )
 }
 
 fn as_the_harness_gets_it(verdict: Verdict, case: &Case) -> Verdict {
@@ -117,6 +121,7 @@ fn admit(
     let Judgement { verdict, asked, keeps_strays, .. } = weigh(session, case, call, stamp);
     let is_held = matches!(verdict, Verdict::Ask(_)) && !case.host.can_ask;
     let opened = if is_held || verdict.is_deny() { None } else { Some(opened?) };
+    session.wake(micros());
     session.follow_turn_id(event);
     match session.twin(call, stamp).map(|twin| twin.number) {
         Some(twin) => drop(session.withdraw(twin)),
@@ -125,7 +130,7 @@ fn admit(
     if let Some(opened) = opened {
         session.admit(OpenCall { asked, keeps_strays, ..opened }, &case.effects.prompts);
     } else if let Verdict::Ask(finding) = &verdict {
-        session.hold(finding);
+        session.hold(finding, call.shown());
     }
     Some(as_the_harness_gets_it(verdict, case))
 }

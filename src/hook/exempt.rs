@@ -1,36 +1,93 @@
-//! Files that are no part of a change: a harness's own plan, memory and scratch files.
+//! Scratch, which is no part of a change: the temp folders, and a harness's own plan and memory files.
 
-use std::path::Path;
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use crate::context::Context;
-use crate::dials::scope::Pattern;
+use crate::dials::scope::{Pattern, Scope};
 use crate::harness::{self, Conversation};
 use crate::model::{Change, Content};
+use crate::platform::{self, files, paths};
 
-pub struct Exempt {
+pub struct Exempt<'a> {
+    context: &'a Context,
     own: Vec<Pattern>,
+    /// Most calls stay in the workspace, and never need these.
+    temp: LazyCell<Temp, Box<dyn FnOnce() -> Temp + 'a>>,
 }
 
-impl Exempt {
-    pub fn new(context: &Context) -> Exempt {
+struct Temp {
+    folders: Vec<PathBuf>,
+    /// What is somebody's own although it lies in one of them.
+    islands: Vec<PathBuf>,
+    scope: Scope,
+}
+
+impl<'a> Exempt<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        let (workspace, store) = (&context.workspace, &context.store);
         let conversation = Conversation {
             id: context.session.id(),
             transcript: context.transcript.as_deref(),
-            root: &context.workspace.project,
+            root: &workspace.project,
         };
         let harnesses = context.harness.map_or(harness::ALL.to_vec(), |own| vec![own]);
         let globs = harnesses.into_iter().flat_map(|harness| (harness.own_files)(conversation));
-        Exempt { own: globs.map(|glob| Pattern::new(&glob, context.workspace.anchor())).collect() }
+        let temp = move || {
+            let mut islands =
+                vec![workspace.project.clone(), store.config_folder.clone(), store.state_folder.clone()];
+            islands.extend(workspace.home.clone());
+            // The main checkout, seen from a worktree.
+            islands.extend(
+                workspace.repo.iter().filter_map(|repo| repo.common_folder().parent().map(Path::to_owned)),
+            );
+            let [folders, islands] = [platform::temp_folders(), islands]
+                .map(|all| all.iter().map(|path| paths::resolve(path)).collect());
+            Temp { folders, islands, scope: Scope::of(&context.dials, workspace.anchor()) }
+        };
+        Exempt {
+            context,
+            own: globs.map(|glob| Pattern::new(&glob, workspace.anchor())).collect(),
+            temp: LazyCell::new(Box::new(temp)),
+        }
     }
 
     pub fn covers(&self, path: &Path) -> bool {
-        self.own.iter().any(|pattern| pattern.matches(path))
+        self.own.iter().any(|pattern| pattern.matches(path)) || self.is_temporary(path)
     }
 
-    /// The same, or a new folder on the way to such a file.
-    pub fn covers_change(&self, change: &Change) -> bool {
+    /// The same, or a new folder on the way to a harness's file. What a glob swept up directly in a
+    /// temp folder is as likely to be someone else's.
+    pub fn covers_change(&self, change: &Change, globbed: &HashSet<PathBuf>) -> bool {
         let makes_folder = change.before == Content::Absent && change.after == Content::Folder;
-        self.covers(&change.path)
-            || makes_folder && self.own.iter().any(|pattern| pattern.base().starts_with(&change.path))
+        let is_swept = || {
+            let entry = change
+                .path
+                .ancestors()
+                .find(|path| self.temp.folders.iter().any(|temp| path.parent() == Some(temp)));
+            entry.is_some_and(|entry| globbed.contains(entry))
+        };
+        self.own.iter().any(|pattern| {
+            pattern.matches(&change.path) || makes_folder && pattern.base().starts_with(&change.path)
+        }) || self.is_temporary(&change.path) && !is_swept()
+    }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        let workspace = &self.context.workspace;
+        if path.starts_with(workspace.top()) || workspace.top().starts_with(path) {
+            return false;
+        }
+        let Temp { folders, islands, scope } = &*self.temp;
+        let Some(temp) = folders.iter().filter(|temp| path.starts_with(temp)).max() else { return false };
+        // A temp folder may itself lie in the home folder, as on Windows.
+        let is_island = |island: &PathBuf| {
+            island.starts_with(path) || path.starts_with(island) && !temp.starts_with(island)
+        };
+        !folders.iter().any(|temp| temp.starts_with(path))
+            && !islands.iter().any(is_island)
+            && scope.exclusion_of(path).is_none()
+            && workspace.worktree_holding(path).is_none()
+            && path.metadata().ok().and_then(|metadata| files::shared_inode(&metadata)).is_none()
     }
 }

@@ -19,7 +19,7 @@ use crate::context::Context;
 use crate::engine::{failure, rules};
 use crate::harness::Harness;
 use crate::model::{Event, EventKind, Predecessor, Reply, Verdict};
-use crate::store::Store;
+use crate::store::{Store, micros};
 
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
 ///
@@ -58,13 +58,23 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
         EventKind::Before(call) => return Ok(before::answer(context, event, call)),
         EventKind::Prompt(prompt) => return Ok(prompt::hear(context, event, prompt)),
         EventKind::SubagentStarted => {
-            return Ok(Reply { for_model: rules::line(&context.dials), ..Reply::default() });
+            return Ok(Reply {
+                for_model: rules::line(&context.dials, context.session.extra_lines()),
+                ..Reply::default()
+            });
         }
         EventKind::Planning(planning) => context.change(|session| session.set_planning(*planning))?,
-        EventKind::Cleared { link } => context.store.leave_link(link, &event.session)?,
+        EventKind::Cleared { link } => {
+            context.store.leave_link(link, &event.session)?;
+            end(context)?
+        }
+        EventKind::SessionEnded => end(context)?,
+        EventKind::TurnEnded { .. } if context.session.turn().is_running => {
+            context.change(|session| session.end_turn(micros()))?
+        }
         EventKind::Continued(predecessor) => take_over(context, predecessor)?,
         EventKind::After { .. } => before::release_presumed_failures(context, event, &[])?,
-        EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } | EventKind::SessionEnded => {}
+        EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => {}
     }
     Ok(Reply::default())
 }
@@ -101,6 +111,10 @@ fn unable(event: &Event, error: &anyhow::Error) -> Reply {
     }
 }
 
+fn end(context: &mut Context) -> Result<()> {
+    if context.session.harness().is_some() { context.change(|session| session.end()) } else { Ok(()) }
+}
+
 /// Session dials survive a `/clear`. The budget and the approvals start afresh.
 fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
     // One that has had a turn is being resumed, and comes back as it was left.
@@ -112,6 +126,15 @@ fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
         Predecessor::Link(link) => context.store.take_link(link),
     };
     let Some(id) = id else { return Ok(()) };
-    let dials = context.store.session(&id)?.dials().clone();
-    context.change(|session| session.inherit_dials(dials))
+    let earlier = context.store.session(&id)?;
+    if earlier.harness().is_some() && id != context.session.id() {
+        context.store.update(&id, |earlier, _| {
+            earlier.hand_over(context.session.id());
+            Ok(())
+        })?;
+    }
+    context.change(|session| {
+        session.inherit_dials(earlier.dials().clone());
+        session.wake(micros());
+    })
 }

@@ -4,8 +4,9 @@ use crate::commands::{self, Outcome};
 use crate::context::{Context, Seat, Target};
 use crate::dials::grammar::Command;
 use crate::engine::{failure, rules};
+use crate::ledger::Held;
 use crate::model::{Event, Host, Prompt, Reply};
-use crate::store::{Store, now};
+use crate::store::{Store, micros};
 use crate::text::list;
 
 pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
@@ -14,26 +15,28 @@ pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
     {
         return obey(context, event, words);
     }
-    let unsaved = context.change(|session| session.hear_prompt(event, prompt, now())).err();
+    let unsaved = context.change(|session| session.hear_prompt(event, prompt, micros())).err();
     let error = unsaved.as_ref().or(context.fault.as_ref()).filter(|_| !context.is_at_defaults());
     let for_person = error.map(|error| failure(&format!("{error:#}")).notice);
-    Reply { for_model: rules::line(&context.dials), for_person, ..Reply::default() }
+    Reply {
+        for_model: rules::line(&context.dials, context.session.extra_lines()),
+        for_person,
+        ..Reply::default()
+    }
 }
 
 /// Runs a command in place of the prompt. Only `approve` goes on to the model, in the same turn.
 fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
     let command = Command::from_line(words);
     let approves = matches!(command, Ok(Command::Approve { .. }));
-    let held: Vec<String> = if approves {
-        context.session.held().iter().map(|held| held.target.clone()).collect()
-    } else {
-        Vec::new()
-    };
+    let is_approved = |request: &&Held| matches!(&command, Ok(Command::Approve { numbers, .. }) if numbers.is_empty() || numbers.contains(&request.id));
+    let held: Vec<String> =
+        context.held().into_iter().filter(is_approved).map(|request| request.target.clone()).collect();
     let heard = context.change(|session| {
         if !held.is_empty() {
             session.follow_turn_id(event);
         }
-        session.hear_command(event, words)
+        session.hear_command(event, words, micros())
     });
     // A damaged session cannot be updated, but `reset` still has to reach it.
     if heard.is_ok_and(|is_new| !is_new)

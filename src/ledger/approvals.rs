@@ -5,6 +5,18 @@ use crate::model::{Finding, Key};
 
 const MOST_HELD: usize = 32;
 
+impl Held {
+    /// All that a yes lets the call do, each thing once.
+    pub fn grants(&self) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        self.grounds
+            .iter()
+            .filter(|ground| seen.insert(&ground.grant))
+            .map(|ground| ground.grant.clone())
+            .collect()
+    }
+}
+
 impl Session {
     pub fn held(&self) -> &[Held] {
         &self.approvals.held
@@ -16,17 +28,28 @@ impl Session {
     }
 
     /// Requests outlive their turn, so the person can ask why first. A later turn's requests replace them.
-    pub fn hold(&mut self, finding: &Finding) {
-        let turn = self.turn.number;
-        let held = &mut self.approvals.held;
-        held.retain(|earlier| earlier.turn == turn && earlier.keys != finding.keys);
-        let (stage, target) = (finding.stage.name().to_owned(), finding.target.clone());
-        push_bounded(held, Held { keys: finding.keys.clone(), stage, target, turn }, MOST_HELD);
+    pub fn hold(&mut self, finding: &Finding, call: String) {
+        let (approvals, turn) = (&mut self.approvals, self.turn.number);
+        let Finding { keys, target, grounds, .. } = finding.clone();
+        let mut request =
+            Held { id: 0, keys, stage: finding.stage.name().to_owned(), target, turn, call, grounds };
+        // A number stands for exactly what was shown under it.
+        let is_same =
+            |earlier: &&Held| **earlier == Held { id: earlier.id, turn: earlier.turn, ..request.clone() };
+        request.id = approvals.held.iter().find(is_same).map_or(approvals.numbered + 1, |earlier| earlier.id);
+        approvals.numbered = approvals.numbered.max(request.id);
+        approvals.held.retain(|earlier| earlier.turn == turn && earlier.keys != request.keys);
+        push_bounded(&mut approvals.held, request, MOST_HELD);
     }
 
-    /// Grants every held request, and returns them.
-    pub fn approve(&mut self, always: bool) -> Vec<Held> {
-        let held = std::mem::take(&mut self.approvals.held);
+    /// Takes these requests off the list, and returns them.
+    pub fn refuse(&mut self, numbers: &[u64]) -> Vec<Held> {
+        self.approvals.held.extract_if(.., |request| numbers.contains(&request.id)).collect()
+    }
+
+    /// The same, and grants them.
+    pub fn approve(&mut self, numbers: &[u64], always: bool) -> Vec<Held> {
+        let held = self.refuse(numbers);
         for key in held.iter().flat_map(|request| &request.keys) {
             self.turn.strayed &= !key.is_run();
             let approvals = &mut self.approvals;

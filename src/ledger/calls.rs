@@ -80,6 +80,8 @@ impl Session {
 
     /// Lets a call through: it uses up its approvals and reserves its lines.
     pub fn admit(&mut self, mut call: OpenCall, prompts: &[Scheduled]) {
+        // A turn can go on without a new prompt, as after `approve`.
+        (self.turn.extra, self.extra_to_come, self.turn.is_running) = (self.extra_lines(), 0, true);
         self.approvals.once.retain(|key| !call.asked.contains(key));
         for prompt in prompts {
             push_bounded(&mut self.scheduled, prompt.clone(), MOST_SCHEDULED);

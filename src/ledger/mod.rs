@@ -5,6 +5,7 @@
 
 mod approvals;
 mod calls;
+mod life;
 mod open_call;
 mod session;
 mod turns;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::open_call::OpenCall;
 use crate::dials::Values;
-use crate::model::{Key, Name, Scheduled, any_path};
+use crate::model::{Ground, Key, Name, Scheduled, any_path};
 
 /// The journal keeps this many turns, so no list here has to name more.
 const MOST_TURNS: usize = 50;
@@ -20,7 +20,18 @@ pub struct Session {
     harness: String,
     #[serde(with = "any_path")]
     root: PathBuf,
+    /// The linked worktree that the agent was last seen in.
+    worktree: Option<Name>,
+    /// The start of its first prompt.
+    pub(super) title: String,
+    /// Of the agent's latest event that was written down, in microseconds.
+    pub(super) active_at: u64,
+    pub(super) ended: bool,
+    /// The session that took its dials over after a `/clear`.
+    pub(super) successor: Option<String>,
     dials: Values,
+    /// Lines beyond the budget for whichever turn runs next.
+    pub(super) extra_to_come: u64,
     /// The prompt hook has fired, so it can be relied on to start turns.
     pub(super) hears_prompts: bool,
     /// The latest command from a prompt. Two installs deliver it twice.
@@ -52,6 +63,10 @@ pub struct Turn {
     pub prompted_at: Option<u64>,
     /// The lines of its net diff, with those reserved by open calls.
     pub used: u64,
+    /// Lines beyond the budget that it has been given.
+    pub extra: u64,
+    /// The agent has not stopped yet.
+    pub is_running: bool,
     /// A stray was seen, so opaque calls ask.
     pub strayed: bool,
     /// The agent is in the harness's own plan mode.
@@ -90,6 +105,8 @@ pub struct Span {
 #[serde(default)]
 pub(super) struct Approvals {
     pub held: Vec<Held>,
+    /// The number of the latest request.
+    pub numbered: u64,
     pub once: Vec<Key>,
     pub always: Vec<Key>,
 }
@@ -97,10 +114,14 @@ pub(super) struct Approvals {
 /// A request that waits for `approve`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Held {
+    pub id: u64,
     pub keys: Vec<Key>,
     pub stage: String,
     pub target: String,
     pub turn: u64,
+    /// The call that it came from, as it is shown.
+    pub call: String,
+    pub grounds: Vec<Ground>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -173,10 +194,15 @@ impl Session {
         self.syntax
     }
 
-    /// A hook has seen it here.
-    pub fn locate(&mut self, harness: &str, root: &Path) {
+    pub fn worktree(&self) -> Option<&Path> {
+        self.worktree.as_ref().map(|name| name.0.as_path())
+    }
+
+    /// A hook has seen it in this project, and working from `root`.
+    pub fn locate(&mut self, harness: &str, project: &Path, root: &Path) {
         harness.clone_into(&mut self.harness);
-        root.clone_into(&mut self.root);
+        project.clone_into(&mut self.root);
+        self.worktree = (root != project).then(|| Name(root.to_owned()));
     }
 
     pub fn set_dials(&mut self, values: Values) {
@@ -190,7 +216,8 @@ impl Session {
 
     /// Drops its own dials and approvals. With the dials go the strays from them.
     pub fn reset(&mut self) {
-        (self.dials, self.approvals, self.turn.strayed) = Default::default();
+        (self.dials, self.turn.strayed, self.turn.extra, self.extra_to_come) = Default::default();
+        self.approvals = Approvals { numbered: self.approvals.numbered, ..Approvals::default() };
         self.journal.strayed.clear();
     }
 

@@ -1,6 +1,7 @@
 //! What starts a turn, and what does not.
 
 use super::session::{Session, Turn};
+use crate::dials::MOST_LINES;
 use crate::model::{Digest, Event, Prompt};
 
 impl Session {
@@ -18,10 +19,13 @@ impl Session {
         prompt.command.is_none() && self.is_typed(event, prompt) && !mid_turn
     }
 
-    /// A prompt that goes on to the model, at this time in milliseconds.
+    /// A prompt that goes on to the model, at this time in microseconds.
     pub fn hear_prompt(&mut self, event: &Event, prompt: &Prompt, now: u64) {
+        self.wake(now);
+        self.turn.is_running = true;
         if self.starts_turn(event, prompt) {
-            self.start_turn(event, Some(now));
+            self.entitle(&prompt.text);
+            self.start_turn(event, Some(now / 1000));
         } else {
             self.follow_turn_id(event);
         }
@@ -31,7 +35,11 @@ impl Session {
     }
 
     /// A prompt that is a command. Returns false if another install has delivered it already.
-    pub fn hear_command(&mut self, event: &Event, words: &str) -> bool {
+    pub fn hear_command(&mut self, event: &Event, words: &str, now: u64) -> bool {
+        // Turning a dial is no event of the agent's, but it shows that the session is there.
+        if self.active_at == 0 || self.has_ended(now) {
+            self.wake(now);
+        }
         self.hears_prompts = true;
         let Some(id) = event.turn.as_ref().or(event.stamp.as_ref()) else { return true };
         let delivery = Some(Digest::of(format!("{id} {words}")).to_string());
@@ -44,8 +52,14 @@ impl Session {
     }
 
     pub fn start_turn(&mut self, event: &Event, prompted_at: Option<u64>) {
-        self.turn =
-            Turn { number: self.turn.number + 1, id: event.turn.clone(), prompted_at, ..Turn::default() };
+        self.turn = Turn {
+            number: self.turn.number + 1,
+            id: event.turn.clone(),
+            prompted_at,
+            extra: std::mem::take(&mut self.extra_to_come),
+            is_running: true,
+            ..Turn::default()
+        };
         // What is still open is a subagent's, which outlives the turn that paid for it.
         for file in self.open.iter_mut().flat_map(|call| &mut call.files) {
             file.lines = 0;
@@ -57,6 +71,25 @@ impl Session {
         if !event.from_subagent && event.turn.is_some() {
             self.turn.id = event.turn.clone();
         }
+    }
+
+    pub fn end_turn(&mut self, now: u64) {
+        (self.turn.is_running, self.active_at) = (false, now);
+    }
+
+    /// The lines beyond the budget that the next call may draw on.
+    pub fn extra_lines(&self) -> u64 {
+        self.turn.extra.saturating_add(self.extra_to_come)
+    }
+
+    /// More lines for the running turn, or else for the next. Returns whether it is the running one.
+    ///
+    /// A harness takes a prompt only between turns, whether or not it has said that one ended.
+    pub fn add_lines(&mut self, lines: u64, from_prompt: bool) -> bool {
+        let is_now = self.turn.is_running && !from_prompt;
+        let extra = if is_now { &mut self.turn.extra } else { &mut self.extra_to_come };
+        *extra = extra.saturating_add(lines).min(MOST_LINES);
+        is_now
     }
 
     pub fn set_planning(&mut self, planning: bool) {

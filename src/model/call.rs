@@ -116,6 +116,16 @@ impl Call {
     pub fn new(id: String, tool: String, action: Action) -> Self {
         Call { id, part_of: None, tool, action, when_planning: None }
     }
+
+    /// For the person: the tool, and its command if it has one.
+    pub fn shown(&self) -> String {
+        match &self.action {
+            Action::Bash(text) | Action::PowerShell(text) | Action::Typed(text) | Action::Code(text) => {
+                format!("{}: {}", self.tool, crate::text::clip(text.trim(), 600))
+            }
+            _ => crate::text::clip(&self.tool, 100),
+        }
+    }
 }
 
 impl Action {

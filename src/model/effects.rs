@@ -33,6 +33,8 @@ pub struct Effects {
     pub drops_stash: Option<String>,
     /// The first part that reads from outside this machine, such as a web page or an issue.
     pub reads_outside: Option<String>,
+    /// The targets that a glob or a search swept up.
+    pub globbed: Vec<PathBuf>,
     /// The folders that its opaque parts run in, where they are known.
     pub entered: Vec<PathBuf>,
 }
@@ -211,6 +213,12 @@ impl Change {
             (&self.before, &self.after),
             (Content::Folder, Content::Folder | Content::Absent) | (Content::Absent, Content::Folder)
         )
+    }
+
+    /// Whether all that the file held is lost.
+    pub fn removes(&self) -> bool {
+        let is_emptied = matches!(&self.after, Content::Text(text) if text.is_empty());
+        self.before != Content::Absent && (self.after == Content::Absent || is_emptied)
     }
 
     pub fn is_exact(&self) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Package;
+use super::version::Name;
 
 #[must_use]
 #[derive(Debug, Default, Clone)]
@@ -26,6 +27,16 @@ pub struct Finding {
     pub notice: String,
     /// What a yes would grant.
     pub keys: Vec<Key>,
+    pub grounds: Vec<Ground>,
+}
+
+/// One thing that an ask is about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ground {
+    pub stage: Stage,
+    /// For the person, as in "remove docs/a.md".
+    pub grant: String,
+    pub path: Option<Name>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -89,6 +100,19 @@ impl Stage {
 impl Key {
     pub fn edit(path: &Path) -> Self {
         Key(format!("mixer:edit:{}", path.display()))
+    }
+
+    /// A yes to an edit is none to losing the file.
+    pub fn removal(path: &Path) -> Self {
+        Key(format!("mixer:remove:{}", path.display()))
+    }
+
+    /// As it is shown: all keys of one path look alike.
+    pub fn grain(&self) -> Key {
+        match self.0.strip_prefix("mixer:").and_then(|rest| rest.split_once(':')) {
+            Some((_, path)) if !self.is_package() && !self.is_run() => Key::edit(Path::new(path)),
+            _ => self.clone(),
+        }
     }
 
     pub fn package(package: &Package) -> Self {

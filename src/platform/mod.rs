@@ -37,6 +37,13 @@ pub fn state_base() -> Option<PathBuf> {
     base("LOCALAPPDATA", "XDG_STATE_HOME", ".local/state")
 }
 
+/// The system's folders for temporary files.
+pub fn temp_folders() -> Vec<PathBuf> {
+    let fixed: &[&str] = if cfg!(unix) { &["/tmp", "/var/tmp"] } else { &[] };
+    let named = Some(std::env::temp_dir()).filter(|folder| folder.is_absolute() && folder.parent().is_some());
+    named.into_iter().chain(fixed.iter().map(PathBuf::from)).collect()
+}
+
 /// `%LOCALAPPDATA%`. Other systems have none.
 pub fn local_app_data() -> Option<PathBuf> {
     path_variable("LOCALAPPDATA").filter(|_| cfg!(windows))

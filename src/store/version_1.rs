@@ -26,6 +26,11 @@ pub fn upgrade(store: &Store, mut old: Value) -> Result<(Session, u64, Vec<Entry
     let watches = list(&serde_json::from_slice(&watches.unwrap_or_default()).unwrap_or_default());
     let open = list(&old["open"]).into_iter().enumerate();
     old["open"] = open.map(|(index, call)| open_call(call, index as u64, &old["id"], &watches)).collect();
+    let held = list(&old["approvals"]["held"]);
+    let requests: Vec<Value> = held.iter().zip(1..).map(|(request, id)| numbered(request, id)).collect();
+    let (once, always) = (list(&old["approvals"]["once"]), list(&old["approvals"]["always"]));
+    old["approvals"] = json!({"held": requests, "numbered": held.len(), "once": once, "always": always});
+    old["active_at"] = (old["turn"]["prompted_at"].as_u64().unwrap_or(0) * 1000).into();
     if let Some(dials) = old["dials"].as_object_mut() {
         dials.retain(|_, value| !value.is_null());
     }
@@ -40,6 +45,13 @@ fn list(value: &Value) -> Vec<Value> {
 /// A folder had no mode.
 fn version(old: &Value) -> Value {
     if old == "folder" { json!({"folder": {"mode": 0o755}}) } else { old.clone() }
+}
+
+/// A request had no number, and did not say which call it came from.
+fn numbered(request: &Value, id: u64) -> Value {
+    let [keys, stage, target, turn] = ["keys", "stage", "target", "turn"].map(|key| &request[key]);
+    let grounds = json!([{"stage": stage, "grant": target}]);
+    json!({"id": id, "keys": keys, "stage": stage, "target": target, "turn": turn, "call": "", "grounds": grounds})
 }
 
 fn open_call(mut call: Value, index: u64, session: &Value, watches: &[Value]) -> Value {

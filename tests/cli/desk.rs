@@ -104,6 +104,7 @@ impl Desk {
         command
             .env("HOME", &self.home)
             .env("AGENT_MIXER_HOME", self.mixer_home())
+            .env("TMPDIR", std::env::temp_dir())
             .env("LC_ALL", "C.UTF-8")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
@@ -121,6 +122,13 @@ impl Desk {
 
     pub fn mixer_home(&self) -> PathBuf {
         self.home.join("mixer")
+    }
+
+    /// A folder beside the project, which is scratch since both lie in the temp folder.
+    pub fn scratch(&self) -> PathBuf {
+        let folder = self.home.with_file_name("scratch");
+        fs::create_dir_all(&folder).unwrap();
+        folder
     }
 
     /// Runs the binary from a shell in the project.

@@ -106,7 +106,7 @@ fn a_prompt_command_is_answered_in_place_of_the_model_and_keeps_the_budget() {
     desk.prompt("/mixer scope add 'my docs/**' \"b c\"").is("block");
     assert_eq!(desk.board()["scope"]["value"], json!(["my docs/**", "b c"]));
     desk.prompt("/mixer lines lots").is("block").says("whole number");
-    desk.prompt("/mixer help").is("block").says("approve [always]");
+    desk.prompt("/mixer help").is("block").says("approve [ID…] [always]");
     desk.hook(
         "claude",
         "UserPromptExpansion",

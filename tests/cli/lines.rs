@@ -84,7 +84,7 @@ fn renames_binaries_lockfiles_and_ignored_files_are_free() {
 fn the_budget_is_exact_and_raising_it_keeps_what_is_spent() {
     let desk = Desk::new();
     desk.start("lines 10").offer_write("a", &lines(7)).is("silent");
-    desk.offer_write("b", &lines(4)).is("deny").says("3 of 10 left").says("/mixer lines 11");
+    desk.offer_write("b", &lines(4)).is("deny").says("3 of 10 left").says("/mixer lines +20");
     desk.offer_write("b", &lines(3)).is("silent");
     desk.dial("lines 12");
     assert_eq!(desk.board()["lines"]["left"], 2);

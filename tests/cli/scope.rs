@@ -20,8 +20,8 @@ fn globs_mean_what_the_manual_says() {
         ("app/[id]/*", "app/[id]/page", "app/i/page"),
         ("app/**/[id].ts", "app/x/[id].ts", "app/x/i.ts"),
         ("src !src/gen !**/*.lock", "src/a", "src/gen/a src/x.lock docs/a"),
-        ("!docs", "a src/a ../elsewhere", "docs/a"),
-        ("~/notes ../shared/*.txt", "../home/notes/a ../shared/a.txt", "notes/a ../shared/a.md"),
+        ("!docs", "a src/a ../home/elsewhere", "docs/a"),
+        ("~/notes ../home/*.txt", "../home/notes/a ../home/a.txt", "notes/a ../home/a.md"),
         ("données/**", "données/é.txt", "donnees/a"),
     ];
     for (globs, inside, outside) in table {
@@ -61,17 +61,6 @@ fn a_folder_goes_only_if_all_it_holds_is_in_scope() {
     desk.offer_bash("mkdir -p src/new/deep && touch src/new/deep/a.js").is("silent");
     desk.offer_bash("mkdir lib").is("deny");
     desk.start("scope src/**/*.js").offer_bash("mv src/api src/web").is("silent");
-}
-
-#[test]
-fn the_temp_folder_is_outside_and_its_glob_is_offered() {
-    let desk = Desk::new();
-    let temp = std::path::Path::new("/tmp").canonicalize().unwrap();
-    desk.start("scope src")
-        .offer_bash("echo x > /tmp/agent-mixer-never-written")
-        .is("deny")
-        .says(&format!("scope add {}/agent-mixer", temp.display()));
-    desk.start("scope src /tmp/**").offer_bash("echo x > /tmp/agent-mixer-never-written").is("silent");
 }
 
 #[test]

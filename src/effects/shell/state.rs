@@ -312,6 +312,7 @@ impl<'a> Shell<'a> {
         match path {
             None if arg.known() == Some("") => self.view.doubt(),
             None => self.blind(program),
+            Some(ref path) if arg.swept => self.effects.globbed.push(path.clone()),
             Some(_) => {}
         }
         path

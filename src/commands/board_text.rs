@@ -1,0 +1,143 @@
+//! The board as plain text, and on one line.
+
+use std::fmt;
+
+use super::board::{Board, Budget, Setting};
+use crate::dials::{Choice, Deps, Edits, Role, SWITCHES};
+use crate::ledger::Tally;
+use crate::text::{clip, counted, list, printable};
+
+/// A scope longer than this goes on over several rows.
+const WIDEST_VALUE: usize = 44;
+const WIDEST_GLOB: usize = 24;
+
+impl Board {
+    /// The four dials, then whatever is switched on or needs the person.
+    pub fn one_line(&self) -> String {
+        let scope = match &self.scope.value[..] {
+            [] => "anywhere".to_owned(),
+            [only] => clip(only, WIDEST_GLOB),
+            [first, others @ ..] => format!("{} +{}", clip(first, WIDEST_GLOB), others.len()),
+        };
+        let lines = self.lines.left.map_or("lines off".to_owned(), |left| format!("{left} left"));
+        let [edits, deps] = [Edits::SWITCH, Deps::SWITCH].map(|dial| self.switches[dial.name].value);
+        let mut parts = vec![edits.to_owned(), scope, lines, format!("deps {deps}")];
+        for switch in SWITCHES.iter().filter(|switch| switch.role != Role::Dial) {
+            let setting = &self.switches[switch.name];
+            if !setting.is_default {
+                parts.push(format!("{} {}", switch.name, setting.value));
+            }
+        }
+        if !self.held.is_empty() {
+            parts.push(format!("{} held", self.held.len()));
+        }
+        let troubles = [(self.strays.len(), "stray"), (self.warnings.len(), "warning")];
+        parts.extend(
+            troubles.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count as u64, noun)),
+        );
+        parts.join(" · ")
+    }
+
+    /// Each dial's name, value and source.
+    fn rows(&self) -> Vec<(&'static str, String, &'static str)> {
+        let switch =
+            |name: &'static str| (name, self.switches[name].marked_choices(), self.switches[name].source);
+        let mut scope: Vec<String> = Vec::new();
+        for glob in self.scope.value.iter().map(|glob| printable(glob)) {
+            match scope.last_mut().filter(|line| line.chars().count() + glob.chars().count() < WIDEST_VALUE) {
+                Some(line) => *line += &format!(" {glob}"),
+                None => scope.push(glob),
+            }
+        }
+        let Budget { value, used, extra, source, .. } = self.lines;
+        let lines = match value + extra {
+            0 => "off".to_owned(),
+            limit if self.session.is_none() => format!("{limit} a turn"),
+            limit if used > limit => format!("0 of {limit} left this turn, {} over", used - limit),
+            limit => format!("{} of {limit} left this turn", limit - used),
+        };
+        let first = scope.first().map_or("none (anywhere)", String::as_str).to_owned();
+        let mut rows = vec![switch(Edits::SWITCH.name), ("scope", first, self.scope.source)];
+        rows.extend(scope.into_iter().skip(1).map(|more| ("", more, "")));
+        rows.extend([("lines", lines, source), switch(Deps::SWITCH.name)]);
+        rows
+    }
+
+    fn heading(&self) -> String {
+        let Some(id) = &self.session else {
+            return match self.target {
+                "saved" => "saved defaults",
+                "project" => "project file",
+                _ => "defaults (no session in this folder)",
+            }
+            .to_owned();
+        };
+        let parts = [clip(id, 64), clip(&self.title, 32), if self.ended { "ended" } else { "" }.to_owned()];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    }
+}
+
+impl Setting {
+    fn marked_choices(&self) -> String {
+        let marked =
+            |choice: &&str| if *choice == self.value { format!("[{choice}]") } else { (*choice).to_owned() };
+        self.choices.iter().map(marked).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Its value, and its source unless that is the default.
+    fn in_short(&self) -> String {
+        match self.tally {
+            Some(Tally { checked: checked @ 1.., passed, blocked }) => {
+                format!(
+                    "{} ({}; {checked} checked, {passed} passed, {blocked} blocked)",
+                    self.value, self.source
+                )
+            }
+            _ if self.source == "default" => self.value.to_owned(),
+            _ => format!("{} ({})", self.value, self.source),
+        }
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Agent Mixer · {}", self.heading())?;
+        let (rows, mixer) = (self.rows(), self.spelling);
+        let width =
+            rows.iter().map(|(_, value, _)| value.chars().count()).max().unwrap_or(0).min(WIDEST_VALUE);
+        for (name, value, source) in rows {
+            write!(out, "\n{}", format!("  {name:<5}  {value:<width$}  {source}").trim_end())?;
+        }
+        let switches = SWITCHES.iter().filter(|switch| switch.role != Role::Dial);
+        let switches =
+            switches.map(|switch| format!("{} {}", switch.name, self.switches[switch.name].in_short()));
+        let lists = self.lists.iter().filter(|(_, items)| !items.is_empty());
+        let lists = lists.map(|(name, items)| format!("{name} {}", list(items, 80)));
+        for parts in [switches.collect::<Vec<_>>(), lists.collect()].iter().filter(|parts| !parts.is_empty())
+        {
+            write!(out, "\n  {}", parts.join(" · "))?;
+        }
+        for request in &self.held {
+            write!(out, "\n  Held {}: {}", request.id, list(&request.grants, 400))?;
+            if !request.call.is_empty() {
+                write!(out, "\n    from {}", clip(&request.call, 160))?;
+            }
+        }
+        if let Some(request) = self.held.first() {
+            write!(
+                out,
+                "\n  `{mixer} approve {0}` lets one through, and `{mixer} refuse {0}` turns it down.",
+                request.id
+            )?;
+        }
+        if !self.strays.is_empty() {
+            let paths = list(&self.strays.iter().map(|stray| &stray.path).collect::<Vec<_>>(), 300);
+            write!(
+                out,
+                "\n  Strays: {paths}. `{mixer} undo` restores them, and `{mixer} keep` accepts them."
+            )?;
+        }
+        self.warnings.iter().try_for_each(|warning| write!(out, "\n  Warning: {}", printable(warning)))?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n  {}", printable(note)))
+    }
+}

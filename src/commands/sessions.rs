@@ -1,0 +1,54 @@
+//! The list of sessions. As JSON it is a released interface.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::changes;
+use crate::context::{Seat, Target, sessions};
+use crate::ledger::Session;
+use crate::store::{log, micros};
+use crate::text::{clip, printable};
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub harness: String,
+    pub root: String,
+    pub title: String,
+    pub ended: bool,
+    /// UTC, as RFC 3339.
+    pub active_at: String,
+}
+
+impl Listed {
+    pub fn of(session: &Session) -> Listed {
+        Listed {
+            id: session.id().to_owned(),
+            harness: session.harness().unwrap_or_default().to_owned(),
+            root: session.root().map(|root| root.display().to_string()).unwrap_or_default(),
+            title: session.title().to_owned(),
+            ended: session.has_ended(micros()),
+            active_at: log::timestamp(session.active_at() / 1_000_000),
+        }
+    }
+}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let state = if self.ended { "ended" } else { "live" };
+        writeln!(out, "{}  {}  {state}  {}", clip(&self.id, 64), printable(&self.harness), self.active_at)?;
+        write!(out, "{}", format!("    {}  {}", printable(&self.root), printable(&self.title)).trim_end())
+    }
+}
+
+/// The live sessions of the seat's folder that have something to undo, redo or keep.
+pub fn live_with_changes(seat: &Seat) -> Vec<Listed> {
+    let has_changes = |session: &&Session| {
+        let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+        !session.bookmarks().undone.is_empty()
+            || changes::latest_turn(&context, &context.texts()).is_ok_and(|turn| turn.is_some())
+    };
+    let here = sessions::here(&seat.store, &seat.folder);
+    here.iter().filter(|session| !session.has_ended(micros())).filter(has_changes).map(Listed::of).collect()
+}

@@ -1,0 +1,73 @@
+//! What is no part of the change is stopped by no dial, and costs nothing.
+
+use crate::desk::{Desk, feed};
+use crate::journal::files;
+
+#[test]
+fn the_temp_folder_is_free_under_every_dial() {
+    let desk = Desk::furnished();
+    let temp = desk.scratch().display().to_string();
+    for dials in ["preset surgical; lines 1", "edits ask; deps block; syntax block", "edits plan"] {
+        desk.start(dials)
+            .run_write(format!("{temp}/package.json"), "{\"dependencies\": {\"zod\": \"1\"}}\n\n\n,");
+        desk.run_bash(&format!(
+            "mkdir -p {temp}/a && cp -R docs {temp}/a && git log > {temp}/log; rm -rf {temp}/*"
+        ))
+        .is_quiet();
+        assert_eq!((desk.used(), files(&desk).len()), (0, 0));
+    }
+}
+
+#[test]
+fn what_lies_in_the_temp_folder_and_is_somebodys_is_not_scratch() {
+    let desk = Desk::furnished();
+    let (outer, temp) = (desk.home.parent().unwrap(), desk.scratch());
+    desk.sh("git worktree add -q ../wt; ln README.md ../scratch/twin; ln -s $PWD/docs ../scratch/link; touch ../a.log");
+    desk.start("scope src");
+    let offer = |command: &str| {
+        let payload = desk.payload("PreToolUse", desk.bash_call(command)).to_string();
+        feed(desk.hook_command("claude").env("TMPDIR", outer), payload.as_bytes())
+    };
+    for target in ["~/a", "../wt/docs/a", "../scratch/twin", "../scratch/link/a", "~/mixer/config.toml"] {
+        offer(&format!("echo x >> {target}")).is("deny");
+    }
+    for command in ["rm -rf ${PWD%/*}", "rm ../*.log", "cd ..; rm -f *.log", "mv README.md ../scratch"] {
+        offer(command).is("deny");
+    }
+    offer("cat ../*.log > ../b.txt; rm ../a.log").is("silent");
+    desk.start(&format!("scope !{}/**", temp.display()))
+        .offer_write(temp.join("a"), "x")
+        .is("deny")
+        .says("scope remove !/");
+}
+
+#[test]
+fn removing_a_cache_or_nothing_concerns_only_plan_and_review() {
+    let desk = Desk::furnished();
+    desk.sh("mkdir -p target/debug node_modules/a docs/__pycache__ vendor/node_modules; seq 99 | tee target/CACHEDIR.TAG target/debug/a node_modules/a/b docs/__pycache__/c vendor/node_modules/d
+        git add -f vendor");
+    let commands = [
+        "rm -rf target node_modules",
+        "find . -name __pycache__ -exec rm -rf {} +",
+        "rm -f docs/missing",
+        "git add -A; git commit -m x",
+    ];
+    for command in commands {
+        desk.start("preset surgical; edits ask; lines 1").offer_bash(command).is("silent");
+        desk.start("edits review").offer_bash(command).is("deny");
+    }
+    desk.start("preset surgical")
+        .offer_bash("rm -rf vendor/node_modules")
+        .is("deny")
+        .says("`/mixer scope add vendor/node_modules`");
+}
+
+#[test]
+fn ignored_build_output_may_be_cleared_away_and_can_come_back() {
+    let desk = Desk::furnished();
+    desk.sh("printf 'dist\\nresults\\n' >> .gitignore; mkdir dist results; echo x | tee dist/a results/a");
+    desk.start("preset surgical").offer_bash("rm -rf results").is("deny");
+    desk.run_bash("rm -rf dist && make check").is_quiet();
+    desk.dial("undo turn");
+    assert_eq!(desk.read("dist/a"), "x\n");
+}
