@@ -115,9 +115,11 @@ impl Context {
     pub fn held(&self) -> Vec<&Held> {
         let grounds = self.session.held().iter().flat_map(|request| &request.grounds);
         let scope = self.scope_for(grounds.filter_map(|ground| Some(ground.path.as_ref()?.0.as_path())));
+        let left =
+            (self.dials.lines.value + self.session.extra_lines()).saturating_sub(self.session.turn().used);
         let has_strays = self.session.turn().strayed || !self.session.bookmarks().strayed.is_empty();
         let stands = |request: &&Held| {
-            request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, has_strays))
+            request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, left, has_strays))
         };
         self.session.held().iter().filter(stands).collect()
     }

@@ -132,7 +132,9 @@ impl Dials {
 
     /// Whether all that can stop a call is at its default.
     pub fn all_default(&self) -> bool {
-        SWITCHES.iter().all(|switch| switch.role == Role::Preference || self.is_default(switch))
+        SWITCHES
+            .iter()
+            .all(|switch| matches!(switch.role, Role::Manner | Role::Preference) || self.is_default(switch))
             && self.scope.value.is_empty()
             && self.lines.value == 0
             && self.unreadable.is_none()

@@ -26,6 +26,8 @@ pub enum Role {
     Dial,
     /// Stops calls once it is off its default.
     Guard,
+    /// Says how a dial stops a call, and stops none by itself.
+    Manner,
     /// Stops nothing, and is the person's alone: a project file cannot set it.
     Preference,
 }
@@ -105,6 +107,10 @@ switches! {
         Allow("allow", "New packages pass", "new dependencies allowed"),
         Ask("ask", "New packages wait for you", "new dependencies ask first"),
         Block("block", "No new packages", "no new dependencies"),
+    }
+    Over("over", Manner, "Ask about a write outside the scope or past the budget, or deny it", default Deny, invalid Deny) {
+        Ask("ask", "Going over waits for you", ""),
+        Deny("deny", "Going over is refused", ""),
     }
     Journal("journal", Preference, "Record each turn for diff and undo, with a receipt or without", default On, invalid On) {
         Off("off", "Only what a dial needs", ""),

@@ -2,9 +2,9 @@
 
 use super::case::Force::{Ask, Deny, Observe};
 use super::case::Subject::{File, Package, Part};
-use super::case::{Breach, Case, Cause, Standing};
+use super::case::{Breach, Case, Cause, Force, Standing};
 use crate::dials::scope::Scope;
-use crate::dials::{Deps, Dials, Edits, Secrets, Syntax};
+use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax};
 use crate::model::{Change, Ground, Key, OpaqueKind, Stage, Tampering};
 
 pub fn breaches<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
@@ -85,7 +85,20 @@ fn scope(case: &Case) -> Vec<Breach<'_>> {
     };
     let mut outside: Vec<&Change> = case.effects.changes.iter().filter(is_outside).collect();
     outside.sort_by_key(|change| change.is_folder());
-    outside.into_iter().map(|change| Breach::new(Cause::OutsideScope, Deny, File(&change.path))).collect()
+    outside
+        .into_iter()
+        .map(|change| {
+            Breach::new(
+                Cause::OutsideScope,
+                over(case, case.key_of(&change.path).outside()),
+                File(&change.path),
+            )
+        })
+        .collect()
+}
+
+fn over(case: &Case, key: Key) -> Force {
+    if case.dials.is(Over::Ask) { Ask(key) } else { Deny }
 }
 
 fn deps(case: &Case) -> Vec<Breach<'_>> {
@@ -115,7 +128,10 @@ fn lines<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
     let mut raising: Vec<&Change> = case.effects.changes.iter().filter(|change| change.lines > 0).collect();
     raising.sort_by_key(|change| -change.lines);
     let cause = Cause::OverBudget { left, limit };
-    raising.into_iter().map(|change| Breach::new(cause, Deny, File(&change.path))).collect()
+    raising
+        .into_iter()
+        .map(|change| Breach::new(cause, over(case, case.run.over_budget()), File(&change.path)))
+        .collect()
 }
 
 fn syntax(case: &Case) -> Vec<Breach<'_>> {
@@ -171,9 +187,12 @@ fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> 
 }
 
 /// Whether the dials would ask about this again. `has_strays` is for any turn of the session.
-pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, has_strays: bool) -> bool {
-    let _ = scope;
+pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, left: u64, has_strays: bool) -> bool {
     match ground.stage {
+        Stage::Scope => {
+            dials.is(Over::Ask) && ground.path.as_ref().is_some_and(|path| !scope.admits(&path.0))
+        }
+        Stage::Lines => dials.is(Over::Ask) && dials.lines.value > 0 && ground.lines > left,
         Stage::Plan => dials.get::<Edits>() >= Edits::Review,
         Stage::Deps => dials.is(Deps::Ask),
         Stage::Ask if ground.path.is_none() && !dials.scope.value.is_empty() => true,

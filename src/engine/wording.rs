@@ -56,6 +56,7 @@ pub fn question(case: &Case, breaches: &[&Breach]) -> Finding {
         stage: breach.cause.stage(),
         grant: grant(case, breach),
         path: breach.path().map(|path| Name(path.to_owned())),
+        lines: case.effects.lines().max(0).unsigned_abs(),
     };
     let grounds = breaches.iter().map(ground).collect();
     Finding { keys, grounds, ..finding(breaches[0].cause.stage(), targets.join(", "), &reason, &notice) }
@@ -65,6 +66,16 @@ pub fn question(case: &Case, breaches: &[&Breach]) -> Finding {
 fn grant(case: &Case, breach: &Breach) -> String {
     let target = breach.target(&case.names);
     match (breach.cause, &breach.subject) {
+        (Cause::OverBudget { .. }, _) => {
+            format!(
+                "go past the budget with {}, and use {} more after that",
+                counted(case.effects.lines().unsigned_abs(), "line"),
+                case.dials.lines.value
+            )
+        }
+        (Cause::OutsideScope, Subject::File(path)) if !case.removes(path) => {
+            format!("change {target} for the rest of the turn")
+        }
         (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
         (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
         (_, Subject::Package(..)) => format!("add {target}"),
@@ -157,6 +168,14 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             lift("edits auto"),
             NO_DETOUR,
         ),
+        Cause::OutsideScope if first.key().is_some() => {
+            let deeds = list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room);
+            (
+                format!("a yes lets the agent go outside the scope and {deeds}"),
+                format!("stop the asking with {}", typed(case.host, &widening(case, breaches))),
+                NO_DETOUR,
+            )
+        }
         Cause::OutsideScope => {
             let globs: Vec<String> = case.dials.scope.value.iter().map(|glob| format!("`{glob}`")).collect();
             let fact = format!("`{target}` is outside the scope ({})", list(&globs, 60));
@@ -174,11 +193,14 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
         }
         Cause::OverBudget { left, limit } => {
             let lines = case.effects.lines().unsigned_abs();
-            let fact = format!(
+            let mut fact = format!(
                 "lines: this would change {} (`{target}`{}), with {left} of {limit} left this turn",
                 counted(lines, "line"),
                 if names.len() > 1 { " and more" } else { "" },
             );
+            if first.key().is_some() {
+                fact += &format!(". A yes covers it and {} more", case.dials.lines.value);
+            }
             // The call that is stopped is seldom the last, so this asks for one more budget on top.
             let enough = (lines - left + case.dials.lines.value).next_multiple_of(10);
             let raise = typed(case.host, &format!("lines +{enough}"));

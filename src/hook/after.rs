@@ -269,13 +269,16 @@ fn judge(
     growth: BTreeMap<PathBuf, i64>,
     texts: &Texts,
 ) -> Result<Option<Finding>> {
-    let (session, call) = (&context.session, &due.call);
+    let (mut session, call) = (context.session.clone(), &due.call);
+    if due.has_run() {
+        session.hear_yes(&call.asked);
+    }
     let is_judged = |entry: &Entry| entry.step.is_of_file() && !unjudged.contains(&entry.step.path);
     let own = entries.iter().filter(|entry| entry.blame == Blame::Agent && is_judged(entry));
     let mut changes: Vec<Change> = own.map(|entry| net::as_change(&entry.step, texts)).collect();
     net::share_out(growth, &mut changes.iter_mut().collect::<Vec<_>>());
     let case = assess(context, Matter::Made(changes))?;
-    let mut granted = [session.granted(), &call.asked].concat();
+    let mut granted = [&session.granted()[..], &call.asked].concat();
     granted.extend(call.files.iter().map(|file| case.key_of(&file.step.path)));
     let used = session.turn().used.saturating_sub(call.reserved());
     let standing = Standing { used, extra: session.extra_lines(), strayed: false, granted };

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::exempt::Exempt;
 use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Edits, Secrets, Syntax};
+use crate::dials::{Contract, Deps, Edits, Over, Secrets, Syntax};
 use crate::effects::{self, caches, facts, protection};
 use crate::engine::{Case, Inspection, syntax};
 use crate::harness;
@@ -153,8 +153,10 @@ fn spare_build_output(changes: &mut [Change]) {
 
 /// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.
 fn run_key(context: &Context, call: &Call, effects: &Effects) -> Key {
-    let may_be_asked =
-        !effects.is_fully_known() || !effects.tampering.is_empty() || effects.publishes.is_some();
+    let may_be_asked = context.dials.is(Over::Ask) && effects.lines() > 0
+        || !effects.is_fully_known()
+        || !effects.tampering.is_empty()
+        || effects.publishes.is_some();
     let digest = match &call.action {
         _ if !may_be_asked => return Key::run(""),
         Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) => {

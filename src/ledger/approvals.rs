@@ -22,9 +22,9 @@ impl Session {
         &self.approvals.held
     }
 
-    /// What has a yes that lasts.
-    pub fn granted(&self) -> &[Key] {
-        &self.approvals.always
+    /// What has a yes that lasts, for the session or for the turn.
+    pub fn granted(&self) -> Vec<Key> {
+        [&self.approvals.always[..], &self.turn.granted].concat()
     }
 
     /// Requests outlive their turn, so the person can ask why first. A later turn's requests replace them.
@@ -58,12 +58,17 @@ impl Session {
         held
     }
 
-    /// A call that was asked about has run, so the person said yes.
-    pub(super) fn hear_yes(&mut self, asked: &[Key]) {
+    /// The person has said yes to what an open call was asked about.
+    pub fn hear_yes(&mut self, asked: &[Key]) {
         for key in asked {
             self.turn.strayed &= !key.is_run();
             if key.is_package() {
                 grant(&mut self.approvals.always, key);
+            } else if key.is_outside() {
+                grant(&mut self.turn.granted, key);
+            } else if key.is_over_budget() {
+                // What is used includes the call, so a whole budget is left after it.
+                self.turn.extra = self.turn.extra.max(self.turn.used);
             }
         }
     }

@@ -42,6 +42,13 @@ pub struct Settlement {
     pub at: u64,
 }
 
+impl Due {
+    /// If so, the person said yes to whatever was asked.
+    pub fn has_run(&self) -> bool {
+        self.reported && self.outcome != Outcome::NeverRan
+    }
+}
+
 impl OpenCall {
     /// Whether it could be writing now.
     pub fn is_under_way(&self, now: u64) -> bool {
@@ -63,7 +70,7 @@ impl Session {
 
     /// The lines that the turn has used, and what has a yes, as they count for a call.
     pub fn standing(&self, twin: Option<&OpenCall>, host: Host) -> (u64, Vec<Key>) {
-        let mut granted = [&self.approvals.always[..], &self.approvals.once].concat();
+        let mut granted = [&self.granted()[..], &self.approvals.once].concat();
         if let Some(twin) = twin.filter(|_| !host.can_ask) {
             // The first delivery has used up the approval.
             granted.extend(twin.asked.iter().cloned());
@@ -82,7 +89,7 @@ impl Session {
     pub fn admit(&mut self, mut call: OpenCall, prompts: &[Scheduled]) {
         // A turn can go on without a new prompt, as after `approve`.
         (self.turn.extra, self.extra_to_come, self.turn.is_running) = (self.extra_lines(), 0, true);
-        self.approvals.once.retain(|key| !call.asked.contains(key));
+        let approved: Vec<Key> = self.approvals.once.extract_if(.., |key| call.asked.contains(key)).collect();
         for prompt in prompts {
             push_bounded(&mut self.scheduled, prompt.clone(), MOST_SCHEDULED);
         }
@@ -104,6 +111,7 @@ impl Session {
         }
         self.turn.used = self.turn.used.saturating_add(call.reserved());
         self.open.push(call);
+        self.hear_yes(&approved);
     }
 
     pub fn count_inspections(&mut self, more: Tally) {
@@ -175,10 +183,10 @@ impl Session {
     /// Replaces what a call had reserved with what it turned out to cost.
     pub fn settle(&mut self, due: &Due, settlement: Settlement) {
         let place = self.open.iter().position(|open| open.number == due.call.number).unwrap_or(0);
-        let Some(call) = self.withdraw(due.call.number) else { return };
-        if due.reported && due.outcome != Outcome::NeverRan {
-            self.hear_yes(&call.asked);
+        if due.has_run() && self.is_due(due) {
+            self.hear_yes(&due.call.asked);
         }
+        let Some(call) = self.withdraw(due.call.number) else { return };
         self.turn.used = self.turn.used.saturating_add_signed(settlement.lines);
         self.turn.strayed |= settlement.strayed;
         self.turn.owes_receipt |= settlement.recorded || !settlement.dropped_stashes.is_empty();

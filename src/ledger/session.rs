@@ -65,6 +65,8 @@ pub struct Turn {
     pub used: u64,
     /// Lines beyond the budget that it has been given.
     pub extra: u64,
+    /// Paths outside the scope that the person has let it change.
+    pub granted: Vec<Key>,
     /// The agent has not stopped yet.
     pub is_running: bool,
     /// A stray was seen, so opaque calls ask.

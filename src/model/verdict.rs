@@ -37,6 +37,9 @@ pub struct Ground {
     /// For the person, as in "remove docs/a.md".
     pub grant: String,
     pub path: Option<Name>,
+    /// What the whole call would add to the turn.
+    #[serde(default)]
+    pub lines: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -107,10 +110,29 @@ impl Key {
         Key(format!("mixer:remove:{}", path.display()))
     }
 
-    /// As it is shown: all keys of one path look alike.
+    /// The same for a path outside the scope. A yes to that lasts for the turn.
+    pub fn outside(&self) -> Key {
+        Key(self.0.replacen("mixer:", "mixer:outside-", 1))
+    }
+
+    /// The same for a call that goes past the budget. A yes to that brings one more budget.
+    pub fn over_budget(&self) -> Key {
+        Key(self.0.replacen("mixer:run:", "mixer:over:", 1))
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.0.starts_with("mixer:outside-")
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.0.starts_with("mixer:over:")
+    }
+
+    /// As it is shown: one path, one package or one call.
     pub fn grain(&self) -> Key {
         match self.0.strip_prefix("mixer:").and_then(|rest| rest.split_once(':')) {
-            Some((_, path)) if !self.is_package() && !self.is_run() => Key::edit(Path::new(path)),
+            Some(("run" | "over", call)) => Key::run(call),
+            Some((_, path)) if !self.is_package() => Key::edit(Path::new(path)),
             _ => self.clone(),
         }
     }

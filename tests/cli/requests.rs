@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::audit::script;
 use crate::desk::{Desk, Ran};
 use crate::lines::lines;
 
@@ -119,4 +120,54 @@ fn the_person_is_not_shown_the_models_orders_and_no_hint_has_a_placeholder() {
     assert_eq!(desk.start("preset surgical; syntax block").dial("board").lines().count(), 6);
     assert!(desk.start("").dial("scope add src").contains("all else is now outside"));
     assert!(desk.dial("scope off").contains("anywhere"));
+}
+
+#[test]
+fn a_yes_to_a_file_outside_the_scope_covers_that_file_for_the_turn() {
+    let desk = Desk::furnished();
+    let call = desk.bash_call("echo x >> CHANGELOG.md");
+    desk.start("preset surgical; over ask")
+        .before(&call)
+        .is("ask")
+        .says("CHANGELOG.md for the rest of the turn");
+    desk.hook("claude", "PostToolBatch", json!({"tool_calls": [call]}));
+    desk.before(&call).is("ask");
+    desk.sh("echo x >> CHANGELOG.md");
+    desk.after(&call).is_quiet();
+    desk.run_bash(&script(&desk, "echo y >> CHANGELOG.md")).is_quiet();
+    ["rm CHANGELOG.md", "touch README.md"].iter().for_each(|command| _ = desk.offer_bash(command).is("ask"));
+    desk.dial("over deny");
+    desk.offer_bash("touch CHANGELOG.md").is("deny");
+    desk.dial("over ask");
+    desk.prompt("Next.");
+    desk.offer_bash("touch CHANGELOG.md").is("ask");
+    assert_eq!(desk.board()["scope"]["value"], json!(["src/**", "tests/**"]));
+}
+
+#[test]
+fn a_yes_past_the_budget_covers_the_call_and_one_more_budget() {
+    let desk = Desk::new();
+    let call = desk.bash_call("seq 15 > a; make");
+    desk.start("lines 10; over ask").before(&call).is("ask").says("A yes covers it and 10 more");
+    desk.sh("seq 15 > a");
+    desk.after(&call).is_quiet();
+    desk.run_write("b", &lines(10));
+    desk.offer_write("c", "x").is("ask");
+}
+
+#[test]
+fn where_a_harness_cannot_ask_going_over_is_held() {
+    let desk = Desk::new();
+    offer(desk.start("scope src; lines 10; over ask"), "seq 15 > a").is("deny").says("mixer approve");
+    let grants =
+        ["change a for the rest of the turn", "go past the budget with 15 lines, and use 10 more after that"];
+    assert_eq!(held(&desk), json!([[1, grants]]));
+    desk.dial("approve 1");
+    desk.prompt("Try again.");
+    offer(&desk, "seq 15 > a").is("silent");
+    desk.write("a", lines(15));
+    offer(&desk, "seq 10 >> a").is("silent");
+    offer(&desk, "touch b").is("deny");
+    desk.dial("scope add b");
+    assert_eq!(held(&desk), json!([]));
 }
