@@ -38,6 +38,13 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
         let own = [store.config_file(), store.legacy_file(), store.state_folder.clone()];
         protection::find_tampering(&mut effects, &own, &controls(context));
     }
+    if effects.packages.iter().any(|added| added.folder.is_some()) {
+        // A package added to a project in scratch is not new.
+        let exempt = Exempt::new(context);
+        effects.packages.retain(|added| {
+            !added.folder.as_ref().is_some_and(|folder| exempt.covers(&folder.join("manifest")))
+        });
+    }
     if call.is_some() && !effects.changes.is_empty() {
         leave_out_exempt(context, &mut effects);
         price(context, &mut effects.changes, is_trial)?;

@@ -71,3 +71,14 @@ fn ignored_build_output_may_be_cleared_away_and_can_come_back() {
     desk.dial("undo turn");
     assert_eq!(desk.read("dist/a"), "x\n");
 }
+
+#[test]
+fn a_package_added_to_a_project_in_scratch_is_not_new() {
+    let desk = Desk::furnished();
+    let temp = desk.scratch().display().to_string();
+    desk.start("deps block")
+        .offer_bash(&format!("mkdir {temp}/repro && cd {temp}/repro && npm init -y && npm i zod"))
+        .is("silent");
+    desk.offer_bash(&format!("cd {temp} && npm i -g zod")).is("deny");
+    desk.offer_bash(&format!("cd {temp}; cd - && npm i zod")).is("deny");
+}
