@@ -7,9 +7,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::Failure;
-use super::{completions, sessions, status, ui};
-use crate::dials::Preset;
+use super::{completions, init, run, sessions, status, ui, verify};
 use crate::dials::grammar::{Verb, verbs};
+use crate::dials::{Dials, Values};
 use crate::harness::{self, Harness};
 
 pub fn command() -> Command {
@@ -26,12 +26,7 @@ pub fn command() -> Command {
         .arg(harness_name().required(true));
     let check =
         Command::new("check").about("Judge a command or a write as the hook would, changing nothing").args([
-            Arg::new("preset")
-                .long("preset")
-                .value_name("NAME")
-                .ignore_case(true)
-                .value_parser(Preset::names())
-                .help("Judge by this preset"),
+            preset_option("Judge by this preset"),
             Arg::new("write")
                 .long("write")
                 .value_name("PATH")
@@ -50,7 +45,7 @@ pub fn command() -> Command {
         .args(targets.map(|target| target.global(true)))
         .subcommands(verbs().iter().map(verb))
         .subcommands([sessions::command(), status::command(), ui::command(), completions::command()])
-        .subcommands([check, hook])
+        .subcommands([check, init::command(), verify::command(), run::command(), hook])
         .subcommands(setup())
 }
 
@@ -86,6 +81,16 @@ fn verb(verb: &Verb) -> Command {
 
 pub fn flag(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub fn preset_option(help: &'static str) -> Arg {
+    Arg::new("preset").long("preset").value_name("NAME").help(help)
+}
+
+/// The values of the preset that `--preset` names, or none.
+pub fn preset(matches: &ArgMatches, dials: &Dials) -> Result<Values, Failure> {
+    let Some(name) = matches.get_one::<String>("preset") else { return Ok(Values::default()) };
+    Ok(dials.preset(name).map_err(Failure::Usage)?.values())
 }
 
 fn harness_name() -> Arg {

@@ -8,7 +8,6 @@ use clap::ArgMatches;
 
 use super::{Failure, args, hook, output};
 use crate::context::Seat;
-use crate::dials::Preset;
 use crate::model::{Action, FileAction};
 use crate::text::listed;
 
@@ -29,7 +28,7 @@ pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
             ));
         }
     };
-    let preset = matches.get_one::<String>("preset").and_then(|name| Preset::named(name));
+    let preset = args::preset(matches, &seat.context().dials)?;
     let report = hook::with_stack_for(args::words(matches).concat().as_bytes(), || {
         crate::hook::check::check(seat, preset, action)
     });

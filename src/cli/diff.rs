@@ -21,6 +21,6 @@ pub fn run(seat: &Seat, paths: &[String], as_json: bool) -> Result<()> {
     } else {
         let _ = std::io::stdout().write_all(&diff.patch);
     }
-    let _ = writeln!(std::io::stderr(), "{}", diff.summary);
+    output::remark(&diff.summary);
     Ok(())
 }

@@ -6,11 +6,14 @@ mod completions;
 mod diff;
 mod doctor;
 mod hook;
+mod init;
 mod install;
 mod output;
+mod run;
 mod sessions;
 mod status;
 mod ui;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -19,8 +22,8 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::ArgMatches;
 
-use crate::commands;
 use crate::commands::board::Board;
+use crate::commands::{self, BadValue};
 use crate::context::{self, Seat, Target};
 use crate::dials::grammar::Command;
 use crate::harness;
@@ -40,7 +43,7 @@ pub enum Failure {
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
-        Failure::Failed(error)
+        error.downcast().map_or_else(Failure::Failed, |BadValue(mistake)| Failure::Usage(mistake))
     }
 }
 
@@ -74,6 +77,9 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "uninstall" => install::uninstall(own),
         "doctor" => doctor::run(own),
         "sessions" => sessions::run(own),
+        "init" => init::run(own),
+        "verify" => verify::run(own),
+        "run" => run::run(own),
         "status" => status::run(own),
         "ui" => ui::run(own),
         "completions" => completions::run(own),
@@ -88,11 +94,13 @@ fn seat(matches: &ArgMatches) -> Result<Seat, Failure> {
 
 fn seat_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Seat, Failure> {
     let store = Store::locate()?;
-    let folder = folder
-        .map_or_else(std::env::current_dir, Ok)
-        .context("the working folder is gone; change to one that exists")?;
+    let folder = folder.map_or_else(working_folder, Ok)?;
     let target = target.unwrap_or_else(|| Target::found_from(&store, &folder));
     Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling, started: None })
+}
+
+fn working_folder() -> anyhow::Result<PathBuf> {
+    std::env::current_dir().context("the working folder is gone; change to one that exists")
 }
 
 fn named_target(matches: &ArgMatches) -> Result<Option<Target>, Failure> {

@@ -10,12 +10,21 @@ pub fn text(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// For the person, where stdout is for a program.
+pub fn remark(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
 pub fn complain(message: &str) {
-    let _ = writeln!(std::io::stderr(), "agent-mixer: {message}");
+    remark(&format!("agent-mixer: {message}"));
 }
 
 pub fn json(value: &impl Serialize) {
-    text(&serde_json::to_string_pretty(value).unwrap_or_default());
+    text(&as_json(value));
+}
+
+pub fn as_json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default()
 }
 
 fn has_colour() -> bool {

@@ -4,10 +4,12 @@ pub mod board;
 mod board_text;
 pub mod changes;
 pub mod diff;
+pub mod init;
 pub mod keep;
 mod picked;
 mod record;
 mod requests;
+pub mod run_report;
 pub mod sessions;
 mod turn_dials;
 mod undo;
@@ -18,12 +20,13 @@ use anyhow::Result;
 
 use crate::context::{Seat, Target};
 use crate::dials::grammar::{self, Command};
-use crate::dials::{Choice, PRESETS};
+use crate::dials::{Choice, Preset};
 use crate::journal::patch::Reader;
 use crate::store::log::Entry;
 use crate::text::printable;
 use board::Board;
 use diff::Diff;
+pub use turn_dials::{BadValue, values_of};
 
 const LOG_SHOWN: usize = 20;
 
@@ -64,7 +67,7 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         Command::Redo => return text(undo::redo(seat)?),
         Command::Keep(paths) => return text(keep::keep(seat, paths)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
-        Command::ShowPresets => return text(presets_text()),
+        Command::ShowPresets => return text(presets_text(&seat.context().dials.presets)),
         Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
         Command::Help => return text(grammar::help(seat.spelling)),
     };
@@ -89,14 +92,23 @@ fn scope_text(board: &Board) -> String {
     )
 }
 
-fn presets_text() -> String {
+fn presets_text(presets: &[Preset]) -> String {
     let row = |columns: [&str; 5]| {
         format!("\n  {:<9} {:<6} {:<16} {:<6} {}", columns[0], columns[1], columns[2], columns[3], columns[4])
     };
-    let rows = PRESETS.iter().map(|preset| {
+    let rows = presets.iter().map(|preset| {
         let scope = if preset.scope.is_empty() { "none".to_owned() } else { preset.scope.join(" ") };
         let lines = if preset.lines == 0 { "off".to_owned() } else { preset.lines.to_string() };
-        row([preset.name, preset.edits.name(), &scope, &lines, preset.deps.name()])
+        match preset.fault {
+            Some(_) => format!("\n  {:<9} invalid: the board names the fix", printable(&preset.name)),
+            None => row([
+                &printable(&preset.name),
+                preset.edits.name(),
+                &printable(&scope),
+                &lines,
+                preset.deps.name(),
+            ]),
+        }
     });
     format!(
         "Agent Mixer · presets{}{}",

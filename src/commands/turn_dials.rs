@@ -10,11 +10,23 @@ use crate::context::Context;
 use crate::context::{Seat, Target};
 use crate::dials::grammar::Turn;
 use crate::dials::scope::Pattern;
-use crate::dials::{Role, SWITCHES, Switch, Values};
+use crate::dials::{Role, SURGICAL, SWITCHES, Switch, Values};
 use crate::text::{clip, counted, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
 const MOST_SEARCHED: usize = 20_000;
+
+/// A value that only the settings could show to be wrong. Like a mistake in the grammar, it is wrong usage.
+#[derive(Debug)]
+pub struct BadValue(pub String);
+
+impl std::fmt::Display for BadValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadValue {}
 
 pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
     let had_globs = seat.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
@@ -44,7 +56,7 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
     };
     record(seat, "dials", &values.to_string(), "");
     let added = match turn {
-        Turn::Set(values) => values.scope.as_deref().unwrap_or_default(),
+        Turn::Set(_) | Turn::Preset(_) => values.scope.as_deref().unwrap_or_default(),
         Turn::AddGlobs(globs) => globs,
         Turn::RemoveGlobs(_) if values.scope.as_ref().is_some_and(Vec::is_empty) => {
             return Ok(vec!["Warning: the scope is now empty, so writes may go anywhere.".to_owned()]);
@@ -52,6 +64,12 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
         Turn::RemoveGlobs(_) => &[],
     };
     let mut notes = unmatched(seat, added);
+    if *turn == Turn::Preset(SURGICAL.to_owned()) && notes.len() == added.len() {
+        notes = vec![
+            "Warning: surgical's scope matches no file here. `agent-mixer init` fits it to this repository."
+                .to_owned(),
+        ];
+    }
     if matches!(turn, Turn::AddGlobs(_)) && !had_globs && added.iter().any(|glob| !glob.starts_with('!')) {
         notes.push(format!(
             "There was no scope before, so all else is now outside. `{} scope off` lifts it.",
@@ -127,11 +145,12 @@ fn no_session(seat: &Seat) -> anyhow::Error {
     }
 }
 
-fn values_of(turn: &Turn, context: &Context) -> Result<Values> {
+pub fn values_of(turn: &Turn, context: &Context) -> Result<Values> {
     let mut globs = context.dials.scope_from(&context.workspace.root);
     let same = |a: &str, b: &str| plain(a) == plain(b);
     match (turn, &context.fault) {
         (Turn::Set(values), _) => return Ok(values.clone()),
+        (Turn::Preset(name), _) => return Ok(context.dials.preset(name).map_err(BadValue)?.values()),
         (_, Some(fault)) => bail!("{fault:#}"),
         _ if context.dials.unreadable == Some("scope") => {
             bail!("the stored scope is invalid, so it cannot be edited. Replace it with `scope GLOB…`.")

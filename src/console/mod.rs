@@ -109,7 +109,9 @@ fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
         return Err(Refusal::new(403, advice));
     }
     Ok(
-        match commands::carry_out(seat, &command).map_err(|error| Refusal::new(409, format!("{error:#}")))? {
+        match commands::carry_out(seat, &command).map_err(|error| {
+            Refusal::new(if error.is::<commands::BadValue>() { 400 } else { 409 }, format!("{error:#}"))
+        })? {
             Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
             other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
         },

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::commands::board::Board;
 use crate::context::Seat;
-use crate::dials::{Choice, PRESETS, SWITCHES, Switch};
+use crate::dials::{Choice, SWITCHES, Switch};
 use crate::harness;
 use crate::store::log::Entry;
 
@@ -25,9 +25,9 @@ pub struct View {
 
 #[derive(Serialize)]
 struct Preset {
-    name: &'static str,
+    name: String,
     edits: &'static str,
-    scope: &'static [&'static str],
+    scope: Vec<String>,
     lines: u64,
     deps: &'static str,
 }
@@ -45,13 +45,16 @@ struct Recent {
 impl View {
     pub fn of(seat: &Seat) -> View {
         let board = Board::of(seat);
-        let presets = PRESETS.iter().map(|preset| Preset {
-            name: preset.name,
-            edits: preset.edits.name(),
-            scope: preset.scope,
-            lines: preset.lines,
-            deps: preset.deps.name(),
-        });
+        let presets =
+            seat.context().dials.presets.into_iter().filter(|preset| preset.fault.is_none()).map(|preset| {
+                Preset {
+                    name: preset.name,
+                    edits: preset.edits.name(),
+                    scope: preset.scope,
+                    lines: preset.lines,
+                    deps: preset.deps.name(),
+                }
+            });
         let sessions = seat.store.sessions().take(SESSIONS_SHOWN).map(|(session, idle)| Recent {
             harness: session.harness().and_then(harness::named).map_or("", |harness| harness.title),
             root: session.root().map(|root| root.display().to_string()).unwrap_or_default(),

@@ -8,16 +8,17 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::credentials::Credentials;
+use super::project::{self, Project};
 use super::workspace::Workspace;
 use crate::dials::scope::Scope;
-use crate::dials::{Dials, Layer};
-use crate::engine::still_asks;
+use crate::dials::{Dials, List};
+use crate::engine::{Standing, still_asks};
 use crate::harness::Harness;
 use crate::journal::Texts;
 use crate::journal::undo::Scene;
-use crate::ledger::{Held, Session};
+use crate::ledger::{Held, ProjectFile, Session};
 use crate::model::{Event, Host};
-use crate::store::{Lock, Store};
+use crate::store::{Lock, Run, Store};
 
 pub struct Context {
     pub store: Store,
@@ -34,11 +35,21 @@ pub struct Context {
     pub fault: Option<anyhow::Error>,
     /// When the hook started, if this is one. Nothing else has a deadline.
     pub started: Option<Instant>,
+    /// What the session is to take over when it is next written.
+    pub(super) run: Option<Run>,
+    pub(super) project_news: Option<(ProjectFile, Vec<u8>)>,
 }
 
 impl Context {
     pub fn of_event(store: Store, harness: &'static Harness, event: &Event, started: Instant) -> Self {
-        let session = store.session(&event.session);
+        let mut run = None;
+        let session = store.session(&event.session).and_then(|mut session| {
+            run = store.current_run()?;
+            if let Some(run) = &run {
+                session.join(&run.id, &run.dials);
+            }
+            Ok(session)
+        });
         let known = session.as_ref().ok().and_then(Session::root);
         let workspace =
             Workspace::new(event.project.as_deref().or(known).unwrap_or(&event.start_folder), &event.cwd);
@@ -46,6 +57,7 @@ impl Context {
             harness: Some(harness),
             transcript: event.transcript.clone(),
             started: Some(started),
+            run,
             ..Context::new(store, workspace, &event.cwd, &event.session, session, true)
         }
     }
@@ -62,25 +74,34 @@ impl Context {
         let mut note = |error| fault = fault.take().or(Some(error));
         let session = session.map_err(&mut note).unwrap_or_else(|()| Session::new(id));
         let saved = store.saved().map_err(&mut note).unwrap_or_default();
-        let project = if with_project {
-            workspace.project_layer().map_err(&mut note).unwrap_or_default()
-        } else {
-            Layer::default()
-        };
-        let dials = Dials::layered(saved, project, session.dials());
-        let credentials = Arc::new(Credentials::new(&dials, workspace.anchor()));
-        let cwd = cwd.to_owned();
+        let project =
+            if with_project { project::read(&store, &workspace, &session) } else { Ok(Project::default()) };
+        let Project { layer, news } = project.map_err(&mut note).unwrap_or_default();
+        let dials = Dials::layered(saved, layer, session.dials());
+        Context {
+            cwd: cwd.to_owned(),
+            session,
+            fault,
+            project_news: news,
+            ..Context::detached(store, workspace, dials)
+        }
+    }
+
+    /// With these dials and no session.
+    pub fn detached(store: Store, workspace: Workspace, dials: Dials) -> Self {
         Context {
             store,
             harness: None,
-            workspace,
-            cwd,
+            cwd: workspace.root.clone(),
             transcript: None,
-            session,
+            session: Session::default(),
+            credentials: Arc::new(Credentials::new(&dials, workspace.anchor())),
+            workspace,
             dials,
-            credentials,
-            fault,
+            fault: None,
             started: None,
+            run: None,
+            project_news: None,
         }
     }
 
@@ -99,10 +120,22 @@ impl Context {
 
     /// The scope in force, made ready to judge these paths.
     pub fn scope_for<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Scope {
-        let mut scope = Scope::of(&self.dials, self.workspace.anchor());
-        let Some(own) = self.workspace.repo.as_ref().filter(|_| !self.dials.scope.value.is_empty()) else {
-            return scope;
-        };
+        match self.dials.scope.value.is_empty() {
+            true => Scope::default(),
+            false => self.also_in_worktrees(Scope::of(&self.dials, self.workspace.anchor()), paths),
+        }
+    }
+
+    /// The same for a list of globs.
+    pub fn list_for<'a>(&self, list: List, paths: impl Iterator<Item = &'a Path>) -> Scope {
+        match self.dials.list(list) {
+            [] => Scope::default(),
+            globs => self.also_in_worktrees(Scope::new(globs, None, self.workspace.anchor()), paths),
+        }
+    }
+
+    fn also_in_worktrees<'a>(&self, mut scope: Scope, paths: impl Iterator<Item = &'a Path>) -> Scope {
+        let Some(own) = &self.workspace.repo else { return scope };
         let folders: BTreeSet<&Path> = paths.filter_map(Path::parent).collect();
         let worktrees = folders.into_iter().filter_map(|folder| self.workspace.worktree_holding(folder));
         for top in worktrees.map(|worktree| worktree.top).collect::<BTreeSet<PathBuf>>() {
@@ -115,11 +148,16 @@ impl Context {
     pub fn held(&self) -> Vec<&Held> {
         let grounds = self.session.held().iter().flat_map(|request| &request.grounds);
         let scope = self.scope_for(grounds.filter_map(|ground| Some(ground.path.as_ref()?.0.as_path())));
-        let left =
-            (self.dials.lines.value + self.session.extra_lines()).saturating_sub(self.session.turn().used);
-        let has_strays = self.session.turn().strayed || !self.session.bookmarks().strayed.is_empty();
+        let (session, turn) = (&self.session, self.session.turn());
+        let standing = Standing {
+            used: turn.used,
+            extra: session.extra_lines(),
+            strayed: turn.strayed || !session.bookmarks().strayed.is_empty(),
+            taint: turn.taint.clone(),
+            granted: Vec::new(),
+        };
         let stands = |request: &&Held| {
-            request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, left, has_strays))
+            request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, &standing))
         };
         self.session.held().iter().filter(stands).collect()
     }
@@ -161,6 +199,13 @@ impl Context {
         let (result, session) = self.store.update(self.session.id(), |session, lock| {
             if let Some(harness) = self.harness {
                 session.locate(harness.host.name, &self.workspace.project, &self.workspace.root);
+            }
+            if let Some(run) = &self.run {
+                session.join(&run.id, &run.dials);
+            }
+            if let Some((file, text)) = self.project_news.take() {
+                self.store.keep(file.digest, &text)?;
+                session.remember(file);
             }
             Ok((change(session, lock)?, session.clone()))
         })?;

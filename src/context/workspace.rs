@@ -2,9 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-
-use crate::dials::Layer;
 use crate::dials::scope::Anchor;
 use crate::effects::Place;
 use crate::git::Repo;
@@ -63,21 +60,18 @@ impl Workspace {
         settings::project_file(&self.root, self.repo.as_ref().map(|repo| repo.top.as_path()))
     }
 
-    pub(super) fn project_layer(&self) -> Result<Layer> {
+    /// The project file in force, and how many folders above the root it counts as lying.
+    pub(super) fn project_file_in_force(&self) -> Option<(PathBuf, usize)> {
+        let with_depth = |path: PathBuf, from: &Path| {
+            let depth = from.components().count() + 1 - path.components().count();
+            (path, depth)
+        };
         if let Some(path) = self.project_file() {
-            return settings::project(&path);
+            return Some(with_depth(path, &self.root));
         }
         // A file that was never committed is missing from a worktree, and must not lapse there.
-        let Some((main, worktree)) =
-            Repo::holding(&self.project).zip(self.repo.as_ref()).filter(|_| self.root != self.project)
-        else {
-            return Ok(Layer::default());
-        };
-        let Some(path) = settings::project_file(&self.project, Some(&main.top)) else {
-            return Ok(Layer::default());
-        };
-        let layer = settings::project(&path)?;
-        Ok(Layer { folder: moved(&layer.folder, &main.top, &worktree.top), ..layer })
+        let main = (self.root != self.project).then(|| Repo::holding(&self.project))??;
+        Some(with_depth(settings::project_file(&self.project, Some(&main.top))?, &self.project))
     }
 
     pub fn names(&self) -> Names {

@@ -43,6 +43,7 @@ pub enum Undo {
 #[derive(Debug, PartialEq)]
 pub enum Turn {
     Set(Values),
+    Preset(String),
     AddGlobs(Vec<String>),
     RemoveGlobs(Vec<String>),
 }
@@ -73,7 +74,7 @@ pub fn verbs() -> Vec<Verb> {
             &["add", "remove", "clear", "show"],
         ),
     };
-    let presets = [Preset::names(), vec!["show"]].concat();
+    let presets = [Preset::built_in_names(), vec!["show"]].concat();
     let savable = [setting_names(), vec!["preset"]].concat();
     let mut verbs = vec![verb("board", "", "Show the dials", &[])];
     verbs.extend(setting_names().into_iter().map(setter));
@@ -142,9 +143,7 @@ impl Command {
                 set(none.with_scope(globs(&words[1..])?))
             }
             ["preset"] | ["preset", "show" | "list"] => Command::ShowPresets,
-            ["preset", name] => {
-                set(Preset::named(name).ok_or_else(|| not_one_of("preset", name, &Preset::names()))?.values())
-            }
+            ["preset", name] => Command::Turn(Turn::Preset(name.to_owned())),
             ["save"] => Command::Save,
             ["save", next, ..] if next != "save" => match Command::from_words(&words[1..])? {
                 Command::Turn(turn) => Command::SaveOne(turn),
@@ -244,7 +243,9 @@ fn misused(first: &str) -> String {
     match verbs.iter().find(|verb| verb.name == first) {
         Some(verb) if verb.usage.is_empty() => format!("`{first}` takes no further words."),
         Some(verb) => format!("`{first}` is used as `{first} {}`.", verb.usage),
-        None if Preset::named(first).is_some() => format!("`{first}` is a preset: use `preset {first}`."),
+        None if Preset::built_in_names().contains(&first) => {
+            format!("`{first}` is a preset: use `preset {first}`.")
+        }
         None => {
             format!(
                 "`{}` is not a command. Use {}.",

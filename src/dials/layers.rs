@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::contract::Contract;
+use super::grammar::either;
+use super::presets::{self, Preset};
 use super::switches::{Choice, Deps, Edits, Journal, Position, Role, SWITCHES, Switch};
 use super::values::{List, Values};
+use crate::platform::paths::HERE;
+use crate::text::clip;
 
 pub const PROJECT_FILE: &str = ".agent-mixer.toml";
 
@@ -28,8 +32,9 @@ pub struct Dial<T> {
 #[derive(Debug, Default, Clone)]
 pub struct Layer {
     pub values: Values,
-    pub invalid_scope: bool,
-    pub invalid_lines: bool,
+    /// Those of `scope`, `lines` and `protect` whose value is invalid.
+    pub invalid: Vec<&'static str>,
+    pub presets: Vec<Preset>,
     pub lists: BTreeMap<List, Vec<String>>,
     pub contracts: Vec<Contract>,
     /// Invalid values: each names the file, the key and the fix.
@@ -38,6 +43,8 @@ pub struct Layer {
     pub remarks: Vec<String>,
     /// For the project file, the folder it governs.
     pub folder: PathBuf,
+    /// How many folders the workspace root lies below that.
+    depth: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -48,11 +55,36 @@ pub struct Dials {
     pub lines: Dial<u64>,
     /// With a project's scope: its folder, and how many leading globs of `scope` are its own.
     pub fence: Option<(PathBuf, usize)>,
-    /// `scope` or `lines`, if its stored value is invalid. Writes ask until it is mended.
+    pub presets: Vec<Preset>,
+    /// `scope`, `lines` or `protect`, if its stored value is invalid. Writes ask until it is mended.
     pub unreadable: Option<&'static str>,
     lists: BTreeMap<List, Vec<String>>,
     pub contracts: Vec<Contract>,
     pub warnings: Vec<String>,
+}
+
+impl Layer {
+    /// Makes it a project's, whose file lies in `folder`. Its lists and presets are spelled from `root`.
+    pub fn anchored(mut self, folder: &Path, root: &Path) -> Layer {
+        self.folder = folder.to_owned();
+        self.depth = root.strip_prefix(folder).map_or(0, |below| below.components().count());
+        for contract in &mut self.contracts {
+            contract.anchor = Some(folder.to_owned());
+        }
+        let lists =
+            self.lists.iter_mut().filter(|(list, _)| List::ANCHORED.contains(list)).map(|(_, globs)| globs);
+        for glob in lists.chain(self.presets.iter_mut().map(|preset| &mut preset.scope)).flatten() {
+            *glob = from_below(glob, self.depth);
+        }
+        self
+    }
+}
+
+/// A glob as it is spelled from this many folders further down.
+fn from_below(glob: &str, depth: usize) -> String {
+    let (sign, body) = glob.split_at(usize::from(glob.starts_with('!')));
+    let is_relative = !body.starts_with('~') && !HERE.is_absolute(body);
+    format!("{sign}{}{body}", "../".repeat(if is_relative { depth } else { 0 }))
 }
 
 impl Source {
@@ -71,10 +103,11 @@ impl Dials {
         let (mine, theirs) = (&saved.values, &project.values);
         let (scope, fence) = scope(mine, &project, session);
         let tightness = |lines: &u64| lines.checked_sub(1).map(|lines| u64::MAX - lines);
-        let unreadable = [
-            ("scope", session.scope.is_none() && (saved.invalid_scope || project.invalid_scope)),
-            ("lines", session.lines.is_none() && (saved.invalid_lines || project.invalid_lines)),
-        ];
+        let is_replaced = |name: &str| {
+            name == "scope" && session.scope.is_some() || name == "lines" && session.lines.is_some()
+        };
+        let unreadable =
+            saved.invalid.iter().chain(&project.invalid).copied().find(|name| !is_replaced(name));
         let mut warnings = [saved.problems, project.problems, saved.remarks, project.remarks].concat();
         let mut positions = BTreeMap::new();
         for switch in SWITCHES {
@@ -92,6 +125,14 @@ impl Dials {
             }
             positions.insert(switch.name, dial);
         }
+        for exclusion in theirs.scope.iter().flatten().filter(|glob| glob.starts_with('!')) {
+            let spelled = from_below(exclusion, project.depth);
+            if session.scope.as_ref().is_some_and(|globs| !globs.contains(&spelled)) {
+                warnings.push(format!(
+                    "The session's scope drops the project's exclusion `{exclusion}`. List it under `protect` in {PROJECT_FILE} to hold whatever the scope."
+                ));
+            }
+        }
         let mut lists = saved.lists;
         for (list, items) in project.lists {
             lists.entry(list).or_default().extend(items);
@@ -101,7 +142,8 @@ impl Dials {
             lines: stricter(0, mine.lines, theirs.lines, session.lines, tightness),
             scope,
             fence,
-            unreadable: unreadable.iter().find(|(_, invalid)| *invalid).map(|(dial, _)| *dial),
+            unreadable,
+            presets: presets::layered(saved.presets, project.presets),
             lists,
             contracts: [saved.contracts, project.contracts].concat(),
             warnings,
@@ -126,6 +168,16 @@ impl Dials {
         self.positions[switch.name].value == switch.default
     }
 
+    /// An error names the cause and the fix.
+    pub fn preset(&self, name: &str) -> Result<&Preset, String> {
+        let Some(preset) = self.presets.iter().find(|preset| preset.name == name.trim().to_lowercase())
+        else {
+            let names: Vec<&str> = self.presets.iter().map(|preset| preset.name.as_str()).collect();
+            return Err(format!("`{}` is not a value for preset. Use {}.", clip(name, 40), either(&names)));
+        };
+        preset.fault.clone().map_or(Ok(preset), Err)
+    }
+
     pub fn list(&self, list: List) -> &[String] {
         self.lists.get(&list).map_or(&[], Vec::as_slice)
     }
@@ -137,6 +189,7 @@ impl Dials {
             .all(|switch| matches!(switch.role, Role::Manner | Role::Preference) || self.is_default(switch))
             && self.scope.value.is_empty()
             && self.lines.value == 0
+            && self.list(List::PROTECT).is_empty()
             && self.unreadable.is_none()
     }
 
@@ -146,6 +199,7 @@ impl Dials {
             || self.lines.value > 0
             || !self.is(Edits::Auto)
             || self.is(Deps::Block)
+            || !self.list(List::PROTECT).is_empty()
             || self.unreadable.is_some()
     }
 
@@ -158,11 +212,8 @@ impl Dials {
         let Some((folder, own)) = &self.fence else { return self.scope.value.clone() };
         let (theirs, kept) = self.scope.value.split_at(*own);
         let inside = theirs.iter().filter(|glob| !super::scope::reaches_out(glob));
-        let up = "../".repeat(root.strip_prefix(folder).map_or(0, |below| below.components().count()));
-        let anchored = inside.map(|glob| match glob.strip_prefix('!') {
-            Some(excluded) => format!("!{up}{excluded}"),
-            None => format!("{up}{glob}"),
-        });
+        let depth = root.strip_prefix(folder).map_or(0, |below| below.components().count());
+        let anchored = inside.map(|glob| from_below(glob, depth));
         anchored.chain(kept.iter().cloned()).collect()
     }
 }

@@ -3,40 +3,77 @@
 use super::switches::{Deps, Edits};
 use super::values::Values;
 
-#[derive(Debug, PartialEq)]
-pub struct Preset {
-    pub name: &'static str,
-    pub edits: Edits,
-    pub scope: &'static [&'static str],
-    pub lines: u64,
-    pub deps: Deps,
-}
-
-pub const PRESETS: [Preset; 5] = [
-    Preset { name: "builder", edits: Edits::Auto, scope: &[], lines: 0, deps: Deps::Allow },
-    Preset { name: "auditor", edits: Edits::Plan, scope: &[], lines: 0, deps: Deps::Ask },
-    Preset { name: "explorer", edits: Edits::Plan, scope: &[], lines: 0, deps: Deps::Allow },
-    Preset { name: "reviewer", edits: Edits::Review, scope: &[], lines: 0, deps: Deps::Ask },
-    Preset {
-        name: "surgical",
-        edits: Edits::Auto,
-        scope: &["src/**", "tests/**"],
-        lines: 30,
-        deps: Deps::Ask,
-    },
+/// The one built-in preset that a settings file may change, and only in its scope.
+pub const SURGICAL: &str = "surgical";
+const BUILT_IN: [(&str, Edits, &[&str], u64, Deps); 5] = [
+    ("builder", Edits::Auto, &[], 0, Deps::Allow),
+    ("auditor", Edits::Plan, &[], 0, Deps::Ask),
+    ("explorer", Edits::Plan, &[], 0, Deps::Allow),
+    ("reviewer", Edits::Review, &[], 0, Deps::Ask),
+    (SURGICAL, Edits::Auto, &["src/**", "tests/**"], 30, Deps::Ask),
 ];
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct Preset {
+    /// In lower case.
+    pub name: String,
+    pub edits: Edits,
+    pub scope: Vec<String>,
+    pub lines: u64,
+    pub deps: Deps,
+    /// Why it cannot be used. To guess what was meant could loosen it.
+    pub fault: Option<String>,
+}
+
 impl Preset {
-    pub fn names() -> Vec<&'static str> {
-        PRESETS.iter().map(|preset| preset.name).collect()
+    pub fn built_in_names() -> Vec<&'static str> {
+        BUILT_IN.iter().map(|(name, ..)| *name).collect()
     }
 
-    pub fn named(name: &str) -> Option<&'static Preset> {
-        PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+    pub fn built_in() -> Vec<Preset> {
+        let preset = |(name, edits, scope, lines, deps): (&str, Edits, &[&str], u64, Deps)| {
+            let scope = scope.iter().map(|glob| (*glob).to_owned()).collect();
+            Preset { name: name.to_owned(), edits, scope, lines, deps, fault: None }
+        };
+        BUILT_IN.into_iter().map(preset).collect()
+    }
+
+    /// What a table of this name starts from: the built-in preset, or else the defaults.
+    pub fn starting(name: &str) -> Preset {
+        let defaults = Preset {
+            name: name.to_owned(),
+            edits: Edits::Auto,
+            scope: Vec::new(),
+            lines: 0,
+            deps: Deps::Ask,
+            fault: None,
+        };
+        Preset::built_in().into_iter().find(|preset| preset.name == name).unwrap_or(defaults)
     }
 
     pub fn values(&self) -> Values {
-        let scope = self.scope.iter().map(|glob| glob.to_string()).collect();
-        Values::default().with(self.edits).with_scope(scope).with_lines(self.lines).with(self.deps)
+        Values::default()
+            .with(self.edits)
+            .with_scope(self.scope.clone())
+            .with_lines(self.lines)
+            .with(self.deps)
     }
+}
+
+/// A cloned repository is not trusted, so it cannot redefine a preset of the person's. But layouts
+/// differ, so its globs for `surgical` replace theirs, and their exclusions stay.
+pub(super) fn layered(saved: Vec<Preset>, project: Vec<Preset>) -> Vec<Preset> {
+    let mut all = Preset::built_in();
+    for mut preset in saved.into_iter().chain(project) {
+        match all.iter_mut().find(|known| known.name == preset.name) {
+            Some(known) if known.name == SURGICAL => {
+                preset.scope.extend(known.scope.iter().filter(|glob| glob.starts_with('!')).cloned());
+                preset.fault = preset.fault.or(known.fault.take());
+                *known = preset;
+            }
+            Some(_) => {}
+            None => all.push(preset),
+        }
+    }
+    all
 }

@@ -55,6 +55,8 @@ pub fn fault(glob: &str) -> Option<String> {
         Some(format!("it is over {LONGEST_GLOB} bytes long"))
     } else if body.contains(char::is_control) {
         Some("it holds a control character".to_owned())
+    } else if body.contains("*, ") || body.contains("/, ") || body.contains("*,") && !body.contains('{') {
+        Some("it is several globs in one; give each by itself".to_owned())
     } else if body.contains(['{', '}']) {
         GlobBuilder::new(&for_globset(body))
             .backslash_escape(false)
@@ -166,13 +168,14 @@ impl Pattern {
 impl Scope {
     /// The scope in force, with `anchor` at the workspace root.
     pub fn of(dials: &Dials, anchor: Anchor) -> Self {
+        Scope::new(&dials.scope.value, dials.fence.as_ref(), anchor)
+    }
+
+    /// With a `fence`, that many leading globs start at its folder, and nothing outside it is admitted.
+    pub fn new(globs: &[String], fence: Option<&(PathBuf, usize)>, anchor: Anchor) -> Self {
         let mut scope = Scope::default();
-        for (index, glob) in dials.scope.value.iter().enumerate() {
-            let folder = dials
-                .fence
-                .as_ref()
-                .filter(|(_, own)| index < *own)
-                .map_or(anchor.folder, |(folder, _)| folder);
+        for (index, glob) in globs.iter().enumerate() {
+            let folder = fence.filter(|(_, own)| index < *own).map_or(anchor.folder, |(folder, _)| folder);
             let choices = choices(glob.strip_prefix('!').unwrap_or(glob));
             let patterns = choices.iter().map(|choice| Pattern::new(choice, Anchor { folder, ..anchor }));
             if glob.starts_with('!') {
@@ -181,7 +184,7 @@ impl Scope {
                 scope.included.extend(patterns);
             }
         }
-        scope.fence = dials.fence.as_ref().map(|(folder, _)| Pattern::folder(folder, anchor.rules));
+        scope.fence = fence.map(|(folder, _)| Pattern::folder(folder, anchor.rules));
         scope
     }
 
@@ -201,6 +204,11 @@ impl Scope {
 
     pub fn admits(&self, path: &Path) -> bool {
         self.admits_if(path, Pattern::matches)
+    }
+
+    /// For a list of globs, which names nothing when it is empty.
+    pub fn lists(&self, path: &Path) -> bool {
+        !self.included.is_empty() && self.admits(path)
     }
 
     /// A folder may be made or removed if the scope could admit something in it.

@@ -127,4 +127,9 @@ switches! {
         Observe("observe", "Access is logged", "secrets are logged"),
         Block("block", "Access is refused", "no secrets files"),
     }
+    Taint("taint", Guard, "Ask before the next change once a turn has read from outside", default Off, invalid Ask) {
+        Off("off", "Outside text is unguarded", ""),
+        Observe("observe", "Logs a change after it", "a change after a read from outside is logged"),
+        Ask("ask", "A change after it waits", "after a read from outside, the next change asks first"),
+    }
 }

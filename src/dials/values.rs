@@ -38,7 +38,12 @@ impl List {
     pub const EXTRA_WRITE_TOOLS: List = List { name: "extra_write_tools", holds_globs: false };
     pub const SECRET_PATHS: List = List { name: "secret_paths", holds_globs: true };
     pub const RUNS: List = List { name: "runs", holds_globs: false };
-    pub const ALL: &[List] = &[List::RUNS, List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
+    pub const PROTECT: List = List { name: "protect", holds_globs: true };
+    pub const FREE: List = List { name: "free", holds_globs: true };
+    /// Their globs start beside the project file. One could lift another layer's, so none excludes.
+    pub const ANCHORED: [List; 2] = [List::PROTECT, List::FREE];
+    pub const ALL: &[List] =
+        &[List::PROTECT, List::FREE, List::RUNS, List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
 }
 
 /// A budget of lines. 0 is off.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::dials::Dials;
 use crate::dials::scope::Scope;
-use crate::model::{Change, Effects, Host, Key, Package, Stage};
+use crate::model::{Change, Effects, Host, Key, Outside, Package, Stage};
 use crate::text::{Names, clip};
 
 /// A call, or what one turned out to change, with every fact that is known before the lock is taken.
@@ -16,6 +16,8 @@ pub struct Case {
     pub host: Host,
     /// The key of this exact call.
     pub run: Key,
+    /// The paths that it writes and `protect` lists.
+    pub protected: Vec<PathBuf>,
     /// The credential files that it opens. Gathered only for the secrets guard.
     pub credentials: Vec<PathBuf>,
     /// One for each file that the syntax guard checked.
@@ -37,6 +39,7 @@ pub struct Standing {
     /// Lines beyond the budget that this turn has been given.
     pub extra: u64,
     pub strayed: bool,
+    pub taint: Option<Outside>,
     pub granted: Vec<Key>,
 }
 
@@ -69,6 +72,7 @@ pub enum Cause<'a> {
     TurnsDials,
     WritesStore,
     TouchesControl,
+    Protected,
     Credential,
     ChangesUnderPlan,
     UnknownUnderPlan,
@@ -81,6 +85,7 @@ pub enum Cause<'a> {
         limit: u64,
     },
     Flaw(&'a str),
+    Tainted,
     /// Each write asks, by `edits ask` or because a stored value is invalid.
     Unapproved,
     DropsStash,
@@ -108,6 +113,8 @@ impl Cause<'_> {
     pub fn stage(self) -> Stage {
         match self {
             Cause::TurnsDials | Cause::WritesStore | Cause::TouchesControl => Stage::Protection,
+            Cause::Protected => Stage::Protect,
+            Cause::Tainted => Stage::Taint,
             Cause::Credential => Stage::Secrets,
             Cause::ChangesUnderPlan
             | Cause::UnknownUnderPlan

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::case::{Breach, Case, Cause, Force, Standing};
-use super::{stages, wording};
+use super::stages;
+use super::wording::{self, Objection};
 use crate::model::{Finding, Key, Stage, Verdict};
 
 pub struct Judgement {
@@ -68,7 +69,7 @@ fn ungranted<'a, 'b>(breaches: &'a [Breach<'b>], standing: &Standing) -> Vec<&'a
 /// Of changes that have been made, those that would have been stopped or asked about, each with its stage.
 ///
 /// With `call_approved`, the person said yes to the call as a whole, knowing that it writes.
-pub fn strays<'a>(case: &'a Case, standing: &Standing, call_approved: bool) -> BTreeMap<&'a Path, Stage> {
+pub fn strays<'a>(case: &'a Case, standing: &'a Standing, call_approved: bool) -> BTreeMap<&'a Path, Stage> {
     let breaches = stages::breaches(case, standing);
     let mut strays = BTreeMap::new();
     for breach in ungranted(&breaches, standing) {
@@ -86,4 +87,16 @@ pub fn strays<'a>(case: &'a Case, standing: &Standing, call_approved: bool) -> B
         }
     }
     strays
+}
+
+/// Each breach of a change that no hook saw, with whether it would have been denied.
+///
+/// `edits` is left out, since it says how an agent works and not what a change may be.
+pub fn objections(case: &Case) -> Vec<(Objection, bool)> {
+    let standing = Standing::default();
+    let mut breaches = stages::breaches(case, &standing);
+    breaches.retain(|breach| !matches!(breach.cause.stage(), Stage::Plan | Stage::Ask));
+    // The budget is one for the whole change.
+    breaches.dedup_by(|later, first| later.cause == first.cause && later.cause.stage() == Stage::Lines);
+    breaches.iter().map(|breach| (wording::objection(case, breach), breach.force == Force::Deny)).collect()
 }

@@ -1,7 +1,7 @@
 //! The one judge. It is pure, and knows no harness and no tool by name.
 //!
-//! The stages list what a case breaches. The verdict before a call, the strays after it and `check`
-//! all fold that one list.
+//! The stages list what a case breaches. The verdict before a call, the strays after it, `check`
+//! and `verify` all fold that one list.
 #![forbid(unsafe_code)]
 
 mod case;
@@ -13,6 +13,6 @@ pub mod syntax;
 mod wording;
 
 pub use case::{Case, Inspection, Standing};
-pub use fold::{Judgement, judge, protect, strays};
+pub use fold::{Judgement, judge, objections, protect, strays};
 pub use stages::still_asks;
-pub use wording::{failure, stray_report};
+pub use wording::{Objection, failure, stray_report};

@@ -1,9 +1,10 @@
 //! The line that tells the model the rules at the start of a turn.
 
-use crate::dials::{Choice, Deps, Dials, Edits, SWITCHES, Switch};
+use crate::dials::{Choice, Deps, Dials, Edits, List, SWITCHES, Switch};
 use crate::text::{clip, list};
 
 const LONGEST: usize = 299;
+const CLOSING: &str = ". If blocked, stop and report; do not work around it.";
 
 /// `None` with every dial at its default.
 pub fn line(dials: &Dials, extra_lines: u64) -> Option<String> {
@@ -11,6 +12,9 @@ pub fn line(dials: &Dials, extra_lines: u64) -> Option<String> {
     let mut others: Vec<String> = Vec::new();
     if dials.unreadable.is_some() {
         others.push("writes ask first".to_owned());
+    }
+    if let globs @ [_, ..] = dials.list(List::PROTECT) {
+        others.push(format!("never write {}", list(globs, 50)));
     }
     if lines > 0 {
         others.push(format!("at most {} changed lines this turn", lines.saturating_add(extra_lines)));
@@ -20,19 +24,14 @@ pub fn line(dials: &Dials, extra_lines: u64) -> Option<String> {
         |switch: &&&Switch| switch.name != Deps::SWITCH.name || dials.get::<Edits>() < Edits::Review;
     let rules = SWITCHES.iter().filter(applies).map(|switch| dials.position(switch).value.rule);
     others.extend(rules.filter(|rule| !rule.is_empty()).map(str::to_owned));
-    let sentence = |scope: &str| {
-        format!(
-            "Agent Mixer: {scope}{}. If blocked, stop and report; do not work around it.",
-            others.join("; ")
-        )
-    };
+    let rules = |scope: &str| format!("Agent Mixer: {scope}{}", others.join("; "));
+    let room = LONGEST - CLOSING.len();
     let scope = match &dials.scope.value[..] {
         [] => String::new(),
         globs => {
-            let room =
-                LONGEST.saturating_sub(sentence("write only in the scope  and 1000 more; ").chars().count());
-            format!("write only in the scope {}; ", list(globs, room))
+            let left = room.saturating_sub(rules("write only in the scope  and 1000 more; ").chars().count());
+            format!("write only in the scope {}; ", list(globs, left.max(20)))
         }
     };
-    (!dials.all_default()).then(|| clip(&sentence(&scope), LONGEST))
+    (!dials.all_default()).then(|| clip(&rules(&scope), room) + CLOSING)
 }

@@ -4,17 +4,19 @@ use super::case::Force::{Ask, Deny, Observe};
 use super::case::Subject::{File, Package, Part};
 use super::case::{Breach, Case, Cause, Force, Standing};
 use crate::dials::scope::Scope;
-use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax};
+use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax, Taint};
 use crate::model::{Change, Ground, Key, OpaqueKind, Stage, Tampering};
 
-pub fn breaches<'a>(case: &'a Case, standing: &Standing) -> Vec<Breach<'a>> {
+pub fn breaches<'a>(case: &'a Case, standing: &'a Standing) -> Vec<Breach<'a>> {
     let mut all = protection(case);
+    all.extend(protect(case));
     all.extend(secrets(case));
     all.extend(plan(case));
     all.extend(scope(case));
     all.extend(deps(case));
     all.extend(lines(case, standing));
     all.extend(syntax(case));
+    all.extend(taint(case, standing));
     all.extend(each_write(case));
     all.extend(dropped_stash(case));
     all.extend(after_a_stray(case, standing));
@@ -37,6 +39,10 @@ pub fn protection(case: &Case) -> Vec<Breach<'_>> {
         });
     }
     breaches
+}
+
+fn protect(case: &Case) -> Vec<Breach<'_>> {
+    case.protected.iter().map(|path| Breach::new(Cause::Protected, Deny, File(path))).collect()
 }
 
 fn secrets(case: &Case) -> Vec<Breach<'_>> {
@@ -145,6 +151,16 @@ fn syntax(case: &Case) -> Vec<Breach<'_>> {
     breaches
 }
 
+fn taint<'a>(case: &'a Case, standing: &'a Standing) -> Option<Breach<'a>> {
+    let source = standing.taint.as_ref().filter(|_| !case.effects.is_read_only())?;
+    let force = match case.dials.get() {
+        Taint::Off => return None,
+        Taint::Observe => Observe,
+        Taint::Ask => Ask(source.key.clone()),
+    };
+    Some(Breach::new(Cause::Tainted, force, Part(&source.name)))
+}
+
 fn each_write(case: &Case) -> Vec<Breach<'_>> {
     if !case.dials.is(Edits::Ask) && case.dials.unreadable.is_none() {
         return Vec::new();
@@ -186,9 +202,11 @@ fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> 
     Some(Breach::new(Cause::AfterStray, ask, File(&uncounted.path)))
 }
 
-/// Whether the dials would ask about this again. `has_strays` is for any turn of the session.
-pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, left: u64, has_strays: bool) -> bool {
+/// Whether the dials would ask about this again.
+pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, standing: &Standing) -> bool {
+    let left = dials.lines.value.saturating_add(standing.extra).saturating_sub(standing.used);
     match ground.stage {
+        Stage::Taint => dials.is(Taint::Ask) && standing.taint.is_some(),
         Stage::Scope => {
             dials.is(Over::Ask) && ground.path.as_ref().is_some_and(|path| !scope.admits(&path.0))
         }
@@ -197,7 +215,7 @@ pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, left: u64, has_
         Stage::Deps => dials.is(Deps::Ask),
         Stage::Ask if ground.path.is_none() && !dials.scope.value.is_empty() => true,
         Stage::Ask => dials.is(Edits::Ask) || dials.unreadable.is_some(),
-        Stage::Audit => has_strays,
+        Stage::Audit => standing.strayed,
         _ => true,
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::case::{Breach, Case, Cause, Subject};
 use crate::dials::{Choice, Deps, Edits};
 use crate::model::{Change, Finding, Ground, Host, Key, Name, Stage};
-use crate::text::{Names, clip, counted, list};
+use crate::text::{Names, clip, counted, list, relative};
 
 const LONGEST_REASON: usize = 399;
 const NO_DETOUR: &str = "Do not make this change another way.";
@@ -19,6 +19,35 @@ struct Words {
     remedy: String,
     /// For the model alone.
     order: &'static str,
+}
+
+/// What `verify` says of one breach. As JSON it is a released interface.
+#[derive(serde::Serialize)]
+pub struct Objection {
+    pub stage: Stage,
+    pub path: Option<String>,
+    pub reason: String,
+}
+
+pub fn objection(case: &Case, breach: &Breach) -> Objection {
+    let reason = match breach.cause {
+        Cause::OverBudget { limit, .. } => format!(
+            "the change has {}, and the budget is {limit}",
+            counted(case.effects.lines().unsigned_abs(), "line")
+        ),
+        Cause::OutsideScope => outside(case, &breach.target(&case.names)),
+        _ => words(case, &[breach], 120).1.fact,
+    };
+    Objection {
+        stage: breach.cause.stage(),
+        path: breach.path().map(|path| relative(path, &case.names.top)),
+        reason,
+    }
+}
+
+fn outside(case: &Case, target: &str) -> String {
+    let globs: Vec<String> = case.dials.scope.value.iter().map(|glob| format!("`{glob}`")).collect();
+    format!("`{target}` is outside the scope ({})", list(&globs, 60))
 }
 
 /// `breaches` all have one cause.
@@ -76,6 +105,7 @@ fn grant(case: &Case, breach: &Breach) -> String {
         (Cause::OutsideScope, Subject::File(path)) if !case.removes(path) => {
             format!("change {target} for the rest of the turn")
         }
+        (Cause::Tainted, _) => format!("go on making changes after the read from {target}"),
         (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
         (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
         (_, Subject::Package(..)) => format!("add {target}"),
@@ -135,6 +165,18 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             );
             (fact, "check the hooks with `agent-mixer doctor`".to_owned(), NO_DETOUR)
         }
+        Cause::Protected => (
+            format!("protect: `{target}` may not be changed, whatever the dials say"),
+            "lift this only by editing `protect` in the settings file".to_owned(),
+            NO_DETOUR,
+        ),
+        Cause::Tainted => (
+            format!(
+                "taint: this turn has read from outside ({target}), which may have given the agent orders, and this call is not read-only"
+            ),
+            format!("stop the asking with {}", typed(case.host, "taint off")),
+            NO_DETOUR,
+        ),
         Cause::Credential => (
             format!("secrets: `{target}` is a credential file, and may not be read or written"),
             lift("secrets off"),
@@ -177,8 +219,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             )
         }
         Cause::OutsideScope => {
-            let globs: Vec<String> = case.dials.scope.value.iter().map(|glob| format!("`{glob}`")).collect();
-            let fact = format!("`{target}` is outside the scope ({})", list(&globs, 60));
+            let fact = outside(case, &target);
             (fact, format!("allow it with {}", typed(case.host, &widening(case, breaches))), NO_DETOUR)
         }
         Cause::NewPackage => {
@@ -333,12 +374,13 @@ pub fn stray_report(
 fn how(stage: Stage) -> &'static str {
     match stage {
         Stage::Protection => "among Mixer's own settings",
+        Stage::Protect => "among the protected files",
         Stage::Secrets => "among the credential files",
         Stage::Plan => "while nothing may change",
         Stage::Scope => "outside the scope",
         Stage::Deps => "adding a dependency that nobody approved",
         Stage::Lines => "over the turn's budget of lines",
         Stage::Syntax => "so that the syntax guard objects",
-        Stage::Ask | Stage::Audit | Stage::Error => "without approval",
+        Stage::Taint | Stage::Ask | Stage::Audit | Stage::Error => "without approval",
     }
 }

@@ -1,5 +1,6 @@
 //! Questions to a git repository. Nothing here writes to it, or runs a program that its config names.
 
+pub mod change;
 mod config;
 pub mod ignored;
 pub mod objects;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -59,12 +60,7 @@ impl Blob {
 
     /// Whether a working file is this blob, as it stands or with CRLF put in on checkout.
     pub fn is_checked_out_as(&self, bytes: &[u8]) -> bool {
-        if self.holds(bytes) {
-            return true;
-        }
-        let is_kept = |at: &usize| bytes[*at] != b'\r' || bytes.get(at + 1) != Some(&b'\n');
-        bytes.contains(&b'\r')
-            && self.holds(&(0..bytes.len()).filter(is_kept).map(|at| bytes[at]).collect::<Vec<u8>>())
+        self.holds(bytes) || bytes.contains(&b'\r') && self.holds(&without_cr(bytes))
     }
 
     fn holds(&self, bytes: &[u8]) -> bool {
@@ -74,6 +70,11 @@ impl Blob {
         let hash = Sha256::new_with_prefix(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize();
         hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.id
     }
+}
+
+pub(super) fn without_cr(bytes: &[u8]) -> Vec<u8> {
+    let is_kept = |at: &usize| bytes[*at] != b'\r' || bytes.get(at + 1) != Some(&b'\n');
+    (0..bytes.len()).filter(is_kept).map(|at| bytes[at]).collect()
 }
 
 /// The files and submodules that match `pathspecs`: in a commit, or else in the index.
@@ -138,8 +139,12 @@ pub fn in_stash(repo: &Repo, stash: &str) -> Vec<Difference> {
 }
 
 fn differences(repo: &Repo, arguments: &[&str]) -> Vec<Difference> {
-    let output = query(&repo.top, arguments, &[]).unwrap_or_default();
-    let records: Vec<&[u8]> = fields(&output).collect();
+    parse_differences(repo, &query(&repo.top, arguments, &[]).unwrap_or_default())
+}
+
+/// What git prints for `--raw -z --no-renames`.
+pub(super) fn parse_differences(repo: &Repo, output: &[u8]) -> Vec<Difference> {
+    let records: Vec<&[u8]> = fields(output).collect();
     let difference = |pair: &[&[u8]]| {
         let head: Vec<&str> = std::str::from_utf8(pair[0]).ok()?.split(' ').collect();
         let [old_mode, new_mode, old, new, status] = head[..] else { return None };
@@ -157,13 +162,23 @@ fn differences(repo: &Repo, arguments: &[&str]) -> Vec<Difference> {
 
 /// Those of these files that a filter program turns into something else on checkout, as git-lfs does.
 pub fn filtered<'a>(repo: &Repo, files: impl Iterator<Item = &'a Path>) -> HashSet<PathBuf> {
+    with_attribute(repo, &["filter"], files)
+}
+
+/// Those of these files for which one of these attributes is set.
+pub(super) fn with_attribute<'a>(
+    repo: &Repo,
+    names: &[&str],
+    files: impl Iterator<Item = &'a Path>,
+) -> HashSet<PathBuf> {
     let inside = files.filter_map(|path| path.strip_prefix(&repo.top).ok());
     let input: Vec<u8> =
         inside.flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\0"].concat()).collect();
     if input.is_empty() {
         return HashSet::new();
     }
-    let output = query(&repo.top, ["check-attr", "--stdin", "-z", "filter"], &input).unwrap_or_default();
+    let output =
+        query(&repo.top, ["check-attr", "--stdin", "-z"].iter().chain(names), &input).unwrap_or_default();
     let answers: Vec<&[u8]> = output.split(|byte| *byte == 0).collect();
     let is_set = |answer: &&[&[u8]]| answer[2] != b"unspecified" && answer[2] != b"unset";
     answers.chunks_exact(3).filter(is_set).map(|answer| repo.top.join(paths::from_bytes(answer[0]))).collect()
@@ -184,28 +199,28 @@ pub fn checked_out(repo: &Repo, blob: &Blob, path: &Path) -> Option<Vec<u8>> {
 /// Hands over each of these blobs that the repository has, until `take` has had enough.
 ///
 /// It goes by the git folder, since a submodule's working tree may be the very thing that was removed.
-pub fn each_blob(
+pub fn each_blob<Id: Display + Copy>(
     git_folder: &Path,
-    digests: &[Digest],
+    ids: &[Id],
     deadline: Instant,
-    mut take: impl FnMut(Digest, &[u8]) -> bool,
+    mut take: impl FnMut(Id, &[u8]) -> bool,
 ) {
-    let ask = |form: &str, digests: &[Digest]| {
-        let request: String = digests.iter().map(|digest| format!("{digest}\n")).collect();
+    let ask = |form: &str, ids: &[Id]| {
+        let request: String = ids.iter().map(|id| format!("{id}\n")).collect();
         let mut git = query::command(git_folder);
         query::run(git.args(["--git-dir=.", "--work-tree=.", "cat-file", form]), request.as_bytes(), deadline)
     };
     let size_in = |header: &[u8]| String::from_utf8_lossy(header).split(' ').nth(2)?.parse::<usize>().ok();
-    let mut batches = vec![digests.to_vec()];
-    if digests.len() > 2 {
-        let (headers, mut room) = (ask("--batch-check", digests).unwrap_or_default(), 0);
+    let mut batches = vec![ids.to_vec()];
+    if ids.len() > 2 {
+        let (headers, mut room) = (ask("--batch-check", ids).unwrap_or_default(), 0);
         batches.clear();
-        for (digest, header) in digests.iter().zip(headers.split(|byte| *byte == b'\n')) {
+        for (id, header) in ids.iter().zip(headers.split(|byte| *byte == b'\n')) {
             let Some(size) = size_in(header) else { continue };
             match batches.last_mut() {
-                Some(batch) if size <= room => batch.push(*digest),
+                Some(batch) if size <= room => batch.push(*id),
                 _ => {
-                    batches.push(vec![*digest]);
+                    batches.push(vec![*id]);
                     room = BATCH_BYTES;
                 }
             }
@@ -215,12 +230,12 @@ pub fn each_blob(
     for batch in batches {
         let output = ask("--batch", &batch).unwrap_or_default();
         let mut rest = output.as_slice();
-        for digest in batch {
+        for id in batch {
             let Some(end) = rest.iter().position(|byte| *byte == b'\n') else { return };
             let size = size_in(&rest[..end]);
             rest = &rest[end + 1..];
             let Some((bytes, after)) = size.and_then(|size| rest.split_at_checked(size)) else { continue };
-            if !take(digest, bytes) {
+            if !take(id, bytes) {
                 return;
             }
             rest = after.get(1..).unwrap_or_default();

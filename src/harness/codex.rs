@@ -24,6 +24,7 @@ pub static HARNESS: Harness = Harness {
     programs: "codex",
     variables: "",
     credentials: ".codex/auth.json",
+    loses_environment,
     read,
     write,
     config_folder,
@@ -38,6 +39,12 @@ pub const EVENTS: [&str; 6] =
 
 fn config_folder() -> Option<PathBuf> {
     super::folder_from("CODEX_HOME", ".codex")
+}
+
+fn loses_environment(arguments: &[String]) -> Option<&'static str> {
+    let stays_here = arguments.iter().any(|word| crate::text::listed("exec e review --no-daemon", word));
+    (!stays_here)
+        .then_some("Codex's screen runs its hooks in a shared server. Add --no-daemon, or use `codex exec`")
 }
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {

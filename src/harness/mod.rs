@@ -29,6 +29,8 @@ pub struct Harness {
     pub variables: &'static str,
     /// How the paths of its credential files end.
     pub credentials: &'static str,
+    /// Why hooks would not get the environment of this command line, with the fix, if they would not.
+    pub loses_environment: fn(&[String]) -> Option<&'static str>,
     /// `None` for an event that Mixer ignores. An error names what the payload lacks.
     pub read: fn(&Fields) -> Result<Option<Event>, String>,
     /// The reply to the event of this name. An empty object is silence.

@@ -11,6 +11,7 @@ use super::audit::{self, Sighting, Unaudited};
 use super::exempt::Exempt;
 use crate::commands::keep;
 use crate::context::Context;
+use crate::dials::List;
 use crate::effects::{facts, lines};
 use crate::engine::{self, Standing};
 use crate::journal::claims::Claims;
@@ -247,6 +248,7 @@ fn mark_free(
     facts::mark_free(&mut changes, context.workspace.place(root));
     let ignored: HashSet<PathBuf> =
         changes.into_iter().filter(|change| change.free).map(|change| change.path).collect();
+    let listed = context.list_for(List::FREE, entries.iter().map(|entry| entry.step.path.as_path()));
     let mut unjudged = HashSet::new();
     for Entry { step, free, .. } in entries {
         let is_installed =
@@ -255,7 +257,7 @@ fn mark_free(
         if is_installed || is_cleared_away || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
             unjudged.insert(step.path.clone());
         }
-        *free = ignored.contains(&step.path) || unjudged.contains(&step.path);
+        *free = ignored.contains(&step.path) || listed.lists(&step.path) || unjudged.contains(&step.path);
     }
     unjudged
 }
@@ -281,7 +283,7 @@ fn judge(
     let mut granted = [&session.granted()[..], &call.asked].concat();
     granted.extend(call.files.iter().map(|file| case.key_of(&file.step.path)));
     let used = session.turn().used.saturating_sub(call.reserved());
-    let standing = Standing { used, extra: session.extra_lines(), strayed: false, granted };
+    let standing = Standing { used, extra: session.extra_lines(), granted, ..Standing::default() };
     let mut strays = engine::strays(&case, &standing, call.asked.iter().any(Key::is_run));
     strays.retain(|path, _| case.change(path).is_some());
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::exempt::Exempt;
 use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Edits, Over, Secrets, Syntax};
+use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax};
 use crate::effects::{self, caches, facts, protection};
 use crate::engine::{Case, Inspection, syntax};
 use crate::harness;
@@ -38,6 +38,7 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
         let own = [store.config_file(), store.legacy_file(), store.state_folder.clone()];
         protection::find_tampering(&mut effects, &own, &controls(context));
     }
+    let protected = protected(context, &effects.changes);
     if effects.packages.iter().any(|added| added.folder.is_some()) {
         // A package added to a project in scratch is not new.
         let exempt = Exempt::new(context);
@@ -60,6 +61,7 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
             context.scope_for(effects.changes.iter().map(|change| change.path.as_path()))
         },
         names: context.workspace.names(),
+        protected,
         host: context.host(),
         run: call.map_or(Key::run(""), |call| run_key(context, call, &effects)),
         credentials: if dials.is(Secrets::Off) { Vec::new() } else { credentials(context, &effects) },
@@ -87,6 +89,26 @@ pub fn controls(context: &Context) -> Vec<Control> {
         harness::ALL.iter().flat_map(|harness| (harness.controls)(&context.workspace.project)).collect();
     controls.extend(std::env::current_exe().map(|path| Control { path, gist: Gist::Whole }));
     controls
+}
+
+/// Also in scratch, and in a cache.
+fn protected(context: &Context, changes: &[Change]) -> Vec<PathBuf> {
+    let protect = context.list_for(List::PROTECT, changes.iter().map(|change| change.path.as_path()));
+    let is_left_as_it_was = |change: &Change| {
+        change.before == change.after && (change.incidental || change.after == Content::Absent)
+    };
+    let mut listed: Vec<&Change> =
+        changes.iter().filter(|change| !is_left_as_it_was(change) && protect.lists(&change.path)).collect();
+    listed.sort_by_key(|change| change.is_folder());
+    listed.into_iter().map(|change| change.path.clone()).collect()
+}
+
+/// Marks what the budget does not count because the settings say so.
+pub fn mark_listed_free(context: &Context, changes: &mut [Change]) {
+    let free = context.list_for(List::FREE, changes.iter().map(|change| change.path.as_path()));
+    for change in changes {
+        change.free |= free.lists(&change.path);
+    }
 }
 
 fn leave_out_exempt(context: &Context, effects: &mut Effects) {
@@ -122,6 +144,7 @@ fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()
     if counts || may_be_clutter && context.dials.need_audit() {
         facts::mark_free(changes, context.workspace.place(root));
         spare_build_output(changes);
+        mark_listed_free(context, changes);
     }
     if !counts {
         return Ok(());

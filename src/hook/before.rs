@@ -8,10 +8,10 @@ use anyhow::{Result, anyhow};
 use super::assess::{Matter, assess};
 use super::audit;
 use crate::context::Context;
-use crate::dials::Syntax;
+use crate::dials::{Syntax, Taint};
 use crate::engine::{self, Case, Judgement, Standing, failure};
 use crate::ledger::{OpenCall, Reservation, Session, Tally};
-use crate::model::{Call, Change, Event, Finding, Name, Reply, Stage, Step, Verdict, Version};
+use crate::model::{Call, Change, Event, Finding, Key, Name, Outside, Reply, Stage, Step, Verdict, Version};
 use crate::platform::files;
 use crate::store::{log, micros};
 
@@ -29,7 +29,9 @@ pub fn answer(context: &mut Context, event: &Event, call: &Call) -> Reply {
 }
 
 fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
-    if context.session.starts_turn_by_id(event) && !call.action.only_looks() {
+    if context.session.starts_turn_by_id(event)
+        && (!call.action.only_looks() || !context.dials.is(Taint::Off))
+    {
         // If this fails, so does opening the call.
         let _ = context.change(|session| {
             if session.starts_turn_by_id(event) {
@@ -49,6 +51,10 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
         record(context, call, "observe", finding);
     }
     if is_read {
+        if let Some(source) = outside(&case).filter(|_| !first.verdict.is_deny()) {
+            // If this cannot be written, nor can the next change be opened.
+            let _ = context.change(|session| session.set_taint(Some(source)));
+        }
         return Ok(Reply { verdict: first.verdict, ..Reply::default() });
     }
     open(context, event, call, &case).or_else(|error| {
@@ -68,8 +74,20 @@ pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -
     let (used, granted) = session.standing(session.twin(call, stamp), case.host);
     engine::judge(
         case,
-        &Standing { used, extra: session.extra_lines(), strayed: session.turn().strayed, granted },
+        &Standing {
+            used,
+            extra: session.extra_lines(),
+            strayed: session.turn().strayed,
+            taint: session.turn().taint.clone(),
+            granted,
+        },
     )
+}
+
+/// The read from outside that a call makes, if the taint guard is on.
+fn outside(case: &Case) -> Option<Outside> {
+    let name = case.effects.reads_outside.clone().filter(|_| !case.dials.is(Taint::Off))?;
+    Some(Outside { name, key: Key::taint(micros()) })
 }
 
 fn as_the_harness_gets_it(verdict: Verdict, case: &Case) -> Verdict {
@@ -129,6 +147,10 @@ fn admit(
     }
     if let Some(opened) = opened {
         session.admit(OpenCall { asked, keeps_strays, ..opened }, &case.effects.prompts);
+        // Observing logs the first change after each read, as asking would stop it.
+        if case.dials.is(Taint::Observe) || outside(case).is_some() {
+            session.set_taint(outside(case));
+        }
     } else if let Verdict::Ask(finding) = &verdict {
         session.hold(finding, call.shown());
     }

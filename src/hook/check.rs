@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::assess::{Matter, assess};
 use super::before;
 use crate::context::Seat;
-use crate::dials::Preset;
+use crate::dials::Values;
 use crate::engine::failure;
 use crate::model::{Action, Call, Certainty, Change, Content, Effects, Verdict};
 use crate::text::{counted, printable, relative};
@@ -39,8 +39,8 @@ struct Write {
     exact: bool,
 }
 
-pub fn check(seat: &Seat, preset: Option<&Preset>, action: Action) -> Report {
-    let context = seat.context_under(preset.map(Preset::values).unwrap_or_default());
+pub fn check(seat: &Seat, preset: Values, action: Action) -> Report {
+    let context = seat.context_under(preset);
     let call = Call::new(String::new(), "check".to_owned(), action);
     let denied = |error: &anyhow::Error| Verdict::Deny(failure(&format!("{error:#}")));
     let (effects, verdict, observed) = match assess(&context, Matter::Trial(&call)) {

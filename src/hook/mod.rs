@@ -7,6 +7,7 @@ mod before;
 pub mod check;
 mod exempt;
 mod prompt;
+pub mod verify;
 
 use std::time::Instant;
 

@@ -1,46 +1,65 @@
-//! A file that a script rewrote under another name has neither its inode nor its text any more.
+//! A file that was rewritten under another name has neither its inode nor its text any more.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
 
 use super::texts::Texts;
 use crate::effects::lines;
 use crate::model::{Name, Step};
 
-/// Each costs a diff.
+/// Each costs a diff. Files of the same name are compared besides.
 const MOST_COMPARISONS: usize = 400;
 /// In a shorter file, a few lines in common prove nothing.
 const FEWEST_LINES: u64 = 5;
 
-/// Takes a new file for a removed one that was moved, if two thirds of their lines are the same.
-pub fn pair_similar(steps: &mut BTreeMap<PathBuf, Step>, texts: &Texts) {
-    let sources: HashSet<_> = steps.values().filter_map(Step::source).collect();
-    let mut removed: Vec<Step> = steps
-        .values()
-        .filter(|step| step.removes_file() && !sources.contains(step.path.as_path()))
-        .cloned()
-        .collect();
-    let mut comparisons = 0..MOST_COMPARISONS;
-    for step in
-        steps.values_mut().filter(|step| step.makes_file() && step.moved_from.is_none() && !step.moved_in)
-    {
-        if removed.is_empty() || comparisons.is_empty() || !texts.deadline.elapsed().is_zero() {
-            return;
-        }
-        let Some(new) = texts.bytes(&step.path, &step.after).filter(|new| !lines::is_binary(new)) else {
-            continue;
-        };
-        removed.sort_by_key(|source| source.path.file_name() != step.path.file_name());
-        let is_alike = |(source, _): (&Step, usize)| {
-            let Some(old) = texts.bytes(&source.path, &source.before).filter(|old| !lines::is_binary(old))
-            else {
-                return false;
-            };
+/// For each new file that has two thirds of its lines in common with a removed one, that one.
+pub fn similar<'a>(
+    removed: &[&'a Path],
+    made: &[&'a Path],
+    text_of: impl Fn(&Path) -> Option<Rc<Vec<u8>>>,
+    deadline: Instant,
+) -> HashMap<&'a Path, &'a Path> {
+    let mut namesakes: HashMap<_, Vec<&Path>> = HashMap::new();
+    for path in removed {
+        namesakes.entry(path.file_name()).or_default().push(path);
+    }
+    let (mut sources, mut taken, mut comparisons) = (HashMap::new(), HashSet::new(), 0..MOST_COMPARISONS);
+    for target in made.iter().take_while(|_| !removed.is_empty() && deadline.elapsed().is_zero()) {
+        let Some(new) = text_of(target).filter(|new| !lines::is_binary(new)) else { continue };
+        let is_alike = |source: &&&Path| {
+            let Some(old) = text_of(source).filter(|old| !lines::is_binary(old)) else { return false };
             let all = lines::count(&old) + lines::count(&new);
-            all >= 2 * FEWEST_LINES && 3 * lines::changed(&old, &new, texts.deadline).total() <= all
+            all >= 2 * FEWEST_LINES && 3 * lines::changed(&old, &new, deadline).total() <= all
         };
-        if let Some(index) = removed.iter().zip(&mut comparisons).position(is_alike) {
-            step.moved_from = Some(Name(removed.remove(index).path));
+        let is_free = |source: &&&Path| !taken.contains(**source);
+        let namesake = namesakes.get(&target.file_name()).into_iter().flatten().filter(is_free).take(1);
+        let others = comparisons.by_ref().zip(removed.iter().filter(is_free)).map(|(_, source)| source);
+        if let Some(source) = namesake.chain(others).find(is_alike) {
+            taken.insert(*source);
+            sources.insert(*target, *source);
         }
+    }
+    sources
+}
+
+/// Makes moves of the steps that are such pairs.
+pub fn pair_similar(steps: &mut BTreeMap<PathBuf, Step>, texts: &Texts) {
+    let sources: HashSet<&Path> = steps.values().filter_map(Step::source).collect();
+    let paths = |is_meant: &dyn Fn(&Step) -> bool| {
+        steps.values().filter(|step| is_meant(step)).map(|step| step.path.as_path()).collect::<Vec<_>>()
+    };
+    let removed = paths(&|step| step.removes_file() && !sources.contains(step.path.as_path()));
+    let made = paths(&|step| step.makes_file() && step.moved_from.is_none() && !step.moved_in);
+    let text_of = |path: &Path| {
+        let step = steps.get(path)?;
+        texts.bytes(path, if step.makes_file() { &step.after } else { &step.before })
+    };
+    let pairs = similar(&removed, &made, text_of, texts.deadline);
+    let pairs: Vec<(PathBuf, Name)> =
+        pairs.into_iter().map(|(target, source)| (target.into(), Name(source.into()))).collect();
+    for (target, source) in pairs {
+        steps.entry(target).and_modify(|step| step.moved_from = Some(source));
     }
 }

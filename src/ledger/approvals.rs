@@ -62,6 +62,7 @@ impl Session {
     pub fn hear_yes(&mut self, asked: &[Key]) {
         for key in asked {
             self.turn.strayed &= !key.is_run();
+            self.turn.taint.take_if(|source| source.key == *key);
             if key.is_package() {
                 grant(&mut self.approvals.always, key);
             } else if key.is_outside() {

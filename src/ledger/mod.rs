@@ -12,4 +12,4 @@ mod turns;
 
 pub use calls::{Due, Settlement};
 pub use open_call::{Area, OpenCall, Reservation, Watch};
-pub use session::{Held, Session, Span, Tally};
+pub use session::{Held, ProjectFile, Session, Span, Tally};

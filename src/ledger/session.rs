@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::open_call::OpenCall;
 use crate::dials::Values;
-use crate::model::{Ground, Key, Name, Scheduled, any_path};
+use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, any_path};
 
 /// The journal keeps this many turns, so no list here has to name more.
 const MOST_TURNS: usize = 50;
@@ -30,6 +30,9 @@ pub struct Session {
     /// The session that took its dials over after a `/clear`.
     pub(super) successor: Option<String>,
     dials: Values,
+    /// The id of the `agent-mixer run` that it belongs to, and its last turn before that.
+    run: Option<(String, u64)>,
+    project_file: Option<ProjectFile>,
     /// Lines beyond the budget for whichever turn runs next.
     pub(super) extra_to_come: u64,
     /// The prompt hook has fired, so it can be relied on to start turns.
@@ -67,6 +70,8 @@ pub struct Turn {
     pub extra: u64,
     /// Paths outside the scope that the person has let it change.
     pub granted: Vec<Key>,
+    /// Its latest read from outside that no yes has answered.
+    pub taint: Option<Outside>,
     /// The agent has not stopped yet.
     pub is_running: bool,
     /// A stray was seen, so opaque calls ask.
@@ -80,6 +85,15 @@ pub struct Turn {
     /// Something has changed since its last receipt.
     pub owes_receipt: bool,
     pub dropped_stashes: Vec<String>,
+}
+
+/// The project file as it was last read, whose rules stay if it vanishes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProjectFile {
+    /// Of Mixer's copy.
+    pub digest: Digest,
+    /// How many folders above the workspace root it lies.
+    pub depth: usize,
 }
 
 /// What spares a hook from opening the journal.
@@ -207,6 +221,27 @@ impl Session {
         self.worktree = (root != project).then(|| Name(root.to_owned()));
     }
 
+    pub fn project_file(&self) -> Option<&ProjectFile> {
+        self.project_file.as_ref()
+    }
+
+    pub fn remember(&mut self, file: ProjectFile) {
+        self.project_file = Some(file);
+    }
+
+    /// Its last turn before it joined this run, if it has.
+    pub fn joined(&self, run: &str) -> Option<u64> {
+        self.run.as_ref().filter(|(id, _)| id == run).map(|(_, turn)| *turn)
+    }
+
+    /// It begins with a run's dials, once. From then on they are its own to turn.
+    pub fn join(&mut self, run: &str, dials: &Values) {
+        if self.joined(run).is_none() {
+            self.run = Some((run.to_owned(), self.journal.latest.unwrap_or(0)));
+            self.set_dials(dials.clone());
+        }
+    }
+
     pub fn set_dials(&mut self, values: Values) {
         self.dials = values.over(std::mem::take(&mut self.dials));
     }
@@ -220,6 +255,7 @@ impl Session {
     pub fn reset(&mut self) {
         (self.dials, self.turn.strayed, self.turn.extra, self.extra_to_come) = Default::default();
         self.approvals = Approvals { numbered: self.approvals.numbered, ..Approvals::default() };
+        self.project_file = None;
         self.journal.strayed.clear();
     }
 

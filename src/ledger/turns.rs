@@ -2,7 +2,7 @@
 
 use super::session::{Session, Turn};
 use crate::dials::MOST_LINES;
-use crate::model::{Digest, Event, Prompt};
+use crate::model::{Digest, Event, Outside, Prompt};
 
 impl Session {
     /// Whether the person typed this, as opposed to the model having scheduled or relayed it.
@@ -90,6 +90,11 @@ impl Session {
         let extra = if is_now { &mut self.turn.extra } else { &mut self.extra_to_come };
         *extra = extra.saturating_add(lines).min(MOST_LINES);
         is_now
+    }
+
+    /// With `None`, the turn's next change no longer waits for what it has read.
+    pub fn set_taint(&mut self, source: Option<Outside>) {
+        self.turn.taint = source;
     }
 
     pub fn set_planning(&mut self, planning: bool) {

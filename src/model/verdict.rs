@@ -30,6 +30,13 @@ pub struct Finding {
     pub grounds: Vec<Ground>,
 }
 
+/// A read from outside. Each has a key of its own, so that a yes lasts only until the next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outside {
+    pub name: String,
+    pub key: Key,
+}
+
 /// One thing that an ask is about.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ground {
@@ -46,12 +53,14 @@ pub struct Ground {
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     Protection,
+    Protect,
     Secrets,
     Plan,
     Scope,
     Deps,
     Lines,
     Syntax,
+    Taint,
     Ask,
     Audit,
     Error,
@@ -87,6 +96,8 @@ impl Stage {
     pub fn name(self) -> &'static str {
         match self {
             Stage::Protection => "protection",
+            Stage::Protect => "protect",
+            Stage::Taint => "taint",
             Stage::Secrets => "secrets",
             Stage::Plan => "plan",
             Stage::Scope => "scope",
@@ -120,6 +131,11 @@ impl Key {
         Key(self.0.replacen("mixer:run:", "mixer:over:", 1))
     }
 
+    /// Of a read from outside at this time.
+    pub fn taint(micros: u64) -> Key {
+        Key(format!("mixer:taint:{micros:x}"))
+    }
+
     pub fn is_outside(&self) -> bool {
         self.0.starts_with("mixer:outside-")
     }
@@ -131,7 +147,7 @@ impl Key {
     /// As it is shown: one path, one package or one call.
     pub fn grain(&self) -> Key {
         match self.0.strip_prefix("mixer:").and_then(|rest| rest.split_once(':')) {
-            Some(("run" | "over", call)) => Key::run(call),
+            Some(("run" | "over" | "taint", call)) => Key::run(call),
             Some((_, path)) if !self.is_package() => Key::edit(Path::new(path)),
             _ => self.clone(),
         }

@@ -1,6 +1,7 @@
 //! Everything that differs between operating systems.
 
 pub mod browser;
+pub mod child;
 pub mod files;
 pub mod last_word;
 pub mod paths;

@@ -4,9 +4,11 @@ mod copies;
 mod journals;
 mod legacy;
 pub mod log;
+mod runs;
 mod sessions;
 pub mod settings;
 mod settings_edit;
+mod settings_keys;
 mod version_1;
 
 use std::fs::File;
@@ -17,6 +19,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result, bail};
 use fs2::FileExt;
 
+pub use runs::Run;
 pub use sessions::IDLE_LIMIT;
 
 use crate::platform::{self, files};

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item, RawString, Value};
 
-use super::settings::{self, LARGEST_SETTINGS, canonical};
+use super::settings::{self, LARGEST_SETTINGS};
+use super::settings_keys::canonical;
 use super::{Lock, Store, read_if_present};
 use crate::dials::{self, Values, setting_names};
 use crate::platform::files;

@@ -25,6 +25,7 @@ pub static HARNESS: Harness = Harness {
     programs: "claude",
     variables: "CLAUDE_PROJECT_DIR",
     credentials: ".claude/.credentials.json",
+    loses_environment: |_| None,
     read,
     write,
     config_folder,

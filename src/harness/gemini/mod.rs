@@ -29,6 +29,7 @@ pub static HARNESS: Harness = Harness {
     programs: "gemini",
     variables: "GEMINI_PROJECT_DIR",
     credentials: ".gemini/oauth_creds.json",
+    loses_environment,
     read,
     write,
     config_folder,
@@ -43,6 +44,10 @@ pub const EVENTS: [&str; 6] =
 
 fn config_folder() -> Option<PathBuf> {
     Some(platform::path_variable("GEMINI_CLI_HOME").or_else(platform::home)?.join(".gemini"))
+}
+
+fn loses_environment(_: &[String]) -> Option<&'static str> {
+    platform::variable("GITHUB_SHA").map(|_| "with GITHUB_SHA set, Gemini CLI hides variables from its hooks. Put `env -u GITHUB_SHA` before agent-mixer")
 }
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {

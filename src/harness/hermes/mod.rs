@@ -26,6 +26,7 @@ pub static HARNESS: Harness = Harness {
     programs: "hermes",
     variables: "",
     credentials: ".hermes/auth.json",
+    loses_environment: |_| None,
     read,
     write,
     config_folder,
