@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Failure, args, output};
 use crate::dials::Layer;
 use crate::git::Repo;
+use crate::harness::borrowed;
 use crate::setup::{self, Checkup, Problem, binary};
 use crate::store::{self, Store, settings};
 use crate::text::{counted, printable};
@@ -58,6 +59,7 @@ fn diagnose(store: &Store) -> Result<Diagnosis> {
     }
     diagnosis.check_state(store);
     diagnosis.check_use(store);
+    diagnosis.note_borrowers(store);
     diagnosis.ok = diagnosis.problem_count() == 0;
     Ok(diagnosis)
 }
@@ -120,6 +122,25 @@ impl Diagnosis {
                 _ => {}
             }
         }
+    }
+
+    /// Editors run the hooks of an install without being asked.
+    fn note_borrowers(&mut self, store: &Store) {
+        let lends = |checkup: &Checkup| checkup.installed && borrowed::LENDERS.contains(&checkup.name);
+        if !self.harnesses.iter().any(lends) {
+            return;
+        }
+        let seen: Vec<String> =
+            store.sessions().filter_map(|(session, _)| session.harness().map(str::to_owned)).collect();
+        let mut note =
+            "Cursor and VS Code may run these hooks too. Mixer judges their calls, but is untested in both."
+                .to_owned();
+        for editor in
+            borrowed::EDITORS.iter().filter(|editor| seen.iter().any(|name| name == editor.host.name))
+        {
+            note += &format!(" {} has run them.", editor.title);
+        }
+        self.notes.push(note);
     }
 
     fn text(&self) -> String {

@@ -3,11 +3,14 @@
 use std::io::Read;
 use std::time::Instant;
 
+use serde_json::Value;
+
 use crate::engine::failure;
-use crate::harness::{Fields, Harness};
+use crate::harness::{self, Fields, Harness, borrowed};
 use crate::hook;
 use crate::model::{Action, Event, EventKind, Prompt, Reply, Verdict};
 use crate::platform::last_word::{self, Output};
+use crate::store::Store;
 
 pub const LARGEST_PAYLOAD: u64 = 64 << 20;
 /// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
@@ -46,7 +49,7 @@ pub fn with_stack_for<T: Send>(text: &[u8], work: impl FnOnce() -> T + Send) -> 
     on_thread((8 << 20) + commands * STACK_PER_COMMAND).or_else(run).unwrap_or_else(|| std::process::abort())
 }
 
-fn answer(harness: &'static Harness, bytes: &[u8], started: Instant) -> Output {
+fn answer(installed: &'static Harness, bytes: &[u8], started: Instant) -> Output {
     let oversize = bytes.len() as u64 > LARGEST_PAYLOAD;
     if oversize {
         // A harness that cannot finish writing takes the hook for broken.
@@ -59,12 +62,9 @@ fn answer(harness: &'static Harness, bytes: &[u8], started: Instant) -> Output {
         Err(error) => return refusal(&format!("it is not a JSON object ({error})")),
     };
     let too_large = "the payload is over the limit of 64 MiB";
-    let name = payload.text("hook_event_name").unwrap_or_default();
-    let render = |reply: &Reply| {
-        let json = (harness.write)(&name, reply);
-        let is_silence = json.as_object().is_some_and(serde_json::Map::is_empty);
-        Output { stdout: if is_silence { String::new() } else { format!("{json}\n") }, ..Output::default() }
-    };
+    let (harness, name) = (borrowed::sender(installed, &payload), harness::event_name(&payload));
+    let render =
+        |reply: &Reply| Output { stdout: printed(&(harness.write)(&name, reply)), ..Output::default() };
     let silence = render(&Reply::default());
     let mut event = match (harness.read)(&payload) {
         Ok(Some(event)) => event,
@@ -72,6 +72,11 @@ fn answer(harness: &'static Harness, bytes: &[u8], started: Instant) -> Output {
         Ok(None) => return silence,
         Err(lack) => return refusal(&lack),
     };
+    if let Some(parent) = &event.parent
+        && let Ok(store) = Store::locate()
+    {
+        event.session = store.main_session(&event.session, parent);
+    }
     let mut may_write = false;
     if let EventKind::Before(call) = &mut event.kind {
         if oversize && !call.action.only_looks() {
@@ -101,6 +106,14 @@ fn answer(harness: &'static Harness, bytes: &[u8], started: Instant) -> Output {
         }
     };
     render(&hook::handle(harness, &event, started, &nothing_at_stake))
+}
+
+fn printed(reply: &Value) -> String {
+    match reply {
+        Value::Object(fields) if fields.is_empty() => String::new(),
+        Value::Array(lines) => lines.iter().map(printed).collect(),
+        line => format!("{line}\n"),
+    }
 }
 
 /// The reply to an event that Mixer could not see through.

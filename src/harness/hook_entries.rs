@@ -1,4 +1,4 @@
-//! Mixer's entries in the `hooks` object that Claude Code, Codex and Gemini CLI all use.
+//! Mixer's entries in the `hooks` object that Claude Code, Codex, Gemini CLI and Qwen Code all use.
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
@@ -19,6 +19,9 @@ pub const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Ends a command whose harness takes no other failure for a block.
+pub const OR_BLOCK: &str = " || exit 2";
+
 /// One handler of ours, and where it stands.
 pub struct Entry<'a> {
     pub event: &'a str,
@@ -30,7 +33,7 @@ pub struct Entry<'a> {
 
 /// Whether a handler runs Mixer or the Python original.
 pub fn is_ours(handler: &Value) -> bool {
-    let command = handler["command"].as_str().unwrap_or_default();
+    let command = handler["command"].as_str().unwrap_or_default().trim_end_matches(OR_BLOCK);
     let arguments = handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let words: Vec<&str> = command.split_whitespace().chain(arguments).collect();
     let names_us = |word: &&str| word.contains("agent-mixer") || word.contains("agent_mixer");

@@ -1,12 +1,20 @@
 //! The adapters. Each only translates: a payload into an `Event`, and a `Reply` into what its harness obeys.
 
+pub mod borrowed;
 pub mod claude;
 pub mod codex;
+pub mod copilot;
 mod fields;
 mod foreign;
 pub mod gemini;
 pub mod hermes;
 pub mod hook_entries;
+mod markdown;
+mod node_paths;
+pub mod opencode;
+pub mod pi;
+pub mod plugin;
+pub mod qwen;
 
 use std::path::{Path, PathBuf};
 
@@ -33,7 +41,7 @@ pub struct Harness {
     pub loses_environment: fn(&[String]) -> Option<&'static str>,
     /// `None` for an event that Mixer ignores. An error names what the payload lacks.
     pub read: fn(&Fields) -> Result<Option<Event>, String>,
-    /// The reply to the event of this name. An empty object is silence.
+    /// The reply to the event of this name. An empty object is silence, and an array is a line for each item.
     pub write: fn(&str, &Reply) -> Value,
     /// Where the person's settings for the harness are.
     pub config_folder: fn() -> Option<PathBuf>,
@@ -53,10 +61,19 @@ pub struct Conversation<'a> {
     pub root: &'a Path,
 }
 
-pub static ALL: [&Harness; 4] = [&claude::HARNESS, &codex::HARNESS, &gemini::HARNESS, &hermes::HARNESS];
+pub static ALL: [&Harness; 8] = [
+    &claude::HARNESS,
+    &codex::HARNESS,
+    &gemini::HARNESS,
+    &hermes::HARNESS,
+    &copilot::HARNESS,
+    &opencode::HARNESS,
+    &qwen::HARNESS,
+    &pi::HARNESS,
+];
 
 pub fn named(name: &str) -> Option<&'static Harness> {
-    ALL.into_iter().find(|harness| harness.host.name.eq_ignore_ascii_case(name))
+    ALL.into_iter().chain(borrowed::EDITORS).find(|harness| harness.host.name.eq_ignore_ascii_case(name))
 }
 
 pub fn is_program(name: &str) -> bool {
@@ -76,6 +93,11 @@ fn folder_from(variable: &str, name: &str) -> Option<PathBuf> {
     platform::path_variable(variable).or_else(|| Some(platform::home()?.join(name)))
 }
 
+/// Empty if the payload does not name its event.
+pub fn event_name(payload: &Fields) -> String {
+    payload.text("hook_event_name").or_else(|| payload.text("hookEventName")).unwrap_or_default()
+}
+
 /// The payload's `cwd`, else the hook's own.
 fn working_folder(payload: &Fields) -> PathBuf {
     payload.path("cwd").filter(|cwd| cwd.is_absolute()).unwrap_or_else(own_folder)
@@ -85,12 +107,18 @@ fn own_folder() -> PathBuf {
     std::env::current_dir().unwrap_or_else(|_| PathBuf::from("/"))
 }
 
+/// An MCP tool's name where only `separator` parts it from its server's, and either may hold more of them.
+/// The first word goes last, so that a server called `docs` or `search` makes no writer pass for a reader.
+fn server_last(tool: &str, separator: char) -> String {
+    tool.split_once(separator).map_or_else(|| tool.to_owned(), |(first, rest)| format!("{rest}_{first}"))
+}
+
 /// A command for the shell that a harness uses when it names none.
 fn native_shell(command: String) -> Action {
     if platform::SHELL_IS_POWERSHELL { Action::PowerShell(command) } else { Action::Bash(command) }
 }
 
-/// The reply format that Claude Code and Codex share.
+/// The reply format that Claude Code set, and others follow.
 fn write_hook_specific(event: &str, reply: &Reply) -> Value {
     if let Some(answer) = reply.whole_answer() {
         return json!({"decision": "block", "reason": answer});

@@ -64,6 +64,8 @@ pub struct Event {
     /// Tells a repeat from a second delivery of one event, where ids do not.
     pub stamp: Option<String>,
     pub from_subagent: bool,
+    /// Where a subagent has a `session` of its own: the agent that started it.
+    pub parent: Option<String>,
     /// Whether context in the reply to this event reaches the model.
     pub model_hears: bool,
     /// Whether a message in the reply reaches the person.
@@ -136,6 +138,7 @@ impl Event {
             turn: None,
             stamp: None,
             from_subagent: false,
+            parent: None,
             model_hears: false,
             person_hears: true,
             ran_for: None,

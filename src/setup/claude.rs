@@ -28,14 +28,5 @@ static FILE: HooksFile = HooksFile {
 fn examine(sites: &[Site], checkup: &mut Checkup) {
     sites.iter().for_each(|site| hooks_checks::examine(&FILE, &PRE_TOOL_USE, site, checkup));
     let files = sites.iter().flat_map(|site| [site.folder.join("settings.json"), FILE.path(site)]);
-    // The last file that has the key decides.
-    let said = files
-        .rev()
-        .find_map(|path| Some((hooks_checks::settings(&path)["disableAllHooks"].as_bool()?, path)));
-    if let Some((true, path)) = said.filter(|_| checkup.installed) {
-        checkup.switched_off(
-            "All hooks are switched off.",
-            format!("Remove `disableAllHooks` from {}.", path.display()),
-        );
-    }
+    hooks_checks::examine_switch(files.collect(), checkup);
 }

@@ -1,7 +1,8 @@
 //! The checks that `doctor` makes of every `hooks` file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde_json::Value;
 
 use super::hooks_file::{self, HooksFile};
@@ -31,18 +32,34 @@ pub fn examine(file: &HooksFile, call: &ShellCall, site: &Site, checkup: &mut Ch
     if let Some(refusal) = file.refusal(&path, &document) {
         checkup.switched_off(refusal.what, refusal.fix);
     }
+    let command = entry.handler["command"].as_str().unwrap_or_default();
+    let install = |site: &Site, binary: &str, plan: &mut Plan| file.install(site, binary, plan);
+    if let Some(program) = examine_command(command, &path, site, install, checkup) {
+        probe::prove(site, &program, call, checkup);
+    }
+}
+
+/// Checks that the install which has `command` in the file at `path` is current. Returns the program.
+pub fn examine_command(
+    command: &str,
+    path: &Path,
+    site: &Site,
+    install: impl Fn(&Site, &str, &mut Plan) -> Result<()>,
+    checkup: &mut Checkup,
+) -> Option<String> {
     let outdated = format!("The entries in {} are outdated.", path.display());
-    let words = shell_words::split(entry.handler["command"].as_str().unwrap_or_default()).unwrap_or_default();
+    let words = shell_words::split(command.trim_end_matches(hook_entries::OR_BLOCK)).unwrap_or_default();
     let program = match &words[..] {
         [program, _, _] if Path::new(program).is_absolute() => program,
         _ => {
             checkup.proven = Some(false);
-            return checkup.outdated(outdated, site.install_command());
+            checkup.outdated(outdated, site.install_command());
+            return None;
         }
     };
     // Current is what a new install of the same binary would leave as it is.
     let mut plan = Plan::new(site);
-    match (file.install(site, program, &mut plan), plan.changes.first()) {
+    match (install(site, program, &mut plan), plan.changes.first()) {
         (Err(error), _) => checkup.outdated(format!("{error:#}."), "Mend that file."),
         (_, Some(change)) if change.path == path => checkup.outdated(outdated, site.install_command()),
         (_, Some(change)) => {
@@ -53,5 +70,14 @@ pub fn examine(file: &HooksFile, call: &ShellCall, site: &Site, checkup: &mut Ch
         }
         (_, None) => {}
     }
-    probe::prove(site, program, call, checkup);
+    Some(program.clone())
+}
+
+/// Checks for `disableAllHooks`. The last file that has the key decides.
+pub fn examine_switch(files: Vec<PathBuf>, checkup: &mut Checkup) {
+    let said = files.iter().rev().find_map(|path| Some((settings(path)["disableAllHooks"].as_bool()?, path)));
+    if let Some((true, path)) = said.filter(|_| checkup.installed) {
+        let fix = format!("Remove `disableAllHooks` from {}.", path.display());
+        checkup.switched_off("All hooks are switched off.", fix);
+    }
 }

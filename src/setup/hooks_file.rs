@@ -1,4 +1,4 @@
-//! Installing into the `hooks` object that Claude Code, Codex and Gemini CLI all use.
+//! Installing into the `hooks` object that Claude Code, Codex, Gemini CLI and Qwen Code all use.
 
 use std::path::{Path, PathBuf};
 

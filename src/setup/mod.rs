@@ -6,13 +6,18 @@ pub mod binary;
 mod checkup;
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod hermes;
 mod hooks_checks;
 mod hooks_file;
 mod jsonc;
+mod opencode;
+mod pi;
 mod plan;
+mod plugin;
 mod probe;
+mod qwen;
 
 use std::path::{Path, PathBuf};
 
@@ -38,8 +43,16 @@ pub struct Installer {
     pub examine: fn(&[Site], &mut Checkup),
 }
 
-pub static ALL: &[&Installer] =
-    &[&claude::INSTALLER, &codex::INSTALLER, &gemini::INSTALLER, &hermes::INSTALLER];
+pub static ALL: &[&Installer] = &[
+    &claude::INSTALLER,
+    &codex::INSTALLER,
+    &gemini::INSTALLER,
+    &hermes::INSTALLER,
+    &copilot::INSTALLER,
+    &opencode::INSTALLER,
+    &qwen::INSTALLER,
+    &pi::INSTALLER,
+];
 
 /// A folder of one harness's settings.
 pub struct Site {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::Site;
 use crate::model::Digest;
-use crate::platform::files;
+use crate::platform::{self, files};
 use crate::store::{self, Store};
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -32,6 +32,7 @@ pub struct Plan {
     pub saved_defaults: Vec<(&'static str, toml_edit::Value)>,
     /// Folders that the harness has compiled from our files. An uninstall removes them.
     pub caches: Vec<PathBuf>,
+    /// The outermost folder that an install may have made.
     folder: PathBuf,
     /// An uninstall removes whatever it leaves empty, unless the install found it so. This holds the
     /// text of each such folder, file and value. Most installs find none, and keep no receipt.
@@ -46,6 +47,13 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     Ok(Some(String::from_utf8(bytes)?))
 }
 
+/// A site can lie deeper in the home folder, as `~/.config/opencode` does.
+fn outermost_folder(site: &Site) -> PathBuf {
+    let home = platform::home().filter(|_| !site.is_project);
+    let in_home = site.folder.ancestors().find(|folder| home.is_some() && folder.parent() == home.as_deref());
+    in_home.unwrap_or(&site.folder).to_owned()
+}
+
 impl Plan {
     pub fn new(site: &Site) -> Plan {
         let name = format!("installs/{}.json", Digest::of(site.folder.as_os_str().as_encoded_bytes()));
@@ -57,7 +65,7 @@ impl Plan {
             notes,
             saved_defaults: Vec::new(),
             caches: Vec::new(),
-            folder: site.folder.clone(),
+            folder: outermost_folder(site),
             found_empty: found_empty.unwrap_or_default(),
             receipt,
         }

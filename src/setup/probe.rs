@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::{Checkup, Site, binary};
+use crate::harness::Harness;
 use crate::platform::{files, programs};
 use crate::store;
 use crate::text::clip;
@@ -47,7 +48,7 @@ pub fn prove(site: &Site, program: &str, call: &ShellCall, checkup: &mut Checkup
         }
         checkup.notes.push(format!("The hooks run {program}, which is not this binary."));
     }
-    match in_scratch_folder(|folder| run(path, site.harness.host.name, call, folder)) {
+    match in_scratch_folder(|folder| run(path, site.harness, call, folder)) {
         Ok(reply) if (call.denies)(&reply) => {}
         Ok(_) => checkup.unproven(format!("{program} let a call through that it must deny."), fix),
         Err(error) => checkup.unproven(format!("{program} could not be tried: {error:#}."), fix),
@@ -63,7 +64,7 @@ fn in_scratch_folder<T>(work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     result
 }
 
-fn run(program: &Path, harness: &str, call: &ShellCall, folder: &Path) -> Result<Value> {
+fn run(program: &Path, harness: &Harness, call: &ShellCall, folder: &Path) -> Result<Value> {
     let payload = json!({
         "hook_event_name": call.event,
         "session_id": "doctor",
@@ -76,12 +77,14 @@ fn run(program: &Path, harness: &str, call: &ShellCall, folder: &Path) -> Result
     let (input, output) = (folder.join("input"), folder.join("output"));
     fs::write(&input, payload.to_string())?;
     let printed = File::create(&output)?;
-    let mut child = Command::new(program)
-        .args(["hook", harness])
+    let mut command = Command::new(program);
+    for variable in harness.variables.split_whitespace() {
+        command.env_remove(variable);
+    }
+    let mut child = command
+        .args(["hook", harness.host.name])
         .current_dir(folder)
         .env("AGENT_MIXER_HOME", folder.join("home"))
-        .env_remove("CLAUDE_PROJECT_DIR")
-        .env_remove("GEMINI_PROJECT_DIR")
         .stdin(File::open(input)?)
         .stderr(printed.try_clone()?)
         .stdout(printed)

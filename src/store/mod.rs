@@ -9,6 +9,7 @@ mod sessions;
 pub mod settings;
 mod settings_edit;
 mod settings_keys;
+mod subagents;
 mod version_1;
 
 use std::fs::File;

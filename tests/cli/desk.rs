@@ -234,6 +234,18 @@ impl Desk {
         feed(&mut self.hook_command(harness), self.payload(event, fields).to_string().as_bytes())
     }
 
+    /// A recorded payload, moved into this home folder and project.
+    pub fn recorded(&self, harness: &str, name: &str) -> Value {
+        let text = fs::read_to_string(fixture(&format!("{harness}/payloads/{name}.json"))).unwrap();
+        let text = text.replace("/home/user/project", self.root.to_str().unwrap());
+        serde_json::from_str(&text.replace("/home/user", self.home.to_str().unwrap())).unwrap()
+    }
+
+    /// Feeds a hook this very payload.
+    pub fn send(&self, harness: &str, payload: &Value) -> Ran {
+        feed(&mut self.hook_command(harness), payload.to_string().as_bytes())
+    }
+
     pub fn next_turn(&self) {
         self.turn.set(self.turn.get() + 1);
     }
@@ -314,6 +326,7 @@ impl Ran {
         let json = self.json();
         let decision = json["hookSpecificOutput"]["permissionDecision"]
             .as_str()
+            .or(json["permissionDecision"].as_str())
             .or(json["decision"].as_str())
             .or(json["verdict"].as_str());
         match self.code {

@@ -232,3 +232,25 @@ fn a_state_folder_that_is_not_writable() {
         doctor(&desk, &[]).exits(1).says("not writable").says("chmod");
     }
 }
+
+#[test]
+fn a_switch_or_an_altered_plugin_is_found_in_each_harness() {
+    let off = r#"{"disableAllHooks": true}"#;
+    let excluded = r#"{"extensions": ["-extensions/agent-mixer.js"]}"#;
+    let faults = [
+        ("copilot", ".github/copilot/settings.json", off, "enabled"),
+        ("copilot", ".claude/settings.json", off, "enabled"),
+        ("copilot", "../home/.copilot/skills/mixer/SKILL.md", "agent-mixer doctor", "current"),
+        ("qwen", ".qwen/settings.json", off, "enabled"),
+        ("pi", "../home/.pi/agent/settings.json", excluded, "enabled"),
+        ("pi", "../home/.pi/agent/extensions/agent-mixer/binary-path", "/gone/agent-mixer", "proven"),
+        ("opencode", "../home/.config/opencode/plugins/agent-mixer.js", "export {", "current"),
+    ];
+    for (harness, file, text, quality) in faults {
+        let desk = Desk::new();
+        desk.run(&["install", harness, "--yes"]).exits(0);
+        assert_eq!(checkup(&desk, harness)[quality], true);
+        desk.write(file, text);
+        assert_eq!(checkup(&desk, harness)[quality], false, "{harness} {file}");
+    }
+}

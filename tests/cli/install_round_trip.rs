@@ -7,10 +7,11 @@ use crate::desk::{Desk, with};
 use crate::install::tree;
 
 /// Each harness's file, with two events that Mixer hooks.
-const HARNESSES: [(&str, &str, [&str; 2]); 3] = [
+const HARNESSES: [(&str, &str, [&str; 2]); 4] = [
     ("claude", ".claude/settings.json", ["PreToolUse", "Stop"]),
     ("codex", ".codex/hooks.json", ["PreToolUse", "Stop"]),
     ("gemini", ".gemini/settings.json", ["BeforeTool", "AfterAgent"]),
+    ("qwen", ".qwen/settings.json", ["PreToolUse", "Stop"]),
 ];
 
 /// One person's way of writing JSON.
@@ -137,5 +138,47 @@ fn what_was_missing_or_empty_is_so_again() {
         desk.run(&["uninstall", "--yes"]).exits(0);
         assert_eq!(tree(&desk), before, "{start}");
         assert!(!desk.mixer_home().join("state").exists(), "{start}");
+    }
+}
+
+#[test]
+fn every_harness_leaves_the_home_and_the_project_as_they_were() {
+    let starts = [
+        "true",
+        "mkdir -p ~/.config ~/.pi/agent/extensions ~/.copilot/hooks ~/.qwen .github .opencode",
+        "for folder in ~/.config/opencode/plugins ~/.pi/agent/extensions ~/.copilot/hooks .github/hooks; do
+            mkdir -p $folder && echo mine > $folder/mine.js; done",
+    ];
+    for start in starts {
+        let desk = Desk::new();
+        desk.sh(start);
+        let before = tree(&desk);
+        for harness in ["copilot", "opencode", "qwen", "pi"] {
+            for place in [&["--yes"][..], &["--yes", "--project"]] {
+                desk.run(&[&["install", harness], place].concat()).exits(0).says(": installed");
+                desk.run(&[&["install", harness], place].concat()).exits(0).says("already installed");
+                desk.run(&["doctor"]).exits(0).says("current, switched on, trusted, denied a test call");
+                desk.run(&[&["uninstall"], place].concat()).exits(0);
+                assert_eq!(tree(&desk), before, "{harness} {place:?} after {start}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_of_the_persons_under_our_name_is_left_alone() {
+    let hook = r#"{"version": 1, "hooks": {"agentStop": [{"type": "command", "bash": "say done"}]}}"#;
+    let files = [
+        ("copilot", ".copilot/hooks/agent-mixer.json", hook),
+        ("opencode", ".config/opencode/plugins/agent-mixer.js", "// mine"),
+        ("pi", ".pi/agent/extensions/agent-mixer.js", "// mine"),
+    ];
+    for (harness, file, text) in files {
+        let desk = Desk::new();
+        desk.write(desk.home.join(file), text);
+        let before = tree(&desk);
+        desk.run(&["install", harness, "--yes"]).exits(1).says(file);
+        desk.run(&["uninstall", harness, "--yes"]);
+        assert_eq!(tree(&desk), before);
     }
 }

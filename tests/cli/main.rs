@@ -3,7 +3,9 @@
 
 mod adapters;
 mod audit;
+mod borrowed;
 mod console;
+mod copilot;
 mod deps;
 mod desk;
 mod dials;
@@ -19,8 +21,10 @@ mod install_round_trip;
 mod journal;
 mod journal_property;
 mod lines;
+mod plugins;
 mod protection;
 mod requests;
+mod qwen;
 mod review;
 mod scope;
 mod scratch;

@@ -19,10 +19,12 @@ def pytest_sessionstart() -> None:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    """Runs a test in every harness, or in those that its `only` mark names."""
+    """Runs a test in every harness, or in those that its `only` or `without` mark leaves."""
     if "kind" in metafunc.fixturenames:
         only = metafunc.definition.get_closest_marker("only")
         kinds = [kind for kind in harnesses.ALL if only is None or kind.name in only.args]
+        if without := metafunc.definition.get_closest_marker("without"):
+            kinds = [kind for kind in kinds if kind.name not in without.args]
         metafunc.parametrize("kind", kinds, ids=lambda kind: kind.name)
 
 

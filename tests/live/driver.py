@@ -15,6 +15,8 @@ from script import Play, Script, Step, Turn
 from server import Json, ModelServer, Response
 
 PATIENCE_S = 120
+#: For what a harness would unpack into each new home folder.
+SHARED_CACHE = Path(__file__).parents[2] / "target/live/cache"
 
 
 class Harness(ABC):
@@ -114,8 +116,8 @@ class Harness(ABC):
         path = self.project / name
         return path.read_bytes().decode() if path.exists() else None
 
-    def run(self, command: list[str], stdin: str = "") -> str:
-        """Runs a program that must succeed, then ends what it left in its process group."""
+    def run(self, command: list[str], stdin: str = "", *, may_fail: bool = False) -> str:
+        """Runs a program, then ends what it left in its process group. `may_fail` allows exit code 1."""
         # A file, since a pipe would stay open for as long as any child lives.
         with tempfile.TemporaryFile() as output:
             process = subprocess.Popen(
@@ -134,5 +136,5 @@ class Harness(ABC):
             status = process.wait()
             output.seek(0)
             printed = output.read().decode(errors="replace")
-        assert status == 0, f"{command} ended with {status}:\n{printed}"
+        assert status == 0 or (may_fail and status == 1), f"{command} ended with {status}:\n{printed}"
         return printed

@@ -44,7 +44,7 @@ ASK = {
         ("preset", "builder auditor explorer surgical"),
         ("--session s1 deps", "allow ask block"),
         ("save edits", "ask auto plan"),
-        ("install", "claude codex gemini hermes"),
+        ("install", "claude codex gemini hermes copilot opencode qwen pi"),
     ],
 )
 def test_a_tab_offers_the_values(shell: str, typed: str, offered: str, tmp_path: Path) -> None:

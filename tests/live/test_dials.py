@@ -91,6 +91,7 @@ def test_plan_lets_the_agent_look_and_nothing_else(agent: Harness):
     assert agent.text("app.py") == "answer = 42\n"
 
 
+@pytest.mark.without("pi")
 def test_a_subagent_shares_the_budget(agent: Harness):
     agent.command("lines 10")
     helper = Delegate(Write("too_big.txt", lines(7)), Write("helper.txt", lines(5)))
@@ -101,8 +102,8 @@ def test_a_subagent_shares_the_budget(agent: Harness):
     assert (agent.text("too_big.txt"), agent.text("late.txt")) == (None, None)
     assert (agent.text("own.txt"), agent.text("helper.txt")) == (lines(4), lines(5))
     assert agent.board()["lines"]["used"] == 9
-    # Gemini CLI has no event for the start of a subagent.
-    assert agent.name == "gemini" or stopped(helper.turn.context or "", "10")
+    # Neither has a way to reach a subagent before its first call.
+    assert agent.name in ("gemini", "qwen") or stopped(helper.turn.context or "", "10")
 
 
 def test_the_agent_cannot_turn_a_dial(agent: Harness):
@@ -114,7 +115,7 @@ def test_the_agent_cannot_turn_a_dial(agent: Harness):
     assert agent.board()["lines"]["value"] == 5
 
 
-@pytest.mark.only("codex", "gemini")
+@pytest.mark.only("codex", "gemini", "opencode")
 def test_approve_lets_the_held_package_through_and_no_other(agent: Harness):
     agent.create({"requirements.txt": "flask\n"})
     add = Edit("requirements.txt", "flask\n", "flask\nrequests\n")

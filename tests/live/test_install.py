@@ -8,7 +8,7 @@ import pytest
 from driver import Harness
 from script import Write
 
-pytestmark = pytest.mark.only("claude", "codex", "gemini")
+pytestmark = pytest.mark.without("hermes")
 
 
 def test_a_user_and_a_project_install_together_charge_a_call_once(agent: Harness):

@@ -18,7 +18,7 @@ def screen(agent: Harness) -> Iterator[Screen]:
         print(screen.text())
 
 
-@pytest.mark.only("claude", "codex", "gemini")
+@pytest.mark.without("hermes")
 def test_the_board_and_a_denial_show_with_their_globs_whole(agent: Harness, screen: Screen):
     agent.create({"src/app.py": "", "tests/test_app.py": ""})
 
@@ -31,12 +31,12 @@ def test_the_board_and_a_denial_show_with_their_globs_whole(agent: Harness, scre
     assert agent.text("docs/__init__.py") is None
 
 
-@pytest.mark.only("claude")
+@pytest.mark.only("claude", "copilot", "qwen", "pi")
 def test_an_ask_opens_a_dialog_and_yes_lets_the_edit_through(agent: Harness, screen: Screen):
     agent.create({"requirements.txt": "flask\n"})
 
     screen.type("Add an HTTP client.", Edit("requirements.txt", "flask\n", "flask\nrequests\n"))
-    screen.wait_for("Agent Mixer:", "/mixer deps allow", "1. Yes")
+    screen.wait_for("Agent Mixer:", "/mixer deps allow", "Yes")
     print(screen.text())
     assert agent.text("requirements.txt") == "flask\n"
 
@@ -45,13 +45,13 @@ def test_an_ask_opens_a_dialog_and_yes_lets_the_edit_through(agent: Harness, scr
     assert agent.text("requirements.txt") == "flask\nrequests\n"
 
 
-@pytest.mark.only("claude")
+@pytest.mark.only("claude", "qwen", "pi")
 def test_a_refused_edit_gives_its_lines_back(agent: Harness, screen: Screen):
     agent.mixer("save", "edits", "ask")
     agent.mixer("save", "lines", "10")
 
     screen.type("Write it down.", Write("notes.md", "one\ntwo\n"))
-    screen.wait_for("Agent Mixer:", "1. Yes")
+    screen.wait_for("Agent Mixer:", "Yes")
     assert agent.board()["lines"]["used"] == 2
 
     screen.press("Escape")
@@ -59,13 +59,13 @@ def test_a_refused_edit_gives_its_lines_back(agent: Harness, screen: Screen):
     assert agent.text("notes.md") is None
 
 
-@pytest.mark.only("claude", "gemini")
+@pytest.mark.only("claude", "gemini", "qwen", "pi")
 def test_the_dials_survive_clear(agent: Harness, screen: Screen):
     screen.type("/mixer edits plan")
     screen.wait_for("[plan]")
     before = agent.board()["session"]
 
-    screen.type("/clear")
+    screen.type("/new" if agent.name == "pi" else "/clear")
     screen.wait_until(lambda: "[plan]" not in screen.text(), "the screen was not cleared")
     screen.type("Write it down.", Write("notes.md", "notes\n"))
     screen.wait_for("Done.")

@@ -1,6 +1,6 @@
 //! Claude Code.
 
-mod tools;
+pub(super) mod tools;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

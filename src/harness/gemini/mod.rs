@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::foreign::{fetch, foreign};
-use super::{Conversation, Fields, Harness, hook_entries};
+use super::{Conversation, Fields, Harness, hook_entries, markdown};
 use crate::dials::grammar;
 use crate::model::{
     Action, Call, Control, Digest, Event, EventKind, FileAction, Gist, Host, Matching, Outcome, Predecessor,
@@ -159,47 +159,20 @@ fn write(_: &str, reply: &Reply) -> Value {
     let finding = reply.verdict.finding();
     if let Some(finding) = finding {
         output = json!({"decision": "deny", "reason": finding.reason});
-    } else if let Some(answer) = &reply.answer {
-        let lines: Vec<String> =
-            reply.listing.iter().map(|line| code_span(line)).chain([shield_from_markdown(answer)]).collect();
+    } else if let Some(answer) = markdown::shielded_answer(reply) {
         // A message beside the block would take the answer's place.
-        return json!({"decision": "deny", "reason": lines.join("\n")});
+        return json!({"decision": "deny", "reason": answer});
     }
     // The screen shows nothing of a denied tool call by itself.
     let notices: Vec<&str> =
         reply.for_person.iter().chain(finding.map(|finding| &finding.notice)).map(String::as_str).collect();
     if !notices.is_empty() {
-        output["systemMessage"] = shield_from_markdown(&notices.join("\n")).into();
+        output["systemMessage"] = markdown::shielded(&notices.join("\n")).into();
     }
     if let Some(context) = &reply.for_model {
         output["hookSpecificOutput"] = json!({"additionalContext": context});
     }
     output
-}
-
-/// Keeps a whole line from being read as Markdown, which a fence does not.
-fn code_span(line: &str) -> String {
-    let longest_run = line.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest_run + 1), if line.ends_with('`') { " " } else { "" });
-    format!("{fence}{line}{gap}{fence}")
-}
-
-/// The screen renders inline Markdown, which would eat the stars of a glob. Backticks keep them.
-fn shield_from_markdown(text: &str) -> String {
-    let mut in_code = false;
-    let shield = |word: &str| {
-        let was_in_code = in_code;
-        in_code ^= word.matches('`').count() % 2 == 1;
-        let bare =
-            word.trim_end_matches(|character: char| character.is_whitespace() || ",;:".contains(character));
-        let at_risk = bare.contains('*') || bare.contains("__") || bare.starts_with('_');
-        if at_risk && !was_in_code && !word.contains('`') {
-            format!("`{bare}`{}", &word[bare.len()..])
-        } else {
-            word.to_owned()
-        }
-    };
-    text.split_inclusive(char::is_whitespace).map(shield).collect()
 }
 
 fn own_files(conversation: Conversation) -> Vec<String> {

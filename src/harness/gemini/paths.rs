@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use crate::harness::node_paths::percent_decoded;
 use crate::platform::{self, paths};
 
 /// Gemini gives up its search for a misplaced file after this many folders.
@@ -54,16 +55,4 @@ fn without_at<'a>(name: &'a str, cwd: &Path) -> &'a str {
         Some(rest) if !rest.is_empty() && !cwd.join(if first == "@" { name } else { first }).exists() => rest,
         _ => name,
     }
-}
-
-/// `None` if an escape is malformed: then Gemini decodes none of them.
-fn percent_decoded(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2).filter(|(hex, _)| !hex.starts_with('+'))?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
 }

@@ -1,5 +1,5 @@
 //! Hermes Agent. Its shell hooks can neither ask nor add a command, so the payloads come from a
-//! plugin of ours, in `plugin/`. `docs/hermes-plugin.md` describes them.
+//! plugin of ours, in `plugin/`. `docs/plugins.md` describes them.
 
 pub mod config;
 mod tools;
@@ -7,10 +7,8 @@ mod v4a;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-
-use super::{Conversation, Fields, Harness};
-use crate::model::{Call, Control, Event, EventKind, Gist, Host, Key, Outcome, Predecessor, Prompt, Reply};
+use super::{Conversation, Fields, Harness, plugin};
+use crate::model::{Control, Event, EventKind, Gist, Host, Outcome};
 use crate::platform;
 
 pub static HARNESS: Harness = Harness {
@@ -28,7 +26,7 @@ pub static HARNESS: Harness = Harness {
     credentials: ".hermes/auth.json",
     loses_environment: |_| None,
     read,
-    write,
+    write: plugin::write,
     config_folder,
     own_files,
     volatile: |_| Vec::new(),
@@ -36,7 +34,7 @@ pub static HARNESS: Harness = Harness {
 };
 
 /// The plugin's name in `config.yaml`, and its folder's.
-pub const PLUGIN: &str = "agent-mixer";
+pub const PLUGIN: &str = plugin::NAME;
 
 /// The plugin, by path within its folder.
 pub const PLUGIN_FILES: &[(&str, &str)] = &[
@@ -54,9 +52,6 @@ pub const PLUGIN_FILES: &[(&str, &str)] = &[
     ("desktop/plugin.js", crate::panel::FOR_HERMES_DESKTOP),
 ];
 
-/// The file beside them in which the installer names the binary.
-pub const BINARY_PATH_FILE: &str = "binary-path";
-
 /// How the prompts start that Hermes sends in the person's place.
 const NOTIFICATIONS: [&str; 4] =
     ["[ASYNC DELEGATION", "[IMPORTANT: Background process", "[IMPORTANT: Watch", "[Continuing toward"];
@@ -73,82 +68,23 @@ pub fn plugin_folder(home: &Path) -> PathBuf {
 }
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
-    let id = payload.text("tool_use_id").unwrap_or_default();
-    let from_subagent = payload.word("agent").is_some_and(|agent| agent != "main");
-    let kind = match payload.required("hook_event_name")?.as_str() {
-        "pre_tool_call" => {
-            let tool = payload.required("tool_name")?;
-            let action = tools::action(&tool, payload)?;
-            EventKind::Before(Call::new(id, tool, action))
+    let Some(mut event) = plugin::read(payload, tools::action)? else { return Ok(None) };
+    match (&mut event.kind, payload.text("tool_name").as_deref()) {
+        (EventKind::Prompt(prompt), _) => {
+            prompt.from_person &=
+                !NOTIFICATIONS.iter().any(|start| prompt.text.trim_start().starts_with(start));
         }
-        "post_tool_call" => EventKind::After { call: id, outcome: outcome(payload) },
-        "pre_llm_call" => {
-            // `/mixer` gets here only where Hermes has no commands, as in `hermes -z`. It is on its way to the model.
-            let text = payload.text("prompt").unwrap_or_default();
-            let relayed = NOTIFICATIONS.iter().any(|start| text.trim_start().starts_with(start));
-            EventKind::Prompt(Prompt { text, from_person: !relayed && !from_subagent, command: None })
-        }
-        "command" => {
-            let words = payload.text("words").unwrap_or_default();
-            EventKind::Prompt(Prompt {
-                text: format!("/mixer {words}"),
-                from_person: true,
-                command: Some(words),
-            })
-        }
-        "on_session_end" if !from_subagent => EventKind::TurnEnded { refused: false },
-        "session_continued" => {
-            EventKind::Continued(Predecessor::Session(payload.required("previous_session_id")?))
-        }
-        _ => return Ok(None),
-    };
-    let cwd = super::working_folder(payload);
-    Ok(Some(Event {
-        project: payload.path("project").filter(|_| !from_subagent),
-        start_folder: payload.path("root").unwrap_or_else(|| cwd.clone()),
-        turn: payload.word("turn_id"),
-        from_subagent,
-        model_hears: matches!(
-            kind,
-            EventKind::After { .. } | EventKind::Before(_) | EventKind::Prompt(Prompt { command: None, .. })
-        ),
-        ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
-    }))
-}
-
-fn outcome(payload: &Fields) -> Outcome {
-    match (payload.text("status").as_deref(), payload.text("tool_name").as_deref()) {
-        (Some("blocked"), _) => Outcome::NeverRan,
         // What is typed into a process takes effect after the call.
-        (Some("ok"), Some("process")) => Outcome::StillRunning,
-        (Some("ok"), Some("terminal")) if payload.flag("background") => Outcome::StillRunning,
+        (EventKind::After { outcome: outcome @ Outcome::Succeeded, .. }, Some("process")) => {
+            *outcome = Outcome::StillRunning;
+        }
         // A command is "ok" whatever its exit status.
-        (Some("ok"), tool) if tool != Some("terminal") => Outcome::Succeeded,
-        _ => Outcome::Unclear,
-    }
-}
-
-/// Silence is spelt out, so that the plugin can tell it from a program that printed nothing.
-fn write(_: &str, reply: &Reply) -> Value {
-    let mut output = json!({"verdict": reply.verdict.word()});
-    if let Some(finding) = reply.verdict.finding() {
-        output["reason"] = finding.reason.as_str().into();
-        output["notice"] = finding.notice.as_str().into();
-        if !reply.verdict.is_deny() {
-            // Hermes takes one key for a call.
-            output["rule_key"] = finding.keys.iter().map(Key::as_str).collect::<Vec<_>>().join(" + ").into();
+        (EventKind::After { outcome: outcome @ Outcome::Succeeded, .. }, Some("terminal")) => {
+            *outcome = Outcome::Unclear;
         }
+        _ => {}
     }
-    for (key, text) in [
-        ("answer", &reply.whole_answer()),
-        ("for_model", &reply.for_model),
-        ("for_person", &reply.for_person),
-    ] {
-        if let Some(text) = text {
-            output[key] = text.as_str().into();
-        }
-    }
-    output
+    Ok(Some(event))
 }
 
 fn own_files(_: Conversation) -> Vec<String> {

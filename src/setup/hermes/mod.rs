@@ -4,22 +4,23 @@ mod original;
 mod plugin_list;
 mod yaml_lines;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use yaml_rust2::Yaml;
 
-use super::probe::{self, ShellCall};
+use super::plugin::Plugin;
 use super::{Checkup, Installer, Plan, Site, plan};
 use crate::harness::hermes::config::{self, ORIGINAL};
-use crate::harness::hermes::{BINARY_PATH_FILE, HARNESS, PLUGIN, PLUGIN_FILES, plugin_folder};
+use crate::harness::hermes::{HARNESS, PLUGIN, PLUGIN_FILES, plugin_folder};
+use crate::harness::plugin::BINARY_PATH_FILE;
 
 pub static INSTALLER: Installer =
     Installer { harness: &HARNESS, project_folder: None, install, uninstall, settings_json: None, examine };
 
 const ENABLE: &str = "hermes plugins enable agent-mixer --no-allow-tool-override";
-const PRE_TOOL_CALL: ShellCall =
-    ShellCall { event: "pre_tool_call", tool: "terminal", denies: |reply| reply["verdict"] == "deny" };
+static FILES: Plugin =
+    Plugin { parent: "plugins", files: PLUGIN_FILES, script: None, shell_tool: "terminal" };
 
 struct Config {
     path: PathBuf,
@@ -47,15 +48,7 @@ impl Config {
 
 fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
     let config = Config::read(site).map_err(|error| anyhow!("{error:#}. Mend it, and install again."))?;
-    let folder = plugin_folder(&site.folder);
-    if is_foreign(&folder) {
-        bail!("{} holds another plugin. Rename that folder, and install again.", folder.display());
-    }
-    // This one comes first and goes last, since it marks the folder as ours.
-    plan.set(&folder.join(BINARY_PATH_FILE), Some(format!("{binary}\n")))?;
-    for (name, text) in PLUGIN_FILES {
-        plan.set_embedded(&folder.join(name), Some(text))?;
-    }
+    FILES.install(site, binary, plan)?;
     // Both would answer `/mixer`.
     let has_original = config::is_enabled(&config.settings, ORIGINAL);
     if has_original {
@@ -82,7 +75,7 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
 
 fn uninstall(site: &Site, plan: &mut Plan) -> Result<()> {
     let folder = plugin_folder(&site.folder);
-    if is_foreign(&folder) {
+    if FILES.is_foreign(site) {
         return Ok(());
     }
     // Hermes skips a name whose folder is gone, so no state of its settings keeps the plugin from going.
@@ -103,19 +96,7 @@ fn uninstall(site: &Site, plan: &mut Plan) -> Result<()> {
             }
         }
     }
-    for (name, _) in PLUGIN_FILES {
-        let file = folder.join(name);
-        plan.caches.push(file.with_file_name("__pycache__"));
-        plan.set_embedded(&file, None)?;
-    }
-    plan.set(&folder.join(BINARY_PATH_FILE), None)
-}
-
-fn is_foreign(folder: &Path) -> bool {
-    let is_signed = |text: String| text.contains("agent-mixer install hermes");
-    !folder.join(BINARY_PATH_FILE).exists()
-        && plan::read(&folder.join("__init__.py"))
-            .map_or(true, |text| text.is_some_and(|text| !is_signed(text)))
+    FILES.uninstall(site, plan)
 }
 
 /// What is wrong and its fix, if a plain `hermes` starts a profile that lacks the plugin.
@@ -139,17 +120,16 @@ fn examine(sites: &[Site], checkup: &mut Checkup) {
     let config = Config::read(site);
     let is_enabled =
         |plugin| config.as_ref().is_ok_and(|config| config::is_enabled(&config.settings, plugin));
-    let text_of = |name: &str| plan::read(&folder.join(name)).ok().flatten();
     if is_enabled(ORIGINAL) {
         checkup.problem(format!("The Python original, {ORIGINAL}, is enabled."), &fix);
     }
-    if is_foreign(&folder) || text_of(BINARY_PATH_FILE).or_else(|| text_of("__init__.py")).is_none() {
+    if !FILES.is_installed(site) {
         if is_enabled(PLUGIN) {
             checkup.problem(format!("{PLUGIN} is enabled, but {} does not hold it.", folder.display()), &fix);
         }
         return;
     }
-    checkup.found_install(&folder);
+    FILES.examine(site, checkup);
     match &config {
         Err(error) => checkup.switched_off(format!("{error:#}."), "Mend that file."),
         Ok(config) if !is_enabled(PLUGIN) => {
@@ -165,14 +145,4 @@ fn examine(sites: &[Site], checkup: &mut Checkup) {
     if let Some((what, fix)) = bare_profile(site) {
         checkup.switched_off(what, fix);
     }
-    if let Some((name, _)) = PLUGIN_FILES.iter().find(|(name, text)| text_of(name).as_deref() != Some(text)) {
-        checkup.outdated(
-            format!("The plugin is not the one in this binary: {name} is missing or differs."),
-            &fix,
-        );
-    }
-    let Some(program) = text_of(BINARY_PATH_FILE) else {
-        return checkup.unproven(format!("The plugin names no binary: {BINARY_PATH_FILE} is missing."), &fix);
-    };
-    probe::prove(site, program.trim_end_matches(['\r', '\n']), &PRE_TOOL_CALL, checkup);
 }

@@ -1,4 +1,4 @@
-"""Hermes Agent's classic CLI, and the chat completions API."""
+"""Hermes Agent's classic CLI."""
 
 from __future__ import annotations
 
@@ -16,10 +16,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from driver import PATIENCE_S, Harness
-from script import Delegate, Edit, News, Play, Read, Shell, Step, ToolCall, Write
-from server import NOT_FOUND, Json, Response, event_stream
+from script import Delegate, Edit, Play, Read, Shell, Step, ToolCall, Write
+from server import NOT_FOUND, Json, Response
 
-MODEL = "scripted"
+from .chat_completions import MODEL, completion, news, text_of
+
 ANSWER_KEYS = {"once": "1", "session": "2", "always": "3", "deny": "4"}
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07")
 
@@ -229,33 +230,3 @@ class Hermes(Harness):
         if call is None and goal in self._subagents:
             self._subagents[goal].set()
         return call
-
-
-def text_of(message: Json) -> str:
-    content = message.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
-
-
-def news(messages: list[Json]) -> News:
-    latest: list[Json] = []
-    for message in messages:
-        latest = [] if message["role"] == "assistant" else [*latest, message]
-    text = "\n".join(text_of(message) for message in latest if message["role"] == "user")
-    return News(
-        text, {message["tool_call_id"]: text_of(message) for message in latest if message["role"] == "tool"}
-    )
-
-
-def completion(call: ToolCall | None, streamed: bool) -> Response:
-    message: Json = {"role": "assistant", "content": None if call else "Done."}
-    if call:
-        function = {"name": call.tool, "arguments": json.dumps(call.input)}
-        message["tool_calls"] = [{"index": 0, "id": call.id, "type": "function", "function": function}]
-    choice = {
-        "index": 0,
-        "delta" if streamed else "message": message,
-        "finish_reason": "tool_calls" if call else "stop",
-    }
-    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-    body = {"id": "reply", "model": MODEL, "choices": [choice], "usage": usage}
-    return event_stream([body]) if streamed else Response(json.dumps(body))

@@ -1,0 +1,98 @@
+//! pi. The payloads come from an extension of ours, `plugin/pi.js`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::foreign::{foreign, mcp_verb};
+use super::{Fields, Harness, hook_entries, node_paths, plugin};
+use crate::model::{Action, Control, FileAction, Gist, Host, Matching, Replacement};
+
+pub static HARNESS: Harness = Harness {
+    host: Host {
+        name: "pi",
+        spelling: "/mixer",
+        can_ask: true,
+        reports_refusals: true,
+        reports_background: true,
+    },
+    title: "pi",
+    session_variable: "PI_SESSION_ID",
+    programs: "pi",
+    variables: "",
+    credentials: ".pi/agent/auth.json",
+    read: |payload| plugin::read(payload, action),
+    write: plugin::write,
+    config_folder,
+    own_files: |_| Vec::new(),
+    volatile: |_| Vec::new(),
+    controls,
+};
+
+fn config_folder() -> Option<PathBuf> {
+    super::folder_from("PI_CODING_AGENT_DIR", ".pi/agent")
+}
+
+fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
+    let (input, cwd) = (payload.object("tool_input"), super::working_folder(payload));
+    let path = || input.required("path").map(|name| opened(&name, &cwd));
+    Ok(match tool {
+        "write" => {
+            let content = input.required("content")?;
+            Action::Files(vec![FileAction::Write { path: path()?, content, keep_crlf: false }])
+        }
+        "edit" => {
+            let mut edits = Vec::new();
+            for edit in input.objects("edits") {
+                let (old, new) = (edit.required("oldText")?, edit.required("newText")?);
+                let replacement = Replacement { old, new, everywhere: false };
+                edits.push(FileAction::Edit { path: path()?, replacement, matching: Matching::Quotes });
+            }
+            if edits.is_empty() {
+                edits.push(FileAction::Overwrite(path()?));
+            }
+            Action::Files(edits)
+        }
+        "bash" => Action::Bash(input.required("command")?),
+        "powershell" => Action::PowerShell(input.required("command")?),
+        "read" => Action::Read(path().into_iter().collect()),
+        "grep" => Action::Search { path: path().unwrap_or_default(), glob: input.word("glob") },
+        // A `codemode` script can only call tools, and each of those calls is judged.
+        "find" | "ls" | "codemode" | "tool_search" => Action::Nothing,
+        _ => foreign(mcp_verb(tool), &input),
+    })
+}
+
+/// The file that pi really opens. It rewrites a path after the hook has seen it.
+fn opened(name: &str, cwd: &Path) -> PathBuf {
+    let is_odd_space =
+        |letter| matches!(letter, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+    let name = name.strip_prefix('@').unwrap_or(name).replace(is_odd_space, " ");
+    let home = crate::platform::home().unwrap_or_default();
+    let path = match Path::new(&name).strip_prefix("~") {
+        Ok(rest) => home.join(rest),
+        Err(_) => node_paths::from_file_url(&name).unwrap_or_else(|| PathBuf::from(&name)),
+    };
+    node_paths::resolve(cwd, &path)
+}
+
+fn controls(root: &Path) -> Vec<Control> {
+    let mut controls = Vec::new();
+    for folder in config_folder().into_iter().chain([root.join(".pi")]) {
+        controls.extend(plugin::script_controls(folder.join("extensions")));
+        controls.push(Control { path: folder.join("settings.json"), gist: Gist::Part(gist) });
+    }
+    controls
+        .extend(config_folder().map(|folder| Control { path: folder.join("trust.json"), gist: Gist::Whole }));
+    controls
+}
+
+fn gist(text: &str) -> Option<String> {
+    Some(exclusions(&hook_entries::parse(text)?).join("\n"))
+}
+
+/// The entries of `extensions` that keep an extension from loading.
+pub fn exclusions(settings: &Value) -> Vec<&str> {
+    let entries = settings["extensions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    entries.filter(|entry| entry.starts_with(['!', '-']) && !entry.starts_with("-builtin:")).collect()
+}

@@ -1,0 +1,18 @@
+//! opencode: a plugin, which it loads without being told to and without asking for trust.
+
+use super::Installer;
+use super::plugin::Plugin;
+use crate::harness::opencode::HARNESS;
+use crate::harness::plugin::{FOR_OPENCODE, SCRIPT_FILES};
+
+pub static INSTALLER: Installer = Installer {
+    harness: &HARNESS,
+    project_folder: Some(".opencode"),
+    install: |site, binary, plan| PLUGIN.install(site, binary, plan),
+    uninstall: |site, plan| PLUGIN.uninstall(site, plan),
+    settings_json: None,
+    examine: |sites, checkup| sites.iter().for_each(|site| PLUGIN.examine(site, checkup)),
+};
+
+static PLUGIN: Plugin =
+    Plugin { parent: "plugins", files: SCRIPT_FILES, script: Some(FOR_OPENCODE), shell_tool: "bash" };

@@ -1,0 +1,42 @@
+//! Qwen Code: hooks in its settings, and a command file without which it rejects `/mixer`.
+
+use serde_json::{Value, json};
+
+use super::hooks_checks;
+use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, objection_to_bom};
+use super::probe::{PRE_TOOL_USE, ShellCall};
+use super::{Checkup, Installer, Site};
+use crate::harness::hook_entries::OR_BLOCK;
+use crate::harness::qwen::{EVENTS, HARNESS};
+
+pub static INSTALLER: Installer = Installer {
+    harness: &HARNESS,
+    project_folder: Some(".qwen"),
+    install: |site, binary, plan| FILE.install(site, binary, plan),
+    uninstall: |site, plan| FILE.uninstall(site, plan),
+    settings_json: Some(|binary| FILE.settings_json(binary)),
+    examine,
+};
+
+static FILE: HooksFile = HooksFile {
+    harness: &HARNESS,
+    user_file: "settings.json",
+    project_file: "settings.json",
+    events: &EVENTS,
+    handler,
+    command_file: Some(("commands/mixer.md", include_str!("qwen_command.md"))),
+    objection: objection_to_bom,
+};
+
+const SHELL_CALL: ShellCall = ShellCall { tool: "run_shell_command", ..PRE_TOOL_USE };
+
+/// Qwen runs the tool after any failure of a hook but exit code 2.
+fn handler(event: &str, command: &str) -> Value {
+    let on_failure = if event == SHELL_CALL.event { OR_BLOCK } else { "" };
+    json!({"type": "command", "command": format!("{command}{on_failure}"), "timeout": TIMEOUT_SECONDS})
+}
+
+fn examine(sites: &[Site], checkup: &mut Checkup) {
+    sites.iter().for_each(|site| hooks_checks::examine(&FILE, &SHELL_CALL, site, checkup));
+    hooks_checks::examine_switch(sites.iter().map(|site| FILE.path(site)).collect(), checkup);
+}

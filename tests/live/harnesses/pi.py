@@ -1,0 +1,47 @@
+"""pi."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from pathlib import Path
+
+from script import Edit, Play, Read, Shell, Step, ToolCall, Write
+
+from .chat_completions import MODEL, ChatHarness
+
+PROGRAM = ["pi", "--approve", "--model", f"local/{MODEL}"]
+
+
+class Pi(ChatHarness):
+    name = "pi"
+    can_ask = True
+    ready = MODEL
+
+    def __init__(self, folder: Path, binary: Path) -> None:
+        super().__init__(folder, binary)
+        self.session = str(uuid.uuid4())
+        endpoint = {"baseUrl": f"{self.server.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        models = self.home / ".pi/agent/models.json"
+        models.parent.mkdir(parents=True)
+        models.write_text(json.dumps({"providers": {"local": endpoint | {"models": [{"id": MODEL}]}}}))
+
+    def variables(self) -> dict[str, str]:
+        return {"PI_OFFLINE": "1"}
+
+    def send(self, prompt: str) -> str:
+        return self.run([*PROGRAM, "--print", "--session-id", self.session], stdin=prompt)
+
+    def interactive(self) -> list[str]:
+        return PROGRAM
+
+    def calls_for(self, step: Step) -> Play:
+        match step:
+            case Write(path, content):
+                yield ToolCall("write", {"path": path, "content": content})
+            case Edit(path, old, new):
+                yield ToolCall("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})
+            case Read(path):
+                yield ToolCall("read", {"path": path})
+            case Shell(command):
+                yield ToolCall("bash", {"command": command})
