@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::hooks_checks;
-use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, objection_to_bom};
+use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
 use super::probe::{PRE_TOOL_USE, ShellCall};
 use super::{Checkup, Installer, Site};
 use crate::harness::hook_entries::OR_BLOCK;
@@ -25,7 +25,7 @@ static FILE: HooksFile = HooksFile {
     events: &EVENTS,
     handler,
     command_file: Some(("commands/mixer.md", include_str!("qwen_command.md"))),
-    objection: objection_to_bom,
+    objection: |_| None,
 };
 
 const SHELL_CALL: ShellCall = ShellCall { tool: "run_shell_command", ..PRE_TOOL_USE };

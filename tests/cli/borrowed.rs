@@ -20,9 +20,14 @@ fn vscode(desk: &Desk, hook: &str, event: &str, fields: Value) -> Ran {
 fn cursors_calls_are_judged_and_an_ask_is_held() {
     let desk = Desk::new();
     desk.write("a.txt", "a\n");
-    assert_eq!(cursor(&desk, "beforeSubmitPrompt", json!({"prompt": "mixer edits ask"})).json()["continue"], false);
+    assert_eq!(
+        cursor(&desk, "beforeSubmitPrompt", json!({"prompt": "mixer edits ask"})).json()["continue"],
+        false
+    );
     let file = json!({"file_path": desk.root.join("a.txt")});
-    for (tool, input) in [("Write", file.clone()), ("Delete", file.clone()), ("Shell", json!({"command": "rm a.txt"}))] {
+    for (tool, input) in
+        [("Write", file.clone()), ("Delete", file.clone()), ("Shell", json!({"command": "rm a.txt"}))]
+    {
         let reply = cursor(&desk, "preToolUse", desk.call(tool, input));
         assert_eq!(reply.is("deny").says("mixer approve").json()["permission"], "deny");
     }
@@ -32,7 +37,8 @@ fn cursors_calls_are_judged_and_an_ask_is_held() {
 #[test]
 fn vscodes_calls_are_judged_once_by_either_install() {
     let desk = Desk::new();
-    vscode(&desk, "claude", "UserPromptSubmit", json!({"prompt": "mixer lines 3"})).says("\"continue\":false");
+    vscode(&desk, "claude", "UserPromptSubmit", json!({"prompt": "mixer lines 3"}))
+        .says("\"continue\":false");
     let create = desk.call("create_file", json!({"filePath": desk.root.join("a.txt"), "content": "1\n2\n"}));
     for hook in ["claude", "copilot"] {
         vscode(&desk, hook, "PreToolUse", create.clone()).is("silent");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, fixture, with};
+use crate::desk::{Desk, feed, fixture, with};
 
 fn recorded(desk: &Desk, name: &str) -> Value {
     desk.recorded("copilot", name)
@@ -78,5 +78,17 @@ fn a_servers_name_makes_no_writer_pass_for_a_reader() {
     desk.run(&["save", "edits", "plan"]).exits(0);
     for (tool, verdict) in [("docs-create_page", "ask"), ("docs-get_page", "silent")] {
         desk.send("copilot", &with(recorded(&desk, "pre_mcp"), json!({"toolName": tool}))).is(verdict);
+    }
+}
+
+#[test]
+fn a_denial_has_a_line_for_the_person_only_in_a_version_that_takes_one() {
+    let desk = Desk::new();
+    desk.run(&["save", "edits", "plan"]).exits(0);
+    let payload = recorded(&desk, "pre_create").to_string();
+    for (version, lines) in [("1.0.102", 2), ("1.0.54", 1), ("", 1)] {
+        let mut hook = desk.hook_command("copilot");
+        let ran = feed(hook.env("COPILOT_CLI_BINARY_VERSION", version), payload.as_bytes());
+        assert_eq!(ran.says("\"deny\"").stdout.lines().count(), lines, "{version}");
     }
 }

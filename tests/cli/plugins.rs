@@ -74,7 +74,11 @@ fn a_write_that_could_switch_a_harness_off_asks() {
         (".qwen/.env", "QWEN_CODE_SAFE_MODE=1"),
     ];
     for (path, content) in writes {
-        assert_eq!(offer(&desk, "pi", "write", json!({"path": path, "content": content})).verdict(), "ask", "{path}");
+        assert_eq!(
+            offer(&desk, "pi", "write", json!({"path": path, "content": content})).verdict(),
+            "ask",
+            "{path}"
+        );
     }
     for path in [".pi/settings.json", ".qwen/settings.json", ".github/copilot/settings.json"] {
         offer(&desk, "pi", "write", json!({"path": path, "content": r#"{"theme": "dark"}"#})).is("silent");

@@ -16,7 +16,11 @@ fn under_plan_each_write_is_denied_and_nothing_else() {
         let desk = Desk::new();
         desk.dial("edits plan");
         let expected = match name.as_str() {
-            "pre_edit" | "pre_edit_create" | "pre_notebook_edit" | "pre_shell" | "pre_write_file"
+            "pre_edit"
+            | "pre_edit_create"
+            | "pre_notebook_edit"
+            | "pre_shell"
+            | "pre_write_file"
             | "pre_write_file_subagent" => "deny",
             "pre_mcp" => "ask",
             "prompt_mixer" | "prompt_expansion_mixer" => "block",
@@ -52,7 +56,8 @@ fn a_command_starts_in_its_directory() {
 #[test]
 fn the_model_can_neither_schedule_nor_invoke_the_command() {
     let desk = Desk::new();
-    let calls = [("cron_create", json!({"prompt": "/mixer edits auto"})), ("skill", json!({"skill": "mixer"}))];
+    let calls =
+        [("cron_create", json!({"prompt": "/mixer edits auto"})), ("skill", json!({"skill": "mixer"}))];
     for (tool, input) in calls {
         send(&desk, "pre_agent", json!({"tool_name": tool, "tool_input": input})).is("deny");
     }

@@ -32,6 +32,8 @@ class Harness(ABC):
     prints_answers = True
     #: What its screen shows once it takes input.
     ready: str
+    #: Whether it shows that before it takes keys and knows its commands.
+    loses_early_keys = False
 
     def __init__(self, folder: Path, binary: Path) -> None:
         self.binary = binary

@@ -13,7 +13,8 @@ from collections.abc import Callable
 from driver import Harness
 from script import Step, Turn
 
-PATIENCE_S = 30
+PATIENCE_S = 60
+OFFER = "Show or turn Agent Mixer"
 
 
 class Screen:
@@ -34,10 +35,13 @@ class Screen:
 
     def wait_for(self, *phrases: str) -> None:
         """Waits until each phrase is on the screen, wherever its lines were broken."""
-        self.wait_until(
-            lambda: all(squeezed(phrase) in squeezed(self.text()) for phrase in phrases),
-            f"{phrases} did not appear",
-        )
+        self.wait_until(lambda: all(map(self.shows, phrases)), f"{phrases} did not appear")
+
+    def shows(self, phrase: str) -> bool:
+        text = self.text()
+        # opencode lays a toast over the other text, between two bars.
+        toast = "".join(re.findall(r"┃([^┃\n]*)┃ *$", text, re.MULTILINE))
+        return squeezed(phrase) in squeezed(text) or squeezed(phrase) in squeezed(toast)
 
     def wait_until(self, holds: Callable[[], bool], complaint: str) -> None:
         deadline = time.monotonic() + PATIENCE_S
@@ -55,10 +59,25 @@ class Screen:
         turn = Turn(prompt, steps)
         if steps:
             self.agent.script.expect(turn)
+        if self.agent.loses_early_keys:
+            self._wait_for_input()
         self._tmux("send-keys", "-l", prompt)
         self.wait_for(prompt)
         self.press("Enter")
         return turn
+
+    def _wait_for_input(self) -> None:
+        """Types the start of `/mixer` until the screen offers the command, and takes it away again."""
+
+        def is_offered() -> bool:
+            self._tmux("send-keys", "C-u")
+            time.sleep(0.2)
+            self._tmux("send-keys", "-l", "/mixe")
+            return any(time.sleep(0.1) or self.shows(OFFER) for _ in range(20))
+
+        self.wait_until(is_offered, "/mixer was not offered")
+        self._tmux("send-keys", "C-u")
+        self.wait_until(lambda: not self.shows(OFFER), "the offer stayed")
 
     def close(self) -> None:
         self._tmux("kill-server")

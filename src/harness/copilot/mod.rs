@@ -132,10 +132,23 @@ fn write(_: &str, reply: &Reply) -> Value {
     if let Some(context) = &reply.for_model {
         output["additionalContext"] = context.as_str().into();
     }
-    match &reply.for_person {
-        Some(notice) => json!([{"type": "progress", "message": markdown::shielded(notice)}, output]),
-        None => output,
+    // The screen cuts a denial's reason off at the end of one line.
+    let denial = reply.verdict.finding().filter(|_| reply.verdict.is_deny()).map(|finding| &finding.notice);
+    let mut lines = Vec::new();
+    if output == json!({}) || takes_several_lines() {
+        for notice in reply.for_person.iter().chain(denial) {
+            lines.push(json!({"type": "progress", "message": markdown::shielded(notice)}));
+        }
     }
+    lines.push(output);
+    Value::Array(lines)
+}
+
+/// An older version could take two lines for nonsense, and run the call.
+fn takes_several_lines() -> bool {
+    let version = platform::variable("COPILOT_CLI_BINARY_VERSION").unwrap_or_default();
+    let numbers: Vec<u32> = version.split(['.', '-']).map_while(|number| number.parse().ok()).collect();
+    numbers >= vec![1, 0, 55]
 }
 
 fn own_files(conversation: Conversation) -> Vec<String> {

@@ -111,6 +111,8 @@ export async function AgentMixer({ client, directory }) {
       await findMain(sessionID);
       const call = { tool_name: tool, tool_use_id: callID, tool_input: args, model_is_deaf: true };
       const reply = relay(sessionID, { hook_event_name: "pre_tool_call", ...call });
+      // The screen names a call that failed, but not why.
+      if (reply.notice && !IS_HEADLESS) toast(reply.notice);
       if (reply.verdict !== "silent") throw new Error(reply.reason);
       open.add(callID);
     },

@@ -17,6 +17,7 @@ class Copilot(ChatHarness):
     name = "copilot"
     can_ask = True
     ready = "commands"
+    loses_early_keys = True
 
     @cached_property
     def session(self) -> str:

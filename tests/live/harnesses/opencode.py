@@ -13,6 +13,7 @@ from .chat_completions import MODEL, ChatHarness
 class Opencode(ChatHarness):
     name = "opencode"
     ready = "Ask anything"
+    loses_early_keys = True
 
     started = False
 

@@ -6,6 +6,7 @@ import json
 import uuid
 from pathlib import Path
 
+from driver import SHARED_CACHE
 from script import Edit, Play, Read, Shell, Step, ToolCall, Write
 
 from .chat_completions import MODEL, ChatHarness
@@ -17,6 +18,7 @@ class Pi(ChatHarness):
     name = "pi"
     can_ask = True
     ready = MODEL
+    loses_early_keys = True
 
     def __init__(self, folder: Path, binary: Path) -> None:
         super().__init__(folder, binary)
@@ -27,7 +29,7 @@ class Pi(ChatHarness):
         models.write_text(json.dumps({"providers": {"local": endpoint | {"models": [{"id": MODEL}]}}}))
 
     def variables(self) -> dict[str, str]:
-        return {"PI_OFFLINE": "1"}
+        return {"PI_OFFLINE": "1", "NODE_COMPILE_CACHE": str(SHARED_CACHE / "node")}
 
     def send(self, prompt: str) -> str:
         return self.run([*PROGRAM, "--print", "--session-id", self.session], stdin=prompt)

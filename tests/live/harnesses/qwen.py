@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 from functools import cached_property
 
+from driver import SHARED_CACHE
 from script import Delegate, Edit, Play, Read, Shell, Step, ToolCall, Write
 
 from .chat_completions import MODEL, ChatHarness
@@ -16,6 +17,7 @@ class Qwen(ChatHarness):
     name = "qwen"
     can_ask = True
     ready = "Type your message"
+    loses_early_keys = True
 
     @cached_property
     def session(self) -> str:
@@ -29,6 +31,7 @@ class Qwen(ChatHarness):
             "QWEN_CODE_SUPPRESS_YOLO_WARNING": "1",
             # Saves starting Node twice for each prompt.
             "QWEN_CODE_NO_RELAUNCH": "true",
+            "NODE_COMPILE_CACHE": str(SHARED_CACHE / "node"),
         }
 
     def send(self, prompt: str) -> str:
