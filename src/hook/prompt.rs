@@ -43,8 +43,7 @@ fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
         && held.is_empty()
         && command.as_ref().is_ok_and(Command::must_not_repeat)
     {
-        let answer =
-            (!approves).then(|| "Agent Mixer: a second install of the hooks has answered this.".to_owned());
+        let answer = (!approves).then(|| Reply::ALREADY_ANSWERED.to_owned());
         return Reply { answer, ..Reply::default() };
     }
     let seat = Seat {

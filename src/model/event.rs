@@ -160,6 +160,9 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// The answer to a command that is delivered again, and must not be carried out twice.
+    pub const ALREADY_ANSWERED: &str = "Agent Mixer: a second install of the hooks has answered this.";
+
     pub fn to_person(text: String) -> Reply {
         Reply { for_person: Some(text), ..Reply::default() }
     }

@@ -122,7 +122,8 @@ fn skill_words(prompt: &str) -> Option<&str> {
 /// A message for the person is a line of its own, before the reply.
 fn write(_: &str, reply: &Reply) -> Value {
     let mut output = json!({});
-    if let Some(answer) = reply.whole_answer() {
+    // A later hook's answer would take the place of the first.
+    if let Some(answer) = reply.whole_answer().filter(|answer| answer != Reply::ALREADY_ANSWERED) {
         output = json!({"handled": true, "responseContent": markdown::fenced(&answer)});
     }
     if let Some(finding) = reply.verdict.finding() {
