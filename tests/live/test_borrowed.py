@@ -25,7 +25,11 @@ def test_a_call_is_judged_once_through_claude_codes_hooks(bare_agent: Harness, w
     turn = agent.say("Work.", Write("notes.txt", lines(3)), Edit("app.py", "a = 1\n", "a = 2\n"), helper)
 
     assert stopped(turn.context or "", "10") and stopped(helper.turn.results[0], "lines", "5")
-    assert [agent.text(name) for name in ["notes.txt", "app.py", "too_big.txt"]] == [lines(3), "a = 2\n", None]
+    assert [agent.text(name) for name in ["notes.txt", "app.py", "too_big.txt"]] == [
+        lines(3),
+        "a = 2\n",
+        None,
+    ]
     assert agent.board()["lines"]["used"] == 5
     assert "restored" in agent.command("undo turn").output
     assert (agent.text("notes.txt"), agent.text("app.py")) == (None, "a = 1\n")

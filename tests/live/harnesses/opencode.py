@@ -24,7 +24,9 @@ class Opencode(ChatHarness):
             "models": {MODEL: {}},
         }
         return {
-            "OPENCODE_CONFIG_CONTENT": json.dumps({"provider": {"local": provider}, "model": f"local/{MODEL}"}),
+            "OPENCODE_CONFIG_CONTENT": json.dumps(
+                {"provider": {"local": provider}, "model": f"local/{MODEL}"}
+            ),
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
