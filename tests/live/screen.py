@@ -70,13 +70,13 @@ class Screen:
         """Types the start of `/mixer` until the screen offers the command, and takes it away again."""
 
         def is_offered() -> bool:
-            self._tmux("send-keys", "C-u")
+            self._tmux("send-keys", "-N", "6", "BSpace")
             time.sleep(0.2)
             self._tmux("send-keys", "-l", "/mixe")
             return any(time.sleep(0.1) or self.shows(OFFER) for _ in range(20))
 
         self.wait_until(is_offered, "/mixer was not offered")
-        self._tmux("send-keys", "C-u")
+        self._tmux("send-keys", "-N", "6", "BSpace")
         self.wait_until(lambda: not self.shows(OFFER), "the offer stayed")
 
     def close(self) -> None:
