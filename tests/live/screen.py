@@ -34,13 +34,19 @@ class Screen:
         return self._tmux("capture-pane", "-p").rstrip()
 
     def wait_for(self, *phrases: str) -> None:
-        """Waits until each phrase is on the screen, wherever its lines were broken."""
-        self.wait_until(lambda: all(map(self.shows, phrases)), f"{phrases} did not appear")
+        """Waits until each phrase has been on the screen, wherever its lines were broken."""
+        missing = list(phrases)
+
+        def have_all_appeared() -> bool:
+            missing[:] = [phrase for phrase in missing if not self.shows(phrase)]
+            return not missing
+
+        self.wait_until(have_all_appeared, f"{phrases} did not appear")
 
     def shows(self, phrase: str) -> bool:
         text = self.text()
         # opencode lays a toast over the other text, between two bars.
-        toast = "".join(re.findall(r"┃([^┃\n]*)┃ *$", text, re.MULTILINE))
+        toast = "".join(re.findall(r"┃([^┃\n]*)┃[^┃\n]*$", text, re.MULTILINE))
         return squeezed(phrase) in squeezed(text) or squeezed(phrase) in squeezed(toast)
 
     def wait_until(self, holds: Callable[[], bool], complaint: str) -> None:

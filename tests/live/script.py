@@ -104,6 +104,9 @@ class Script:
                 self._waiting[call.id] = play
             return call
 
+    def result_of(self, call: ToolCall) -> str:
+        return self._results[call.id]
+
     def _resumed(self, news: News) -> Play | None:
         self._results |= news.results
         return next((self._waiting.pop(id) for id in news.results if id in self._waiting), None)
@@ -123,5 +126,5 @@ class Script:
             result = ""
             for call in [step] if isinstance(step, ToolCall) else self._calls_for(step):
                 yield call
-                result = self._results[call.id]
+                result = self.result_of(call)
             turn.results.append(result)

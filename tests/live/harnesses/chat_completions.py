@@ -15,14 +15,14 @@ class ChatHarness(Harness):
     def respond(self, path: str, request: Json) -> Response:
         if path != "/v1/chat/completions":
             return NOT_FOUND
-        call = None
-        # A request without tools is for a title or a summary.
-        if request.get("tools"):
-            latest = news(request["messages"])
-            # A hook's context may come beside the result that it is about.
-            results = {id: f"{result}\n{latest.text}" for id, result in latest.results.items()}
-            call = self.script.next_call(News(latest.text, results))
-        return completion(call, bool(request.get("stream")))
+        streamed = bool(request.get("stream"))
+        # A request without tools is for a title, which a screen may show before the turn is done.
+        if not request.get("tools"):
+            return completion(None, streamed, "Title")
+        latest = news(request["messages"])
+        # A hook's context may come beside the result that it is about.
+        results = {id: f"{result}\n{latest.text}" for id, result in latest.results.items()}
+        return completion(self.script.next_call(News(latest.text, results)), streamed)
 
 
 def text_of(message: Json) -> str:
@@ -40,8 +40,8 @@ def news(messages: list[Json]) -> News:
     )
 
 
-def completion(call: ToolCall | None, streamed: bool) -> Response:
-    message: Json = {"role": "assistant", "content": None if call else "Done."}
+def completion(call: ToolCall | None, streamed: bool, text: str = "Done.") -> Response:
+    message: Json = {"role": "assistant", "content": None if call else text}
     if call:
         function = {"name": call.tool, "arguments": json.dumps(call.input)}
         message["tool_calls"] = [{"index": 0, "id": call.id, "type": "function", "function": function}]

@@ -55,7 +55,15 @@ class Qwen(ChatHarness):
             case Edit(_, old, new):
                 yield ToolCall("edit", file | {"old_string": old, "new_string": new})
             case Shell(command):
-                yield ToolCall("run_shell_command", {"command": command})
+                yield from self.run_command(command)
             case Delegate():
                 task = {"description": "Help", "prompt": step.turn.prompt, "subagent_type": "general-purpose"}
                 yield ToolCall("agent", task | {"run_in_background": False})
+
+    def run_command(self, command: str) -> Play:
+        """On a busy machine Qwen Code can lose a quick command's output, so the model looks again."""
+        for _ in range(4 if command.startswith(("cat ", "grep ")) else 1):
+            call = ToolCall("run_shell_command", {"command": command})
+            yield call
+            if "Output: (empty)" not in self.script.result_of(call):
+                return
