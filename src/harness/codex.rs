@@ -111,8 +111,7 @@ fn controls(root: &Path) -> Vec<Control> {
         ("config.toml", Gist::Part(config_gist)),
         (".env", Gist::Variables(super::relocates_store)),
     ];
-    let folders = config_folder().into_iter().chain([root.join(".codex")]);
-    folders.flat_map(|folder| files.map(|(name, gist)| Control { path: folder.join(name), gist })).collect()
+    super::controls_in(config_folder(), root.join(".codex"), &files)
 }
 
 /// Trust goes by a handler's index, and an unknown top-level key voids the file.

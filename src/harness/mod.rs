@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 pub use fields::Fields;
 
-use crate::model::{Action, Control, Event, Host, Reply, Verdict};
+use crate::model::{Action, Control, Event, Gist, Host, Reply, Verdict};
 use crate::platform;
 use crate::text::listed;
 
@@ -91,6 +91,15 @@ pub fn relocates_store(variable: &str) -> bool {
 /// The folder that `variable` names, else `name` in the home folder.
 fn folder_from(variable: &str, name: &str) -> Option<PathBuf> {
     platform::path_variable(variable).or_else(|| Some(platform::home()?.join(name)))
+}
+
+/// The same files in the person's settings folder and in the project's.
+fn controls_in(user: Option<PathBuf>, project: PathBuf, files: &[(&str, Gist)]) -> Vec<Control> {
+    let mut controls = Vec::new();
+    for folder in user.into_iter().chain([project]) {
+        controls.extend(files.iter().map(|(name, gist)| Control { path: folder.join(name), gist: *gist }));
+    }
+    controls
 }
 
 /// Empty if the payload does not name its event.

@@ -21,6 +21,7 @@ pub static HARNESS: Harness = Harness {
     session_variable: "OPENCODE_SESSION_ID",
     programs: "opencode",
     variables: "OPENCODE_PURE",
+    loses_environment: |_| None,
     credentials: "opencode/auth.json",
     read,
     write: plugin::write,

@@ -20,6 +20,7 @@ pub static HARNESS: Harness = Harness {
     session_variable: "PI_SESSION_ID",
     programs: "pi",
     variables: "",
+    loses_environment: |_| None,
     credentials: ".pi/agent/auth.json",
     read: |payload| plugin::read(payload, action),
     write: plugin::write,

@@ -24,6 +24,7 @@ pub static HARNESS: Harness = Harness {
     session_variable: "QWEN_CODE_SESSION_ID",
     programs: "qwen",
     variables: "QWEN_PROJECT_DIR QWEN_HOME QWEN_CODE_SAFE_MODE QWEN_CODE_SIMPLE QWEN_CODE_SYSTEM_SETTINGS_PATH",
+    loses_environment: |_| None,
     credentials: ".qwen/oauth_creds.json",
     read,
     write,
@@ -170,8 +171,7 @@ fn controls(root: &Path) -> Vec<Control> {
         ("commands/mixer.md", Gist::Whole),
         (".env", Gist::Variables(super::relocates_store)),
     ];
-    let folders = config_folder().into_iter().chain([root.join(".qwen")]);
-    folders.flat_map(|folder| files.map(|(name, gist)| Control { path: folder.join(name), gist })).collect()
+    super::controls_in(config_folder(), root.join(".qwen"), &files)
 }
 
 fn gist(text: &str) -> Option<String> {

@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import uuid
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -41,6 +42,8 @@ class Harness(ABC):
         self.project = folder / "project"
         for path in (self.home, self.project, folder / "tmp"):
             path.mkdir()
+        #: For a harness that lets the person name the session.
+        self.session_id = str(uuid.uuid4())
         self.script = Script(self.calls_for)
         self.server = ModelServer(self.respond)
         self.env = {

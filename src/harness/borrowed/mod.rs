@@ -6,12 +6,30 @@ mod cursor;
 mod vscode;
 
 use super::{Fields, Harness, copilot};
+use crate::model::Host;
 
 /// The harnesses whose hooks are borrowed.
 pub const LENDERS: [&str; 2] = ["claude", "copilot"];
 
 /// They have no installer, and no files that Mixer knows of.
 pub static EDITORS: [&Harness; 2] = [&cursor::HARNESS, &vscode::HARNESS];
+
+/// What the two have in common.
+const EDITOR: Harness = Harness {
+    host: Host::SHELL,
+    title: "",
+    session_variable: "",
+    programs: "",
+    variables: "",
+    loses_environment: |_| None,
+    credentials: "",
+    read: |_| Ok(None),
+    write: super::write_hook_specific,
+    config_folder: || None,
+    own_files: |_| Vec::new(),
+    volatile: |_| Vec::new(),
+    controls: |_| Vec::new(),
+};
 
 /// Who really sent a payload to the hook of `installed`.
 pub fn sender(installed: &'static Harness, payload: &Fields) -> &'static Harness {

@@ -18,16 +18,9 @@ pub static HARNESS: Harness = Harness {
         reports_background: false,
     },
     title: "VS Code",
-    session_variable: "",
-    programs: "",
-    variables: "",
-    credentials: "",
     read,
     write,
-    config_folder: || None,
-    own_files: |_| Vec::new(),
-    volatile: |_| Vec::new(),
-    controls: |_| Vec::new(),
+    ..super::EDITOR
 };
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {

@@ -23,6 +23,7 @@ pub static HARNESS: Harness = Harness {
     session_variable: "COPILOT_AGENT_SESSION_ID",
     programs: "copilot",
     variables: "COPILOT_PROJECT_DIR",
+    loses_environment: |_| None,
     credentials: ".copilot/config.json",
     read,
     write,
@@ -169,12 +170,8 @@ pub fn settings_files(root: &Path) -> Vec<PathBuf> {
 }
 
 fn controls(root: &Path) -> Vec<Control> {
-    let mut controls = Vec::new();
-    for folder in config_folder().into_iter().chain([root.join(".github")]) {
-        controls.extend(
-            [HOOKS_FILE, SKILL_FILE].map(|name| Control { path: folder.join(name), gist: Gist::Whole }),
-        );
-    }
+    let files = [(HOOKS_FILE, Gist::Whole), (SKILL_FILE, Gist::Whole)];
+    let mut controls = super::controls_in(config_folder(), root.join(".github"), &files);
     let settings =
         settings_files(root).into_iter().chain(config_folder().map(|folder| folder.join("config.json")));
     controls.extend(settings.map(|path| Control { path, gist: Gist::Part(gist) }));

@@ -192,9 +192,7 @@ fn controls(root: &Path) -> Vec<Control> {
         ("commands/mixer.toml", Gist::Whole),
         (".env", Gist::Variables(super::relocates_store)),
     ];
-    let folders = config_folder().into_iter().chain([root.join(".gemini")]);
-    let inside =
-        folders.flat_map(|folder| files.map(|(name, gist)| Control { path: folder.join(name), gist }));
+    let inside = super::controls_in(config_folder(), root.join(".gemini"), &files).into_iter();
     let env_files = platform::home().into_iter().chain([root.to_owned()]).map(|folder| folder.join(".env"));
     inside
         .chain(env_files.map(|path| Control { path, gist: Gist::Variables(super::relocates_store) }))

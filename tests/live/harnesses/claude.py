@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import uuid
-from functools import cached_property
 
 from driver import Harness
 from script import Delegate, Edit, News, Play, Read, Shell, Step, ToolCall, Write
@@ -19,10 +18,6 @@ class Claude(Harness):
     can_ask = True
     ready = "accept edits on"
 
-    @cached_property
-    def session(self) -> str:
-        return str(uuid.uuid4())
-
     def variables(self) -> dict[str, str]:
         return {
             "ANTHROPIC_BASE_URL": self.server.url,
@@ -32,8 +27,8 @@ class Claude(Harness):
         }
 
     def send(self, prompt: str) -> str:
-        started = any(self.home.glob(f".claude/projects/*/{self.session}.jsonl"))
-        session = ["--resume" if started else "--session-id", self.session]
+        started = any(self.home.glob(f".claude/projects/*/{self.session_id}.jsonl"))
+        session = ["--resume" if started else "--session-id", self.session_id]
         return self.run(["claude", "-p", *session, *PERMISSIONS], stdin=prompt)
 
     def interactive(self) -> list[str]:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
-from functools import cached_property
-
 from driver import SHARED_CACHE
 from script import Delegate, Edit, Play, Read, Shell, Step, ToolCall, Write
 
@@ -19,10 +16,6 @@ class Copilot(ChatHarness):
     ready = "commands"
     loses_early_keys = True
 
-    @cached_property
-    def session(self) -> str:
-        return str(uuid.uuid4())
-
     def variables(self) -> dict[str, str]:
         return {
             "COPILOT_OFFLINE": "true",
@@ -36,7 +29,7 @@ class Copilot(ChatHarness):
         }
 
     def send(self, prompt: str) -> str:
-        return self.run([*PROGRAM, f"--session-id={self.session}", f"--prompt={prompt}"])
+        return self.run([*PROGRAM, f"--session-id={self.session_id}", f"--prompt={prompt}"])
 
     def interactive(self) -> list[str]:
         return PROGRAM

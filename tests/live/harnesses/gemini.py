@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import uuid
-from functools import cached_property
 
 from driver import Harness
 from script import Delegate, Edit, News, Play, Read, Shell, Step, ToolCall, Write
@@ -19,10 +17,6 @@ class Gemini(Harness):
     ready = "Type your message"
 
     resumable = False
-
-    @cached_property
-    def session(self) -> str:
-        return str(uuid.uuid4())
 
     def variables(self) -> dict[str, str]:
         return {
@@ -47,9 +41,9 @@ class Gemini(Harness):
     def send(self, prompt: str) -> str:
         if not self.resumable:
             # A session whose prompts were all blocked cannot be resumed, yet its transcript holds the id.
-            for transcript in self.home.glob(f".gemini/tmp/*/chats/session-*-{self.session[:8]}.jsonl"):
+            for transcript in self.home.glob(f".gemini/tmp/*/chats/session-*-{self.session_id[:8]}.jsonl"):
                 transcript.unlink()
-        session = ["--resume" if self.resumable else "--session-id", self.session]
+        session = ["--resume" if self.resumable else "--session-id", self.session_id]
         return self.run([*PROGRAM, *session, f"--prompt={prompt}"])
 
     def interactive(self) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import uuid
 from pathlib import Path
 
 from driver import SHARED_CACHE
@@ -22,7 +21,6 @@ class Pi(ChatHarness):
 
     def __init__(self, folder: Path, binary: Path) -> None:
         super().__init__(folder, binary)
-        self.session = str(uuid.uuid4())
         endpoint = {"baseUrl": f"{self.server.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
         models = self.home / ".pi/agent/models.json"
         models.parent.mkdir(parents=True)
@@ -32,7 +30,7 @@ class Pi(ChatHarness):
         return {"PI_OFFLINE": "1", "NODE_COMPILE_CACHE": str(SHARED_CACHE / "node")}
 
     def send(self, prompt: str) -> str:
-        return self.run([*PROGRAM, "--print", "--session-id", self.session], stdin=prompt)
+        return self.run([*PROGRAM, "--print", "--session-id", self.session_id], stdin=prompt)
 
     def interactive(self) -> list[str]:
         return PROGRAM

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
-from functools import cached_property
-
 from driver import SHARED_CACHE
 from script import Delegate, Edit, Play, Read, Shell, Step, ToolCall, Write
 
@@ -19,10 +16,6 @@ class Qwen(ChatHarness):
     ready = "Type your message"
     loses_early_keys = True
 
-    @cached_property
-    def session(self) -> str:
-        return str(uuid.uuid4())
-
     def variables(self) -> dict[str, str]:
         return {
             "OPENAI_BASE_URL": f"{self.server.url}/v1",
@@ -35,8 +28,8 @@ class Qwen(ChatHarness):
         }
 
     def send(self, prompt: str) -> str:
-        started = any(self.home.glob(f".qwen/projects/*/chats/{self.session}.jsonl"))
-        session = ["--resume" if started else "--session-id", self.session]
+        started = any(self.home.glob(f".qwen/projects/*/chats/{self.session_id}.jsonl"))
+        session = ["--resume" if started else "--session-id", self.session_id]
         # A command that a hook answers counts as a failure.
         return self.run([*PROGRAM, *session, f"--prompt={prompt}"], may_fail=prompt.startswith("/mixer"))
 
