@@ -26,7 +26,7 @@ def test_a_yes_in_the_dialog_covers_the_file_for_the_turn(agent: Harness):
     assert agent.board()["scope"]["value"] == ["src/**", "tests/**"]
 
 
-@pytest.mark.only("codex", "gemini")
+@pytest.mark.only("codex", "gemini", "opencode")
 def test_held_requests_are_approved_and_refused_by_number(agent: Harness):
     agent.create({"src/app.py": "", "CHANGELOG.md": ""})
     agent.command("preset surgical")
