@@ -45,6 +45,10 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     if let Some(why) = out_of_reach(&words) {
         return Err(anyhow!("the dials cannot reach the session: {why}.").into());
     }
+    // Nobody looks at the board of a headless run.
+    for warning in &seat.context_under(dials.clone()).dials.warnings {
+        output::remark(&format!("Warning: {}", printable(warning)));
+    }
     let write_report = |report: &RunReport| -> anyhow::Result<()> {
         let Some(path) = matches.get_one::<PathBuf>("report") else { return Ok(()) };
         std::fs::write(path, output::as_json(report) + "\n")

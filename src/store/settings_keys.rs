@@ -79,7 +79,11 @@ impl Reader {
 
     /// The globs that are valid still hold.
     fn anchored(&mut self, key: &str, item: &Item, list: List) {
-        let is_valid = |glob: &String| scope::fault(glob).is_none() && !glob.starts_with('!');
+        let is_valid = |glob: &String| {
+            scope::fault(glob).is_none()
+                && !glob.starts_with('!')
+                && (glob.contains('{') || !glob.contains(','))
+        };
         let values: Vec<Option<&str>> = item
             .as_array()
             .map_or(vec![item.as_str()], |all| all.iter().map(|value| value.as_str()).collect());
@@ -92,7 +96,7 @@ impl Reader {
             self.invalid(
                 key,
                 item,
-                "a list of globs in quotes, with no `!`, such as [\"vendor/**\"]",
+                "a list of globs, each in its own quotes and with no `!`, such as [\"vendor/**\"]",
                 meanwhile,
             );
         }

@@ -230,9 +230,32 @@ fn audit() {
     growth("tree (10,000 files to 100,000)", [&desks[1], &desks[2]], 15, |desk, _| desk.bash_call("make"));
 }
 
+/// Every file of a repository has changed.
+fn verify() {
+    let desk = repository(5_000);
+    desk.write(".agent-mixer.toml", "scope = ['src/**']\nprotect = ['vendor']\nfree = ['**/*.snap']\n");
+    desk.sh("git add -A; git -c gc.auto=0 commit -qm rules; git branch base; find src -type f | xargs sed -i '5s/$/ changed/'");
+    desk.sh("sleep 1; git -c gc.auto=0 commit -qam change");
+    let shell = |script: String| -> Subject {
+        let desk = &desk;
+        Box::new(move || {
+            let started = Instant::now();
+            desk.sh(&script);
+            started.elapsed().as_secs_f64()
+        })
+    };
+    let [git, ours] = medians(
+        15,
+        [shell("git diff --numstat base".into()), shell(format!("'{BINARY}' verify --base base"))],
+    );
+    row("git diff --numstat, 5,000 changed files", git * 1e3, "ms", None);
+    row("verify, on the same change", ours / git, "× git diff", Some(3.0));
+}
+
 fn main() {
     let peer = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     ordinary_calls(peer.as_deref());
     large_inputs();
     audit();
+    verify();
 }

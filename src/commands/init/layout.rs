@@ -12,7 +12,7 @@ const ASIDE: &str = "doc docs docs_src documentation website site example exampl
     public static assets patches";
 const TESTS: &str = "test tests __tests__ spec specs e2e testdata";
 /// Beside a manifest, these say how to build and are no source.
-const CONFIGURATION: &str = "*.config.* *.conf.* *.workspace.* .* setup.py noxfile.py conftest.py conf.py build.rs gulpfile.* Gruntfile.*";
+const CONFIGURATION: &str = "*.config.* *.conf.* *.setup.* *.workspace.* .* setup.py noxfile.py conftest.py conf.py build.rs gulpfile.* Gruntfile.*";
 
 /// Globs for the source and tests among `files`, whose paths start at the top.
 pub fn scope(files: &[String], members: &[String]) -> Vec<String> {
@@ -55,6 +55,10 @@ pub fn scope(files: &[String], members: &[String]) -> Vec<String> {
 /// that holds some, gets that folder, so that their manifests are not taken in with it.
 fn owner<'a>(parts: &[&'a str], members: &[Vec<&'a str>]) -> Vec<&'a str> {
     let folders = &parts[..parts.len() - 1];
+    // A member among the tests is a fixture.
+    if listed(TESTS, parts[0]) {
+        return Vec::new();
+    }
     let depth = |member: &Vec<&str>| {
         member.iter().zip(folders).take_while(|(glob, part)| wildcard(glob, part)).count()
     };
@@ -78,6 +82,9 @@ fn loose_glob(name: &str) -> Option<String> {
     let extension = name.rsplit('.').next()?;
     if CONFIGURATION.split(' ').any(|glob| wildcard(glob, name)) || extension == "sh" {
         return None;
+    }
+    if name.ends_with(".d.ts") {
+        return Some("*.d.ts".to_owned());
     }
     Some(if listed("js cjs mjs ts cts mts", extension) { name.to_owned() } else { format!("*.{extension}") })
 }

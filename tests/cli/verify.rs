@@ -1,0 +1,147 @@
+//! `verify` judges a change that no hook saw, as the hook would have.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::desk::{BINARY, Desk, Ran, feed, rounds};
+
+const RULES: &str = "protect = ['docs']\nfree = ['**/*.snap']\nscope = ['!notes']\ndeps = 'block'\nsyntax = 'block'\nsecrets = 'block'
+[presets.small]\nlines = 12\ndeps = 'block'\nscope = ['src', 'docs', 'package.json']\n";
+
+/// The rules are on the branch `base`, and the work is on another.
+fn branched() -> Desk {
+    let desk = Desk::furnished();
+    desk.write(".agent-mixer.toml", RULES);
+    desk.sh("seq 20 > src/long; git add -A; git commit -qm rules; git branch base; git switch -qc work");
+    desk
+}
+
+fn verify(desk: &Desk, options: &str) -> Ran {
+    desk.run(&["verify"].into_iter().chain(options.split(' ')).collect::<Vec<_>>())
+}
+
+fn listed(objections: &Value) -> Vec<String> {
+    let word = |value: &Value| value.as_str().unwrap_or("-").to_owned();
+    objections.as_array().unwrap().iter().map(|one| word(&one["stage"]) + " " + &word(&one["path"])).collect()
+}
+
+#[test]
+fn the_rules_are_the_bases_and_nothing_of_the_persons_counts() {
+    let desk = branched();
+    desk.write(desk.mixer_home().join("config.toml"), "protect = ['src']");
+    desk.sh("seq 500 > src/big; git add -A; git commit -qm big");
+    let verified = verify(&desk, "--base base --json").exits(0).json();
+    assert_eq!([&verified["added"], &verified["removed"]], [500, 0]);
+    verify(&desk, "--base base --preset small").exits(1).says("the budget is 12");
+
+    desk.sh("rm .agent-mixer.toml; echo > docs/a; git add -A; git commit -qm loose
+        mkdir notes; echo > notes/a; echo '{' > src/a.json; echo A=1 > src/prod.env");
+    let verified = verify(&desk, "--base base --json").exits(1).json();
+    assert_eq!(
+        listed(&verified["problems"]),
+        ["protect docs/a", "secrets src/prod.env", "scope notes/a", "syntax src/a.json"]
+    );
+    assert_eq!(listed(&verified["notes"]).len(), 1);
+    assert!(!desk.mixer_home().join("state").exists());
+}
+
+#[test]
+fn what_the_base_gained_since_is_not_the_branchs() {
+    let desk = branched();
+    desk.sh("git switch -q base; echo > docs/a; git add -A; git commit -qm docs; git switch -q work");
+    verify(&desk, "--base base").exits(0).says("0 files");
+}
+
+#[test]
+fn staged_looks_at_the_index_alone() {
+    let desk = branched();
+    desk.sh("echo '{}' > src/a.json; git add -A; echo '{' > src/a.json; echo > docs/a");
+    verify(&desk, "--staged").exits(0).says("1 file, +1 −0");
+    desk.sh("git add -A; echo '{}' > src/a.json; rm docs/a");
+    verify(&desk, "--staged").exits(1).says("2 problems");
+
+    let new = Desk::new();
+    verify(&new, "--staged").exits(1).says("not a git repository");
+    new.sh("git init -q; echo > a; git add a");
+    verify(&new, "--staged").exits(0).says("1 file");
+}
+
+#[test]
+fn a_shallow_clone_is_told_what_to_fetch() {
+    let desk = branched();
+    desk.sh("for n in 1 2; do echo $n > docs/a; git add -A; git commit -qm $n; done; git clone -q --depth 1 file://$PWD ../clone");
+    let in_clone = || {
+        let mut command = desk.program(BINARY);
+        feed(
+            command.args(["verify", "--base", "origin/base"]).current_dir(desk.root.with_file_name("clone")),
+            b"",
+        )
+    };
+    for code in [2, 1] {
+        let ran = in_clone();
+        let fetch = ran.exits(code).stderr.split('`').find(|part| part.starts_with("git fetch"));
+        desk.sh(&format!("cd ../clone; {}", fetch.unwrap_or_else(|| panic!("{ran:?}"))));
+    }
+    in_clone().exits(1).says("docs/a");
+}
+
+#[test]
+fn annotations_keep_a_path_as_text() {
+    let desk = branched();
+    desk.write("docs/a,b:%\n::error::x", "");
+    let ran =
+        feed(desk.program(BINARY).args(["verify", "--base", "base"]).env("GITHUB_ACTIONS", "true"), b"");
+    assert!(ran.exits(1).stdout.starts_with("::error file=docs/a%2Cb%3A%25"), "{ran:?}");
+    assert_eq!(ran.stdout.lines().count(), 2);
+}
+
+#[test]
+fn a_change_that_breaks_the_project_file_fails() {
+    let desk = branched();
+    desk.write(".agent-mixer.toml", "protect = ['{docs']");
+    verify(&desk, "--base base").exits(1).says(".agent-mixer.toml: protect =");
+}
+
+#[test]
+fn verify_and_the_hook_agree_on_the_same_change() {
+    let desk = branched();
+    let mut stages = BTreeSet::new();
+    for seed in 0..rounds(60) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut steps = [
+            format!("printf '{}' > src/new.py", "x = 1\\n".repeat(random.usize(..16))),
+            format!("sed -i '1,{}d' src/long", random.usize(1..16)),
+            format!("printf '{}' > src/a.snap", "x\\n".repeat(40)),
+            "echo '{\"dependencies\": {\"left-pad\": \"1\"}}' > src/package.json".to_owned(),
+            format!("echo '{}' > src/a.json", ["{}", "{"][random.usize(..2)]),
+            format!("mv src/app.py {}/moved.py", ["src", "src", "docs", "tests"][random.usize(..4)]),
+            format!(
+                "echo x > {}",
+                ["docs/new", "tests/new", "src/prod.env", "src/.env.example"][random.usize(..4)]
+            ),
+        ];
+        random.shuffle(&mut steps);
+        let command = steps[..random.usize(1..4)].join("; ");
+
+        desk.sh("git reset -q --hard; git clean -qfd");
+        let call = desk.start("preset small").bash_call(&command);
+        let verdict = desk.before(&call).verdict();
+        let log: Vec<Value> = serde_json::from_str(&desk.dial("log --json")).unwrap();
+        let denied = log.iter().find(|entry| entry["decision"] == "deny").map(|entry| entry["stage"].clone());
+        desk.sh(&command);
+        desk.after(&call);
+        for change in ["--base base", "--staged"] {
+            let verified = verify(&desk, &format!("{change} --preset small --json")).json();
+            assert_eq!(verified["ok"], verdict != "deny", "{command}: {verified}");
+            assert_eq!(
+                verified["problems"].get(0).map(|first| first["stage"].clone()),
+                denied,
+                "{command}: {verified}"
+            );
+            desk.sh("git add -A");
+        }
+        stages.insert(denied.map(|stage| stage.to_string()));
+    }
+    assert_eq!(stages.len(), 7, "every stage, and none: {stages:?}");
+}
