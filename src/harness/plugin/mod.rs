@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Fields;
 use crate::dials::grammar;
 use crate::model::{Action, Call, Control, Event, EventKind, Gist, Key, Outcome, Predecessor, Prompt, Reply};
+use crate::text::listed;
 
 /// The file in a plugin's folder in which the installer names the binary.
 pub const BINARY_PATH_FILE: &str = "binary-path";
@@ -26,7 +27,8 @@ pub type Tools = fn(&str, &Fields) -> Result<Action, String>;
 pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
     let id = payload.text("tool_use_id").unwrap_or_default();
     let from_subagent = payload.word("agent").is_some_and(|agent| agent != "main");
-    let kind = match payload.required("hook_event_name")?.as_str() {
+    let name = payload.required("hook_event_name")?;
+    let kind = match name.as_str() {
         "pre_tool_call" => {
             let tool = payload.required("tool_name")?;
             let action = tools(&tool, payload)?;
@@ -57,12 +59,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
         turn: payload.word("turn_id"),
         from_subagent,
         model_hears: !payload.flag("model_is_deaf")
-            && matches!(
-                kind,
-                EventKind::After { .. }
-                    | EventKind::Before(_)
-                    | EventKind::Prompt(Prompt { command: None, .. })
-            ),
+            && listed("pre_llm_call pre_tool_call post_tool_call", &name),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
     }))
 }
