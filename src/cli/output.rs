@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use serde::Serialize;
 
 use crate::dials::{Role, Switch};
+use crate::text::can_steer;
 
 pub fn text(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
@@ -24,7 +25,16 @@ pub fn json(value: &impl Serialize) {
 }
 
 pub fn as_json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).unwrap_or_default()
+    let mut json = String::new();
+    // JSON itself escapes only the controls below a space.
+    for character in serde_json::to_string_pretty(value).unwrap_or_default().chars() {
+        if character != '\n' && can_steer(character) {
+            json += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            json.push(character);
+        }
+    }
+    json
 }
 
 fn has_colour() -> bool {

@@ -31,8 +31,22 @@ pub struct Entry<'a> {
     pub handler: &'a Value,
 }
 
-/// Whether a handler runs Mixer or the Python original.
+/// Whether a handler is one that Mixer or the Python original wrote, and not a command of the person's around it.
 pub fn is_ours(handler: &Value) -> bool {
+    let command = handler["command"].as_str().unwrap_or_default().trim_end_matches(OR_BLOCK);
+    // With `args` there is no shell.
+    let words =
+        if handler["args"].is_array() { Ok(vec![command.to_owned()]) } else { shell_words::split(command) };
+    let is_only_program = match words.as_deref().unwrap_or_default() {
+        [_] => true,
+        [_, hook, _] => hook == "hook",
+        [_, flag, _, _, _] => flag == "-m",
+        _ => false,
+    };
+    is_only_program && runs_mixer(handler)
+}
+
+fn runs_mixer(handler: &Value) -> bool {
     let command = handler["command"].as_str().unwrap_or_default().trim_end_matches(OR_BLOCK);
     let arguments = handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let words: Vec<&str> = command.split_whitespace().chain(arguments).collect();
@@ -41,11 +55,15 @@ pub fn is_ours(handler: &Value) -> bool {
 }
 
 pub fn ours(settings: &Value) -> Vec<Entry<'_>> {
+    entries(settings, is_ours)
+}
+
+fn entries(settings: &Value, wanted: fn(&Value) -> bool) -> Vec<Entry<'_>> {
     let numbered = |list| Value::as_array(list).into_iter().flatten().enumerate();
     let mut entries = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (group_index, group) in numbered(groups) {
-            for (index, handler) in numbered(&group["hooks"]).filter(|(_, handler)| is_ours(handler)) {
+            for (index, handler) in numbered(&group["hooks"]).filter(|(_, handler)| wanted(handler)) {
                 entries.push(Entry {
                     event,
                     place: (group_index, index),
@@ -68,9 +86,9 @@ pub(super) fn parse_strictly(text: &str) -> Option<Value> {
     if text.trim().is_empty() { Some(Value::Null) } else { serde_json::from_str(text).ok() }
 }
 
-/// Our entries, the variables that would move our files, and the values at `pointers` that are set.
+/// The entries that run Mixer, the variables that would move our files, and the values at `pointers` that are set.
 pub(super) fn gist(settings: &Value, pointers: &[&str]) -> String {
-    let entries = ours(settings)
+    let entries = entries(settings, runs_mixer)
         .into_iter()
         .map(|entry| format!("{} {} {}", entry.event, entry.matcher, entry.handler));
     let variables =

@@ -62,14 +62,17 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace_through_draft(path, |draft| open_making_folder(draft, private().truncate(true))?.write_all(bytes))
 }
 
-/// Replaces a person's file in one step. A symlink stays a symlink, and the mode stays as it is.
+/// Replaces a person's file in one step. A symlink stays a symlink, and the mode and owner stay as they are.
 pub fn replace_keeping_mode(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = super::paths::resolve(&std::path::absolute(path)?);
-    let permissions = fs::metadata(&path).ok().map(|metadata| metadata.permissions());
+    let old = fs::metadata(&path).ok();
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     replace_through_draft(&path, |draft| {
         let mut file = File::create(draft)?;
-        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        if let Some(old) = &old {
+            copy_owner(old, draft);
+            file.set_permissions(old.permissions())?;
+        }
         file.write_all(bytes)?;
         file.sync_all()
     })

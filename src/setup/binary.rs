@@ -1,10 +1,12 @@
 //! The path by which a harness is told to run this program.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::platform::{paths, programs};
+use crate::text::listed;
 
 /// Absolute, with symlinks unresolved: a package manager points the same link at the next version.
 pub fn path() -> Result<String> {
@@ -26,6 +28,14 @@ pub fn is_this_program(path: &Path) -> bool {
     std::env::current_exe().is_ok_and(|running| paths::resolve(&running) == paths::resolve(path))
 }
 
+/// Where `npx`, `pnpm dlx`, `bunx`, `uvx` and `pipx run` keep what they have fetched.
+fn is_package_cache(folder: &OsStr) -> bool {
+    let name = folder.to_string_lossy();
+    listed("_npx dlx .cache Caches npm-cache", &name)
+        || name.starts_with("archive-v")
+        || name.starts_with("bunx-")
+}
+
 /// A warning, if the binary lies where it is likely to be deleted.
 pub fn warning(binary: &str) -> Option<String> {
     let path = Path::new(binary);
@@ -34,6 +44,7 @@ pub fn warning(binary: &str) -> Option<String> {
     let temps = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
     let place = match path.parent() {
         Some(folder) if is_profile(folder) && (in_target || folder.join(".fingerprint").is_dir()) => "build",
+        _ if path.iter().any(is_package_cache) => "package cache",
         _ if temps.iter().any(|temp| paths::is_within(path, temp)) => "temp",
         _ => return None,
     };

@@ -12,8 +12,12 @@ use crate::platform::{self, files};
 use crate::store::{self, Store};
 
 const LARGEST_FILE: u64 = 16 << 20;
-/// In each command file of ours, and in the Python original's.
-const SIGNATURE: &str = "agent-mixer doctor";
+/// The words by which a command file of ours is known, and the Python original's.
+const SIGNATURES: [&str; 3] = [
+    "Agent Mixer's hook takes this command",
+    "Agent Mixer's hook answers this command",
+    "The Agent Mixer hook handles /mixer",
+];
 
 /// One file's text before and after. `None` is no file.
 pub struct Change {
@@ -99,7 +103,7 @@ impl Plan {
     /// As `set`, for a slash command's file. One that the person wrote is left alone.
     pub fn set_command_file(&mut self, path: &Path, text: Option<&str>) -> Result<()> {
         if path.symlink_metadata().is_err()
-            || matches!(read(path), Ok(Some(text)) if text.contains(SIGNATURE))
+            || matches!(read(path), Ok(Some(text)) if SIGNATURES.iter().any(|words| text.contains(words)))
         {
             return self.set(path, text.map(str::to_owned));
         }

@@ -1,4 +1,4 @@
-//! Proving an install: its binary is handed a call that must be denied, whatever the dials say.
+//! Trying programs out: an install's binary on a call that must be denied, and a harness for its version.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -73,18 +73,38 @@ fn run(program: &Path, harness: &Harness, call: &ShellCall, folder: &Path) -> Re
         "tool_use_id": "doctor",
         "tool_input": {"command": FORBIDDEN_COMMAND},
     });
-    // Files, since a child that holds a pipe open would outlast the time limit.
-    let (input, output) = (folder.join("input"), folder.join("output"));
-    fs::write(&input, payload.to_string())?;
-    let printed = File::create(&output)?;
     let mut command = Command::new(program);
+    command.args(["hook", harness.host.name]).env("AGENT_MIXER_HOME", folder.join("home"));
     for variable in harness.variables.split_whitespace() {
         command.env_remove(variable);
     }
+    Ok(serde_json::from_slice(&output_of(command, &payload.to_string(), folder)?).unwrap_or_default())
+}
+
+/// The version of each program of this name on the PATH that tells it. `variable` moves its settings.
+pub fn versions(name: &str, variable: &str) -> Vec<[u32; 3]> {
+    let version_of = |program| {
+        let printed = in_scratch_folder(|folder| {
+            let mut command = Command::new(program);
+            command.arg("--version").env(variable, folder);
+            output_of(command, "", folder)
+        });
+        String::from_utf8_lossy(&printed.ok()?).split_whitespace().find_map(|word| {
+            let numbers: Vec<u32> = word.split(['.', '-']).map_while(|number| number.parse().ok()).collect();
+            numbers.try_into().ok()
+        })
+    };
+    programs::on_path(name).filter_map(version_of).collect()
+}
+
+/// Runs a program that has to succeed in time.
+fn output_of(mut command: Command, text: &str, folder: &Path) -> Result<Vec<u8>> {
+    // Files, since a child that holds a pipe open would outlast the time limit.
+    let (input, output) = (folder.join("input"), folder.join("output"));
+    fs::write(&input, text)?;
+    let printed = File::create(&output)?;
     let mut child = command
-        .args(["hook", harness.host.name])
         .current_dir(folder)
-        .env("AGENT_MIXER_HOME", folder.join("home"))
         .stdin(File::open(input)?)
         .stderr(printed.try_clone()?)
         .stdout(printed)
@@ -104,5 +124,5 @@ fn run(program: &Path, harness: &Harness, call: &ShellCall, folder: &Path) -> Re
     if !status.success() {
         bail!("it ended with {status} and said `{}`", clip(String::from_utf8_lossy(&printed).trim(), 200));
     }
-    Ok(serde_json::from_slice(&printed).unwrap_or_default())
+    Ok(printed)
 }

@@ -117,7 +117,7 @@ fn a_program_that_a_project_names_is_never_run() {
 #[test]
 fn outdated_entries() {
     let changes = [
-        ("claude", ".claude/settings.json", "\"PostToolBatch\"", "\"Notification\""),
+        ("claude", ".claude/settings.json", "\"SubagentStart\"", "\"Notification\""),
         ("claude", ".claude/settings.json", "\"onFailure\": \"block\",", ""),
         ("claude", ".claude/commands/mixer.md", "disable-model-invocation: true", ""),
         ("codex", ".codex/hooks.json", "\"hooks\": [", "\"matcher\": \"Bash\", \"hooks\": ["),
@@ -240,7 +240,12 @@ fn a_switch_or_an_altered_plugin_is_found_in_each_harness() {
     let faults = [
         ("copilot", ".github/copilot/settings.json", off, "enabled"),
         ("copilot", ".claude/settings.json", off, "enabled"),
-        ("copilot", "../home/.copilot/skills/mixer/SKILL.md", "agent-mixer doctor", "current"),
+        (
+            "copilot",
+            "../home/.copilot/skills/mixer/SKILL.md",
+            "Agent Mixer's hook takes this command",
+            "current",
+        ),
         ("qwen", ".qwen/settings.json", off, "enabled"),
         ("pi", "../home/.pi/agent/settings.json", excluded, "enabled"),
         ("pi", "../home/.pi/agent/extensions/agent-mixer/binary-path", "/gone/agent-mixer", "proven"),

@@ -155,7 +155,7 @@ fn the_originals_entries_are_replaced_where_they_stand() {
         "Notification": [{"hooks": [run("'/my tools/agent-mixer' hook claude")]}],
     }});
     desk.write(CLAUDE, before.to_string());
-    desk.write("../home/.claude/commands/mixer.md", "Tell the user to run `agent-mixer doctor`.");
+    desk.write("../home/.claude/commands/mixer.md", "The Agent Mixer hook handles /mixer.");
     desk.run(&["install", "claude", "--yes"]).exits(0);
 
     let fresh = desk.run(&["install", "claude", "--settings-json"]).json();

@@ -18,6 +18,7 @@ mod hermes_setup;
 mod history;
 mod init;
 mod install;
+mod install_harm;
 mod install_round_trip;
 mod journal;
 mod journal_property;

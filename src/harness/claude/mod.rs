@@ -34,19 +34,19 @@ pub static HARNESS: Harness = Harness {
     controls,
 };
 
-/// The events that `read` acts on.
+/// The events that `read` acts on. Those that old versions know come first.
 pub const EVENTS: [&str; 11] = [
     "PreToolUse",
     "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
     "UserPromptSubmit",
-    "UserPromptExpansion",
-    "SubagentStart",
     "SessionStart",
     "SessionEnd",
-    "Interrupt",
     "Stop",
+    "PostToolUseFailure",
+    "SubagentStart",
+    "PostToolBatch",
+    "UserPromptExpansion",
+    "Interrupt",
 ];
 
 fn config_folder() -> Option<PathBuf> {
@@ -178,5 +178,40 @@ fn controls(root: &Path) -> Vec<Control> {
 fn gist(text: &str) -> Option<String> {
     let settings = hook_entries::parse_strictly(text.trim_start_matches('\u{feff}'))?;
     let hooks = hook_entries::gist(&settings, &["/plansDirectory", "/autoMemoryDirectory"]);
-    Some(format!("{hooks} {}", settings["disableAllHooks"] == true))
+    let is_void = malformed_hook(&settings, is_gate).is_some();
+    Some(format!("{hooks} {} {is_void}", settings["disableAllHooks"] == true))
+}
+
+/// The events at which a malformed hook voids the whole file in every version. In old ones, all do.
+pub fn is_gate(event: &str) -> bool {
+    ["PreToolUse", "PermissionRequest"].contains(&event)
+}
+
+/// What is wrong with the first malformed hook of the events that count.
+pub fn malformed_hook(settings: &Value, counts: fn(&str) -> bool) -> Option<String> {
+    for (event, groups) in settings["hooks"].as_object()?.iter().filter(|(event, _)| counts(event)) {
+        for (index, group) in groups.as_array().into_iter().flatten().enumerate() {
+            if let Some(flaw) = flaw_in(group) {
+                return Some(format!("entry {} of hooks.{event} has {flaw}", index + 1));
+            }
+        }
+    }
+    None
+}
+
+fn flaw_in(group: &Value) -> Option<&'static str> {
+    if group.get("matcher").is_some_and(|matcher| !matcher.is_string()) {
+        return Some("a `matcher` that is not a string");
+    }
+    let Some(handlers) = group["hooks"].as_array() else { return Some("no list of `hooks`") };
+    for handler in handlers {
+        if !handler["type"].is_string() {
+            return Some("a hook without a `type`");
+        } else if handler["type"] == "command" && !handler["command"].is_string() {
+            return Some("a hook without a `command`");
+        } else if handler.get("timeout").is_some_and(|timeout| !timeout.is_number()) {
+            return Some("a `timeout` that is not a number");
+        }
+    }
+    None
 }
