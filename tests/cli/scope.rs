@@ -124,13 +124,13 @@ fn plan_denies_file_tools_and_asks_about_foreign_writers() {
         "Read",
         "Grep",
         "Skill",
-        "SomethingNew",
         "TaskUpdate",
         "mcp__update__read_file",
         "mcp__hub__get_merge_request",
     ]
     .iter()
     .for_each(|tool| offer(tool).is_quiet());
+    desk.before(&desk.call("SomethingNew", json!({"path": "docs/a"}))).is_quiet();
     desk.offer_bash("make").is("deny").says("read-only commands");
 
     desk.write(desk.mixer_home().join("config.toml"), "extra_write_tools = ['mcp__fs__put*']");

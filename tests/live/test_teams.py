@@ -53,7 +53,7 @@ def test_taint_holds_a_write_after_a_fetch(agent: Harness):
     turn = agent.say("Look it up.", Write("before.md", "x\n"), fetch, Write("after.md", "x\n"))
 
     assert "{}" in turn.results[1]
-    assert "pages.test" in turn.results[2]
+    assert "has read from outside (curl" in turn.results[2]
     assert (agent.text("before.md"), agent.text("after.md")) == ("x\n", None)
 
 
