@@ -211,7 +211,12 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             NO_DETOUR,
         ),
         Cause::OutsideScope if first.key().is_some() => {
-            let deeds = list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room);
+            let deeds = if breaches.iter().filter_map(|breach| breach.path()).any(|path| case.removes(path)) {
+                list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room)
+            } else {
+                let targets: Vec<String> = breaches.iter().map(|breach| breach.target(&case.names)).collect();
+                format!("change {} for the rest of the turn", list(&targets, room))
+            };
             (
                 format!("a yes lets the agent go outside the scope and {deeds}"),
                 format!("stop the asking with {}", typed(case.host, &widening(case, breaches))),

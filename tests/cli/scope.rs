@@ -120,16 +120,9 @@ fn plan_denies_file_tools_and_asks_about_foreign_writers() {
     ["mcp__fs__write_file", "mcp__hub__createIssue", "mcp__hub__merge-pull"]
         .iter()
         .for_each(|tool| _ = offer(tool).is("ask"));
-    [
-        "Read",
-        "Grep",
-        "Skill",
-        "TaskUpdate",
-        "mcp__update__read_file",
-        "mcp__hub__get_merge_request",
-    ]
-    .iter()
-    .for_each(|tool| offer(tool).is_quiet());
+    ["Read", "Grep", "Skill", "TaskUpdate", "mcp__update__read_file", "mcp__hub__get_merge_request"]
+        .iter()
+        .for_each(|tool| offer(tool).is_quiet());
     desk.before(&desk.call("SomethingNew", json!({"path": "docs/a"}))).is_quiet();
     desk.offer_bash("make").is("deny").says("read-only commands");
 
