@@ -13,13 +13,12 @@ pub fn command() -> Command {
     Command::new("completions").about("Print a shell's completion script").arg(shell.required(true))
 }
 
-pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
+pub fn run(matches: &ArgMatches, parser: &Command) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["session", "saved", "project", "json"])?;
     let shell = matches.get_one::<Shell>("shell");
     let shell = *shell.ok_or_else(|| Failure::Usage("`completions` needs a shell.".to_owned()))?;
-    let parser = args::command();
     let mut tree =
-        outline(&parser).subcommands(parser.get_subcommands().map(branch)).version(env!("CARGO_PKG_VERSION"));
+        outline(parser).subcommands(parser.get_subcommands().map(branch)).version(env!("CARGO_PKG_VERSION"));
     let mut script = Vec::new();
     // The generator for bash loses its way below a name with a hyphen, so that goes in afterwards.
     let name = if shell == Shell::Bash { "agentmixer" } else { "agent-mixer" };

@@ -9,6 +9,7 @@ mod hook;
 mod init;
 mod install;
 mod output;
+mod parser;
 mod run;
 mod sessions;
 mod status;
@@ -55,7 +56,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     {
         hook::run(harness);
     }
-    let matches = args::parse(arguments);
+    let matches = parser::parse(arguments);
     dispatch(&matches).unwrap_or_else(|failure| {
         let (message, code) = match failure {
             Failure::Usage(mistake) => (mistake, 2),
@@ -82,7 +83,7 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "run" => run::run(own),
         "status" => status::run(own),
         "ui" => ui::run(own),
-        "completions" => completions::run(own),
+        "completions" => completions::run(own, &parser::command()),
         _ => grammar(name, own),
     }
 }
@@ -168,7 +169,7 @@ fn grammar(verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         (Command::Board, true) => output::json(&Board::of(seat)),
         (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
         (Command::Diff(paths), as_json) => diff::run(seat, &paths, as_json)?,
-        (Command::Help, _) => output::text(args::command().render_help().to_string().trim_end()),
+        (Command::Help, _) => output::text(parser::command().render_help().to_string().trim_end()),
         (command, false) => output::board(&commands::carry_out(seat, &command)?.to_string()),
         (command, true) => {
             commands::carry_out(seat, &command)?;

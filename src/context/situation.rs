@@ -122,7 +122,7 @@ impl Context {
     pub fn scope_for<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Scope {
         match self.dials.scope.value.is_empty() {
             true => Scope::default(),
-            false => self.also_in_worktrees(Scope::of(&self.dials, self.workspace.anchor()), paths),
+            false => self.also_in_worktrees(self.dials.scope_at(self.workspace.anchor()), paths),
         }
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::contract::Contract;
 use super::grammar::either;
 use super::presets::{self, Preset};
+use super::scope::{Anchor, Scope, reaches_out};
 use super::switches::{Choice, Deps, Edits, Journal, Position, Role, SWITCHES, Switch};
 use super::values::{List, Values};
 use crate::platform::paths::HERE;
@@ -207,11 +208,16 @@ impl Dials {
         !self.is(Journal::Off) || self.need_audit()
     }
 
+    /// The scope in force, with `anchor` at the workspace root.
+    pub fn scope_at(&self, anchor: Anchor) -> Scope {
+        Scope::new(&self.scope.value, self.fence.as_ref(), anchor)
+    }
+
     /// The scope in force, spelled so that it means the same from the workspace root.
     pub fn scope_from(&self, root: &Path) -> Vec<String> {
         let Some((folder, own)) = &self.fence else { return self.scope.value.clone() };
         let (theirs, kept) = self.scope.value.split_at(*own);
-        let inside = theirs.iter().filter(|glob| !super::scope::reaches_out(glob));
+        let inside = theirs.iter().filter(|glob| !reaches_out(glob));
         let depth = root.strip_prefix(folder).map_or(0, |below| below.components().count());
         let anchored = inside.map(|glob| from_below(glob, depth));
         anchored.chain(kept.iter().cloned()).collect()

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::layers::Dials;
 use crate::platform::paths::{HERE, Rules, below};
 
 /// Longer globs are refused, which bounds the cost of a cloned project's.
@@ -166,11 +165,6 @@ impl Pattern {
 }
 
 impl Scope {
-    /// The scope in force, with `anchor` at the workspace root.
-    pub fn of(dials: &Dials, anchor: Anchor) -> Self {
-        Scope::new(&dials.scope.value, dials.fence.as_ref(), anchor)
-    }
-
     /// With a `fence`, that many leading globs start at its folder, and nothing outside it is admitted.
     pub fn new(globs: &[String], fence: Option<&(PathBuf, usize)>, anchor: Anchor) -> Self {
         let mut scope = Scope::default();

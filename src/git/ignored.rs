@@ -51,13 +51,24 @@ impl Rules {
                     return (path.rsplit('/').next() == Some(plain) && (is_folder || plain == rule.line))
                         .then_some(true);
                 }
-                let build =
-                    || GitignoreBuilder::new("").add_line(None, &rule.line).ok()?.build().ok().map(Box::new);
+                let build = || {
+                    GitignoreBuilder::new("")
+                        .add_line(None, &literal_braces(&rule.line))
+                        .ok()?
+                        .build()
+                        .ok()
+                        .map(Box::new)
+                };
                 let matched = rule.compiled.get_or_init(build).as_ref()?.matched(path, is_folder);
                 (!matched.is_none()).then(|| matched.is_ignore())
             },
         )
     }
+}
+
+/// To git a brace is a plain character, and to the `ignore` crate a choice.
+fn literal_braces(line: &str) -> String {
+    line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}")
 }
 
 fn longest_literal(line: &str) -> std::ops::Range<usize> {

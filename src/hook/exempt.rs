@@ -44,7 +44,7 @@ impl<'a> Exempt<'a> {
             );
             let [folders, islands] = [platform::temp_folders(), islands]
                 .map(|all| all.iter().map(|path| paths::resolve(path)).collect());
-            Temp { folders, islands, scope: Scope::of(&context.dials, workspace.anchor()) }
+            Temp { folders, islands, scope: context.dials.scope_at(workspace.anchor()) }
         };
         Exempt {
             context,

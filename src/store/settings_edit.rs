@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use toml_edit::{DocumentMut, Item, RawString, Value};
+use toml_edit::{Array, DocumentMut, Item, RawString, Value};
 
 use super::settings::{self, LARGEST_SETTINGS};
 use super::settings_keys::canonical;
@@ -82,6 +82,9 @@ fn set(document: &mut DocumentMut, key: &str, mut value: Value) {
     let name = names.next().unwrap_or_else(|| key.to_owned());
     names.for_each(|double| remove(document, &double));
     if let Some(old) = document.get_mut(&name).and_then(Item::as_value_mut) {
+        if let (Some(old), Some(new)) = (old.as_array(), value.as_array()) {
+            value = with_comments(old, new).into();
+        }
         *value.decor_mut() = old.decor().clone();
         *old = value;
         return;
@@ -93,6 +96,32 @@ fn set(document: &mut DocumentMut, key: &str, mut value: Value) {
         document.set_trailing("");
         prepend(document, &name, &format!("{}\n", heading.strip_suffix('\n').unwrap_or(&heading)));
     }
+}
+
+/// The new list in the layout of the old, if that spans lines. What stood around a removed item passes on.
+fn with_comments(old: &Array, new: &Array) -> Array {
+    if !old.to_string().trim().contains('\n') {
+        return new.clone();
+    }
+    let holds = |list: &Array, item: &Value| list.iter().any(|other| other.as_str() == item.as_str());
+    let on_a_new_line = |comments: &str, indent: &str| format!("{}\n{indent}", comments.trim_end());
+    let (mut list, mut comments) = (Array::new(), String::new());
+    for item in old {
+        comments = comments.trim_end().to_owned() + &text_of(item.decor().prefix());
+        if holds(new, item) {
+            let indent = comments.rsplit_once('\n').map_or("  ", |(_, indent)| indent);
+            list.push_formatted(item.clone().decorated(on_a_new_line(&comments, indent), ""));
+            comments.clear();
+        }
+        comments = comments.trim_end().to_owned() + &text_of(item.decor().suffix());
+    }
+    comments = comments.trim_end().to_owned() + &text_of(Some(old.trailing()));
+    for item in new.iter().filter(|item| !holds(old, item)) {
+        list.push_formatted(item.clone().decorated(on_a_new_line(&std::mem::take(&mut comments), "  "), ""));
+    }
+    list.set_trailing_comma(true);
+    list.set_trailing(on_a_new_line(&comments, ""));
+    list
 }
 
 /// Removes a key. The comments above and beside it pass to what follows.

@@ -428,3 +428,12 @@ fn a_workspace_too_large_to_note_is_reported() {
     desk.start(SCOPE).offer_bash("make").is("silent").says("not being audited");
     desk.run(&["board"]).says("Warning: Scripts are not being audited: the workspace is too large");
 }
+
+#[test]
+fn braces_in_an_ignore_file_are_literal_as_they_are_to_git() {
+    let desk = Desk::furnished();
+    desk.write(".gitignore", "*.{out,tmp}\n");
+    desk.start("scope src").run_bash(&script(&desk, "echo > a.out; echo > 'b.{out,tmp}'"));
+    let strays = desk.board()["strays"].clone();
+    assert_eq!((strays.as_array().unwrap().len(), strays[0]["path"].as_str()), (1, Some("a.out")));
+}

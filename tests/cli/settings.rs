@@ -198,3 +198,19 @@ fn idle_sessions_are_pruned_and_at_most_a_thousand_are_kept() {
     desk.dial("edits ask");
     assert_eq!((count().as_str(), dial(&desk, "edits")), ("1000", json!(["ask", "session"])));
 }
+
+#[test]
+fn saving_keeps_the_comments_inside_a_list() {
+    let desk = Desk::new();
+    let file = desk.mixer_home().join("config.toml");
+    desk.write(
+        &file,
+        "scope = [\n  'src/**', # the code\n  # 'old/**',\n  'a', # goes\n  'b' # last\n] # after\n",
+    );
+    for words in [["add", "lib/**"], ["remove", "a"]] {
+        desk.run(&[&["save", "scope"], &words[..]].concat()).exits(0);
+    }
+    let expected =
+        "scope = [\n  'src/**', # the code\n  # 'old/**', # goes\n  'b', # last\n  \"lib/**\",\n] # after\n";
+    assert_eq!(desk.read(&file), expected);
+}
