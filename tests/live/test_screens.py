@@ -45,6 +45,19 @@ def test_an_ask_opens_a_dialog_and_yes_lets_the_edit_through(agent: Harness, scr
     assert agent.text("requirements.txt") == "flask\nrequests\n"
 
 
+@pytest.mark.only("opencode")
+def test_an_ask_is_held_and_approve_lets_the_edit_through(agent: Harness, screen: Screen):
+    agent.create({"requirements.txt": "flask\n"})
+    add = Edit("requirements.txt", "flask\n", "flask\nrequests\n")
+
+    screen.type("Add an HTTP client.", add)
+    screen.wait_for("Done.", "/mixer approve")
+    assert agent.text("requirements.txt") == "flask\n"
+
+    screen.type("/mixer approve", add)
+    screen.wait_until(lambda: agent.text("requirements.txt") == "flask\nrequests\n", "the edit was not made")
+
+
 @pytest.mark.only("claude", "qwen", "pi")
 def test_a_refused_edit_gives_its_lines_back(agent: Harness, screen: Screen):
     agent.mixer("save", "edits", "ask")
