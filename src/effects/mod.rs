@@ -1,14 +1,15 @@
 //! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
 
 pub mod caches;
+mod code;
 pub mod deps;
 mod edit;
 pub mod facts;
 mod foreign;
-mod inline_code;
 pub mod lines;
 mod powershell;
 pub mod protection;
+pub mod search;
 mod shell;
 mod view;
 
@@ -16,11 +17,14 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::dials::{Dials, grammar};
+use crate::dials::{Dials, Secrets, grammar};
 use crate::git::Repo;
 use crate::model::{Action, Effects, OpaqueKind, Scheduled, Tampering};
 use crate::text::{clip, host};
 use view::View;
+
+/// Stands in a word for text that is not known.
+pub const UNKNOWN: char = '\u{fffc}';
 
 /// Where a call is made.
 #[derive(Clone, Copy)]
@@ -40,11 +44,12 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
     match action {
         Action::Nothing => {}
         Action::Read(paths) => effects.opened = paths.iter().map(|path| place.absolute(path)).collect(),
-        Action::Search { path, glob } => {
-            // `.env*` aims at env files, while `*` only sweeps them up.
-            let aimed_at =
-                glob.iter().map(|glob| place.absolute(path).join(glob.trim_end_matches(['*', '.'])));
-            effects.opened = aimed_at.chain([place.absolute(path)]).collect();
+        Action::Search { path, glob } => effects.opened = search::aimed_at(place, path, glob.as_deref()),
+        Action::Grep { path, glob, pattern } => {
+            effects.opened = search::aimed_at(place, path, glob.as_deref());
+            if !dials.is(Secrets::Off) {
+                effects.sweeps.push(search::by_tool(place, path, glob.as_deref(), pattern));
+            }
         }
         Action::Fetch(address) => {
             let address = address.as_deref().unwrap_or_default();
@@ -60,10 +65,22 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
             effects.add_opaque(OpaqueKind::Code, tool);
             return Ok(effects);
         }
+        Action::Python(source) => {
+            let script = code::Script {
+                language: code::Language::Python,
+                source,
+                arguments: Vec::new(),
+                cwd: Some(place.cwd),
+                home: place.home,
+                reads_files: true,
+            };
+            let Ok(reading) = code::read(&script, &mut view) else { bail!(code::TOO_DEEP) };
+            reading.add_to(&mut effects, tool);
+        }
         Action::Code(source) => {
             effects.add_opaque(OpaqueKind::Code, tool);
             effects.opened =
-                inline_code::paths(source).iter().map(|path| place.absolute(path.as_ref())).collect();
+                code::literals::paths(source).iter().map(|path| place.absolute(path.as_ref())).collect();
         }
         Action::Schedule { text, .. } if grammar::slash_command(text).is_some() => {
             effects.tampering.push(Tampering::TurnsDials("/mixer".to_owned()))

@@ -191,6 +191,23 @@ impl View {
         Some(self.put(&real, content))
     }
 
+    /// Writes a file as an `open` would: through links, and only into a folder that is there.
+    pub fn create(&mut self, path: &Path, content: Content) {
+        if !path.parent().is_none_or(|folder| self.is_folder(folder)) {
+            self.doubt();
+        }
+        self.write(path, content);
+    }
+
+    /// Makes a folder. Those on the way to it come with it, and are no targets of their own.
+    pub fn make_folder(&mut self, real: &Path) {
+        let missing: Vec<&Path> =
+            real.ancestors().take_while(|folder| self.at(folder) == Content::Absent).collect();
+        for folder in missing.into_iter().rev() {
+            self.put(folder, Content::Folder);
+        }
+    }
+
     /// `None` appends text that is not known.
     pub fn append(&mut self, path: &Path, more: Option<&[u8]>) {
         let old = if self.behind(path) == Content::Absent {

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
 use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax};
 use crate::effects::{self, caches, facts, protection};
-use crate::engine::{Case, Inspection, syntax};
+use crate::engine::{Case, Inspection, secrets, syntax};
 use crate::harness;
 use crate::journal::{TurnLog, net, strays};
 use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key};
@@ -189,7 +189,7 @@ fn run_key(context: &Context, call: &Call, effects: &Effects) -> Key {
         || effects.publishes.is_some();
     let digest = match &call.action {
         _ if !may_be_asked => return Key::run(""),
-        Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) => {
+        Action::Bash(text) | Action::PowerShell(text) | Action::Code(text) | Action::Python(text) => {
             Digest::of(format!("{} {:?} {text}", call.tool, context.cwd))
         }
         Action::Foreign { arguments, .. } => Digest::of(format!("{} {arguments}", call.tool)),
@@ -215,9 +215,20 @@ fn credentials(context: &Context, effects: &Effects) -> Vec<PathBuf> {
         (change.after == Content::Absent || change.moved_from.is_some())
             && change.path.parent().is_some_and(|parent| folders.contains(parent))
     };
-    let written =
-        effects.changes.iter().filter(|change| change.after != Content::Folder && !goes_with_folder(change));
-    let touched = effects.opened.iter().chain(written.map(|change| &change.path));
+    let is_from_example = |change: &Change| {
+        change.before == Content::Absent
+            && effects.opened.iter().any(|source| secrets::is_made_from_example(&change.path, source))
+    };
+    let written = effects.changes.iter().filter(|change| {
+        change.after != Content::Folder && !goes_with_folder(change) && !is_from_example(change)
+    });
+    let printed = effects.sweeps.iter().flat_map(|sweep| {
+        sweep
+            .files
+            .iter()
+            .filter(|file| context.credentials.include(file) && effects::search::prints_from(sweep, file))
+    });
+    let touched = effects.opened.iter().chain(written.map(|change| &change.path)).chain(printed);
     let spellings = touched.flat_map(|path| [paths::normalize(path), paths::resolve(path)]);
     // A virtual environment is often called `.env`, and no credential.
     spellings.filter(|path| context.credentials.include(path) && !path.join("pyvenv.cfg").exists()).collect()

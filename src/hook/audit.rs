@@ -56,7 +56,9 @@ impl Unaudited {
 
 /// Notes the trees that a call could change unread.
 pub fn watch(context: &Context, effects: &Effects) -> (Option<Watch>, Option<Unaudited>) {
-    let is_unread = !effects.opaque.is_empty() || effects.hints.background && !effects.is_fully_known();
+    let is_unread = !effects.opaque.is_empty()
+        || effects.hints.code_writes
+        || effects.hints.background && !effects.is_fully_known();
     if !is_unread || context.session.turn().gave_up_notes {
         return (None, None);
     }

@@ -27,6 +27,12 @@ pub enum Action {
         path: PathBuf,
         glob: Option<String>,
     },
+    /// The same, and it prints the lines that match a pattern.
+    Grep {
+        path: PathBuf,
+        glob: Option<String>,
+        pattern: String,
+    },
     /// Fetches a page from this address, or searches the web.
     Fetch(Option<String>),
     Files(Vec<FileAction>),
@@ -36,7 +42,9 @@ pub enum Action {
     PowerShell(String),
     /// Input for a shell that is already running, in a state that cannot be known.
     Typed(String),
-    /// Source code that will be run.
+    /// Python that a harness runs.
+    Python(String),
+    /// Any other source code that will be run.
     Code(String),
     /// Text that will come back as a prompt, now or later.
     Schedule {
@@ -131,6 +139,13 @@ impl Call {
 impl Action {
     /// Whether the action can be seen to change nothing, without working out its effects.
     pub fn only_looks(&self) -> bool {
-        matches!(self, Action::Nothing | Action::Read(_) | Action::Search { .. } | Action::Fetch(_))
+        matches!(
+            self,
+            Action::Nothing
+                | Action::Read(_)
+                | Action::Search { .. }
+                | Action::Grep { .. }
+                | Action::Fetch(_)
+        )
     }
 }

@@ -16,6 +16,8 @@ pub struct Effects {
     pub changes: Vec<Change>,
     /// Files whose content is read or written, as the call spells them, made absolute.
     pub opened: Vec<PathBuf>,
+    /// Recursive searches that print what they find. Worked out only for the secrets guard.
+    pub sweeps: Vec<Sweep>,
     /// Packages that no manifest named before.
     pub packages: Vec<Added>,
     pub opaque: Vec<Opaque>,
@@ -37,6 +39,15 @@ pub struct Effects {
     pub globbed: Vec<PathBuf>,
     /// The folders that its opaque parts run in, where they are known.
     pub entered: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Sweep {
+    pub files: Vec<PathBuf>,
+    /// It prints the lines that match one of these. `None` if that cannot be told.
+    pub patterns: Option<Vec<regex::Regex>>,
+    /// The option that leaves a file out, with `{}` for its name.
+    pub excluding: &'static str,
 }
 
 /// One path goes from `before` to `after`.
@@ -134,6 +145,8 @@ pub enum Tampering {
 #[serde(default)]
 pub struct Hints {
     pub background: bool,
+    /// Inline code writes. However well it was read, it is audited.
+    pub code_writes: bool,
     /// Git's history is all that it brings unread.
     pub only_history: bool,
     /// It applies a stash, which leaves no sign of which one.

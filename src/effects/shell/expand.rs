@@ -34,6 +34,14 @@ impl Field {
 impl Shell<'_> {
     /// The arguments that one word of a command stands for.
     pub fn expand(&mut self, raw: &str) -> Vec<Arg> {
+        if let Some(script) = raw.strip_prefix("=(").and_then(|rest| rest.strip_suffix(')')) {
+            self.capture(None, |shell| shell.script(script));
+            return vec![Arg::unknown(Shape::Names)];
+        }
+        // `=name` is the path of that program.
+        if raw.strip_prefix('=').is_some_and(word::is_name) {
+            self.differs_in_zsh();
+        }
         if !raw.contains(['\\', '$', '`', '"', '\'', '{', '*', '?', '[', '~', '(']) {
             return vec![Arg::exact(raw)];
         }
@@ -94,7 +102,11 @@ impl Shell<'_> {
                 }
                 Piece::Quoted(text) => (vec![Arg::exact(&**text)], true),
                 Piece::Brace(brace) => (vec![Arg::exact(*brace)], true),
-                Piece::Parameter(body, quoted) => (self.parameter(body), *quoted),
+                Piece::Parameter(body, quoted) => {
+                    let values = self.parameter(body);
+                    self.compare_with_zsh(&values, split && !quoted, pieces.get(index + 1));
+                    (values, *quoted)
+                }
                 Piece::Command(script, quoted) => (vec![self.substitute(script)], *quoted),
                 Piece::Arithmetic(expression) => (vec![self.arithmetic(expression)], true),
                 Piece::Process(script, is_fed) => {
@@ -135,6 +147,24 @@ impl Shell<'_> {
         fields
     }
 
+    /// zsh neither splits nor globs a variable, and takes `$x[1]` for an index and `$x:h` for a modifier.
+    fn compare_with_zsh(&mut self, values: &[Arg], is_split: bool, next: Option<&Piece>) {
+        let is_several =
+            is_split && values.iter().any(|value| value.text.contains([' ', '\t', '\n', '*', '?', '[']));
+        let is_modified = match next {
+            Some(Piece::Bare(text) | Piece::Quoted(text)) => {
+                text.starts_with('[')
+                    || text
+                        .strip_prefix(':')
+                        .is_some_and(|rest| rest.starts_with(|letter| "aAcehlPqQrstu".contains(letter)))
+            }
+            _ => false,
+        };
+        if is_several || is_modified {
+            self.differs_in_zsh();
+        }
+    }
+
     fn match_files(&mut self, field: &Field) -> Vec<Arg> {
         let arg = field.arg();
         let pattern = field.has_bare(&['*', '?', '[', '(']).then(|| field.pattern());
@@ -143,14 +173,27 @@ impl Shell<'_> {
         else {
             return vec![arg];
         };
-        let is_plain = arg.known().is_some() && !self.env.odd_globs && !field.has_bare(&['(']);
+        if field.has_bare(&['(']) && glob::may_run_code(&pattern) {
+            self.opaque_in_zsh("a glob qualifier");
+        }
+        // Listing a whole tree is worth it only if something is written.
+        let is_deep = self.env.may_be_zsh && pattern.contains("**/");
+        let is_plain = arg.known().is_some()
+            && !self.env.odd_globs
+            && !field.has_bare(&['('])
+            && (!is_deep || self.is_thorough());
         let cwd = self
             .env
             .cwd
             .as_deref()
             .or(pattern.starts_with('/').then_some(self.place.cwd))
             .filter(|_| is_plain);
-        match cwd.and_then(|cwd| glob::expand(&self.view, cwd, &pattern)) {
+        let paths = cwd.and_then(|cwd| glob::expand(&self.view, cwd, &pattern, is_deep));
+        // Where nothing matches, zsh does not run the command.
+        if is_deep || paths.as_ref().is_some_and(Vec::is_empty) {
+            self.differs_in_zsh();
+        }
+        match paths {
             Some(paths) if paths.is_empty() => vec![Arg { swept: true, ..arg }],
             Some(paths) => paths.into_iter().map(Arg::swept).collect(),
             None => {

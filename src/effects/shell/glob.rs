@@ -108,6 +108,17 @@ fn class(text: &str) -> Option<(Token, &str)> {
     Some((Token::Class(negated, ranges), &rest[1..]))
 }
 
+/// Whether a pattern ends in what zsh takes for qualifiers that run code: `*(e:code:)` or `*(+function)`.
+pub fn may_run_code(pattern: &str) -> bool {
+    let Some((_, qualifiers)) = pattern.split_once('(').filter(|_| pattern.ends_with(')')) else {
+        return false;
+    };
+    let is_alternatives = qualifiers.contains('|')
+        && !qualifiers.starts_with("#q")
+        && !qualifiers.contains([' ', ':', '{', '>']);
+    !is_alternatives && qualifiers.contains(['e', '+', 'P'])
+}
+
 pub fn escape(text: &str) -> String {
     text.chars()
         .flat_map(|letter| "\\*?[]".contains(letter).then_some('\\').into_iter().chain([letter]))
@@ -115,7 +126,9 @@ pub fn escape(text: &str) -> String {
 }
 
 /// The paths that a pattern matches, spelled as it spells them. `None` if that cannot be told.
-pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
+///
+/// With `is_deep`, `**/` is any number of folders, as in zsh, as well as the one folder that it is in bash.
+pub fn expand(view: &View, cwd: &Path, pattern: &str, is_deep: bool) -> Option<Vec<String>> {
     let (mut found, mut listed) = (vec![String::new()], 0);
     for part in pattern.split_inclusive('/') {
         let name = part.trim_end_matches('/');
@@ -124,8 +137,9 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
             found.iter_mut().for_each(|path| *path += &format!("{literal}{slash}"));
             continue;
         }
-        let mut deeper = Vec::new();
-        for folder in &found {
+        let crosses_folders = is_deep && slash == "/" && (name == "**" || name == "***");
+        let mut deeper = if crosses_folders { found.clone() } else { Vec::new() };
+        while let Some(folder) = &found.pop() {
             let names = view.names(&view.locate(&cwd.join(folder), true));
             listed += names.len() + 1;
             if listed > MOST_NAMES {
@@ -136,7 +150,13 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
                 if (!text.starts_with('.') || name.trim_start_matches('\\').starts_with('.'))
                     && glob.matches(&text)
                 {
-                    deeper.push(format!("{folder}{}{slash}", entry.to_str()?));
+                    let path = format!("{folder}{}{slash}", entry.to_str()?);
+                    if crosses_folders && view.named(&cwd.join(folder).join(&entry)) == Content::Folder {
+                        found.push(path.clone());
+                    }
+                    if !crosses_folders || view.is_folder(&cwd.join(&path)) {
+                        deeper.push(path);
+                    }
                 }
             }
         }
@@ -152,6 +172,8 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str) -> Option<Vec<String>> {
             }
         });
     }
+    found.retain(|path| !path.is_empty());
     found.sort();
+    found.dedup();
     Some(found)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rable::Node;
 
 use super::options::{self, Syntax};
-use super::programs::{self, Invocation, Operands, Program, Ran, about, runners};
+use super::programs::{self, Invocation, Operands, Program, Ran, about, queries, runners};
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
@@ -141,6 +141,12 @@ impl Shell<'_> {
         {
             return Ran::printing(Stream::ANY);
         }
+        if origin <= Origin::System
+            && let Some(answer) = queries::answer(self, name, arguments)
+        {
+            self.skip_input();
+            return Ran::testing(answer);
+        }
         if origin != Origin::Elsewhere
             && let Some(part) = runners::recognise(self, name, arguments)
         {
@@ -216,7 +222,7 @@ impl Shell<'_> {
     /// `program` writes a file with text that cannot be worked out.
     pub fn write_unknown(&mut self, program: &str, file: &Arg) {
         if !self.path(file).is_some_and(|path| is_sink(&path)) {
-            self.target(program, file).into_iter().for_each(|path| self.write(&path, Content::Unknown));
+            self.target(program, file).into_iter().for_each(|path| self.view.create(&path, Content::Unknown));
         }
     }
 }

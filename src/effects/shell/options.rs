@@ -73,6 +73,14 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
         }
     }
     parsed.operands.extend(words.cloned());
+    // A dry run that is taken back is a real one.
+    let takes_back = |(name, value): &(String, Option<Arg>)| {
+        name.starts_with("--no-dr")
+            || name == "--dry-run" && value.as_ref().is_some_and(|value| value.text == "false")
+    };
+    if parsed.options.iter().any(takes_back) {
+        parsed.options.retain(|(name, _)| !is_one_of("-n --dry-run", name));
+    }
     parsed
 }
 

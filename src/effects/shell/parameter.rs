@@ -47,6 +47,10 @@ impl Shell<'_> {
                 self.steering.push((name.to_owned(), kind));
             }
         }
+        // zsh ties this one to PATH.
+        if name == "path" {
+            self.differs_in_zsh();
+        }
         Rc::make_mut(&mut self.env.variables).insert(name.to_owned(), value);
     }
 
@@ -147,6 +151,9 @@ impl Shell<'_> {
     pub fn parameter(&mut self, body: &str) -> Vec<Arg> {
         if is_name(body) || body.len() == 1 && body != "*" {
             let mut values = self.variable(body);
+            if values.len() > 1 && body != "@" {
+                self.opaque_in_zsh("an array without an index");
+            }
             values.truncate(if body == "@" { usize::MAX } else { 1 });
             return values;
         }
@@ -177,6 +184,8 @@ impl Shell<'_> {
             ("", _) if name == "*" => values = vec![Arg::joined(&values, " ")],
             ("", _) => values.truncate(if name == "@" { usize::MAX } else { 1 }),
             (_, Ok(index)) if values.iter().all(|value| value.known().is_some()) => {
+                // zsh counts from one.
+                self.opaque_in_zsh("an array index");
                 values = values.get(index).cloned().into_iter().collect()
             }
             _ => {

@@ -35,6 +35,8 @@ pub struct Streams {
     outputs: Vec<(i32, Sink)>,
     /// Files read by earlier stages of the pipeline, which run at the same time as this one.
     pub racing_from: Option<usize>,
+    /// Standard input is a pipe or a text, not the harness's own.
+    pub is_fed: bool,
 }
 
 impl Default for Streams {
@@ -43,6 +45,7 @@ impl Default for Streams {
             input: Rc::new(RefCell::new(Source::Stream(Stream::ANY))),
             outputs: Vec::new(),
             racing_from: None,
+            is_fed: false,
         }
     }
 }
@@ -58,6 +61,7 @@ impl Streams {
     }
 
     pub fn feed(&mut self, stream: Stream) {
+        self.is_fed = true;
         self.input = Rc::new(RefCell::new(Source::Stream(stream)));
     }
 
@@ -210,6 +214,17 @@ impl Shell<'_> {
             let (output, _) = self.capture(None, |shell| shell.script(script));
             return self.streams.feed(output);
         }
+        // To zsh, `>!` is an operator, and a second output is written as well as the first.
+        if word.starts_with('!') && self.env.may_be_zsh && operator.contains('>') {
+            match &word[1..] {
+                "" => self.blind("a redirect with `!`"),
+                file => self.expand(file).iter().for_each(|file| self.write_unknown("a redirect", file)),
+            }
+            self.differs_in_zsh();
+        }
+        if own == 1 && matches!(self.streams.sink(1), Some(Sink::File(_))) && !operator.contains('&') {
+            self.differs_in_zsh();
+        }
         let target =
             <[Arg; 1]>::try_from(self.expand(word)).map_or_else(|_| Arg::unknown(Shape::Any), |[only]| only);
         if target.text.starts_with("/dev/tcp/") || target.text.starts_with("/dev/udp/") {
@@ -273,7 +288,7 @@ impl Shell<'_> {
             existing if operator.ends_with(">>") && existing != Content::Absent => existing,
             _ => Content::text(""),
         };
-        self.write(&path, content);
+        self.view.create(&path, content);
         Some(self.view.locate(&path, true))
     }
 }

@@ -15,7 +15,7 @@ use crate::dials::Dials;
 use crate::effects::Place;
 use crate::effects::view::View;
 use crate::git::work::Reach;
-use crate::model::{Certainty, Content, Effects, Opaque, OpaqueKind};
+use crate::model::{Certainty, Effects, Opaque, OpaqueKind};
 use crate::text::clip;
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
@@ -34,6 +34,8 @@ pub struct Environment {
     /// A shell option has changed what globs mean.
     pub odd_globs: bool,
     pub exits_on_error: bool,
+    /// True unless the command itself has started another shell.
+    pub may_be_zsh: bool,
     /// A `cd` into a folder that is not there: where the shell really stays.
     pub stays_in: Option<Option<PathBuf>>,
 }
@@ -56,6 +58,8 @@ pub struct Shell<'a> {
     pub is_vouched_for: bool,
     /// Variables that steer programs, set since the last command.
     pub steering: Vec<(String, OpaqueKind)>,
+    /// Some word would mean something else to zsh.
+    depends_on_shell: bool,
     pub blind_writes: usize,
     /// How far the latest `git stash` of this command reached, and whether it has been applied again.
     pub stashed: Option<(Reach, bool)>,
@@ -70,7 +74,7 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(place: Place<'a>, dials: &'a Dials, thorough: bool) -> Self {
-        let env = Environment { cwd: Some(place.cwd.to_owned()), ..Environment::default() };
+        let env = Environment { cwd: Some(place.cwd.to_owned()), may_be_zsh: true, ..Environment::default() };
         let (view, effects, streams, skimmed) = Default::default();
         Shell {
             place,
@@ -85,6 +89,7 @@ impl<'a> Shell<'a> {
             ran_code: false,
             is_vouched_for: false,
             steering: Vec::new(),
+            depends_on_shell: false,
             blind_writes: 0,
             stashed: None,
             limit: None,
@@ -100,6 +105,9 @@ impl<'a> Shell<'a> {
             bail!("{limit}");
         }
         self.blame_steering("the shell");
+        if self.depends_on_shell && !self.view.is_untouched() {
+            self.unread(OpaqueKind::Indirect, "a write that differs in zsh");
+        }
         self.view.finish(&mut self.effects);
         let effects = &mut self.effects;
         let is = |kind| move |opaque: &Opaque| opaque.kind == kind;
@@ -257,6 +265,18 @@ impl<'a> Shell<'a> {
         }
     }
 
+    /// Bash's reading is followed. If the command writes, it is audited too.
+    pub fn differs_in_zsh(&mut self) {
+        self.depends_on_shell |= self.env.may_be_zsh;
+    }
+
+    /// The same where zsh could run something else, or give it other options.
+    pub fn opaque_in_zsh(&mut self, part: &str) {
+        if self.env.may_be_zsh {
+            self.opaque(part);
+        }
+    }
+
     /// Something reads from outside this machine.
     pub fn read_outside(&mut self, source: &str) {
         self.effects.reads_outside.get_or_insert_with(|| shown(source));
@@ -316,14 +336,6 @@ impl<'a> Shell<'a> {
             Some(_) => {}
         }
         path
-    }
-
-    /// Writes a file as an `open` would: through links, and only into a folder that is there.
-    pub fn write(&mut self, path: &Path, content: Content) {
-        if !path.parent().is_none_or(|folder| self.view.is_folder(folder)) {
-            self.view.doubt();
-        }
-        self.view.write(path, content);
     }
 
     /// Notes that a file's content is read.

@@ -1,7 +1,6 @@
 //! Words and streams, known in full or only by their shape.
 
-/// Stands in a word for text that is not known.
-pub const UNKNOWN: char = '\u{fffc}';
+pub use crate::effects::UNKNOWN;
 
 /// What is known of a text, from most to least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -180,14 +180,19 @@ impl Shell<'_> {
 
     fn pipeline(&mut self, stages: &[Node]) -> Status {
         let Some((last, earlier)) = stages.split_last() else { return Status::Succeeds };
-        self.subshell(|shell| {
+        let (status, after_last) = self.subshell(|shell| {
             let start = shell.effects.opened.len();
             let piped = earlier.iter().fold(None, |input: Option<Stream>, stage| {
                 Some(shell.capture(input, |shell| shell.command(stage)).0)
             });
             piped.into_iter().for_each(|input| shell.streams.feed(input));
             shell.streams.racing_from = Some(start);
-            shell.command(last)
-        })
+            (shell.command(last), shell.env.clone())
+        });
+        // zsh runs the last stage in the shell itself, so what that sets may or may not stay.
+        if self.env.may_be_zsh {
+            self.perhaps(|shell| shell.env = after_last);
+        }
+        status
     }
 }

@@ -33,6 +33,11 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "Monitor" => input.text("command").map_or(Action::Nothing, Action::Bash),
         "PowerShell" => Action::PowerShell(input.required("command")?),
         "Read" => Action::Read(input.path("file_path").into_iter().collect()),
+        "Grep" if input.text("output_mode").as_deref() == Some("content") => {
+            let case = if input.flag("-i") { "(?i)" } else { "" };
+            let pattern = format!("{case}{}", input.text("pattern").unwrap_or_default());
+            Action::Grep { path: input.path("path").unwrap_or_default(), glob: input.word("glob"), pattern }
+        }
         "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
         "WebFetch" | "WebSearch" => fetch(input),
         "Artifact" => match input.path("out_dir") {

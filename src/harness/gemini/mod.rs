@@ -139,7 +139,8 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
         }
         "run_shell_command" => super::native_shell(input.required("command")?),
         "read_file" => Action::Read(named("file_path").into_iter().collect()),
-        "grep_search" | "search_file_content" => Action::Search {
+        "grep_search" | "search_file_content" => Action::Grep {
+            pattern: format!("(?i){}", input.text("pattern").unwrap_or_default()),
             path: named("dir_path").or_else(|| named("path")).unwrap_or_default(),
             glob: input.word("include_pattern").or_else(|| input.word("include")),
         },

@@ -37,7 +37,7 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         "text_to_speech" => files(input.path("output_path").map(FileAction::Overwrite)),
         // Hermes runs bash on Windows too.
         "terminal" => Action::Bash(text("command")),
-        "execute_code" => Action::Code(text("code")),
+        "execute_code" => Action::Python(text("code")),
         "process" if listed("write submit", &verb) => match payload.text("process_command") {
             Some(command) if is_shell(&command) => Action::Typed(text("data")),
             _ => Action::Code(text("data")),
@@ -50,9 +50,11 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         // Hermes checks one path and may open the other.
         "read_file" => Action::Read(input.path("path").into_iter().chain(payload.path("path")).collect()),
         "search_files" if listed("files find", &text("target")) => Action::Nothing,
-        "search_files" => {
-            Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("file_glob") }
-        }
+        "search_files" => Action::Grep {
+            path: input.path("path").unwrap_or_default(),
+            glob: input.word("file_glob"),
+            pattern: text("pattern"),
+        },
         "web_search" | "web_extract" | "web_crawl" | "x_search" | "browser_navigate" => fetch(&input),
         "vision_analyze" | "video_analyze" => {
             let address = ["image_url", "video_url"].into_iter().find_map(|key| input.word(key));

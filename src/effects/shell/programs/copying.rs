@@ -108,16 +108,18 @@ fn copy(shell: &mut Shell, call: &Invocation) -> Ran {
     for (source, destination) in pairs(shell, call.name, parsed, true) {
         shell.open(&source);
         if let Some(folder) = destination.parent().filter(|_| parsed.has_exactly("-D --parents")) {
-            shell.make_folder(&shell.view.locate(folder, true));
+            shell.view.make_folder(&shell.view.locate(folder, true));
         }
         let from = shell
             .path(&source)
             .map(|path| shell.view.locate(&path, follows || source.text.ends_with(['/', '.'])));
         match from.as_ref().map(|from| (from, shell.view.at(from))) {
-            Some((from, _)) if from == Path::new("/dev/null") => shell.write(&destination, Content::text("")),
+            Some((from, _)) if from == Path::new("/dev/null") => {
+                shell.view.create(&destination, Content::text(""))
+            }
             None | Some((_, Content::Absent)) => {
                 shell.view.doubt();
-                shell.write(&destination, Content::Unknown);
+                shell.view.create(&destination, Content::Unknown);
             }
             Some((_, Content::Folder)) if !recursive => shell.view.doubt(),
             Some((from, _)) => copy_tree(
@@ -261,7 +263,7 @@ fn rsync(shell: &mut Shell, call: &Invocation) -> Ran {
                 || destination.text.ends_with('/')
                 || shell.view.is_folder(&to))
         {
-            shell.make_folder(&shell.view.locate(&to, true));
+            shell.view.make_folder(&shell.view.locate(&to, true));
             to.extend(Path::new(&source.text).file_name());
         }
         // rsync skips a file whose size and time match, whatever it holds.

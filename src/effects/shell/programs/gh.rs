@@ -2,7 +2,7 @@
 
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Stream, UNKNOWN};
+use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::text::listed;
 
 /// Any other first word may be an alias or an extension.
@@ -16,7 +16,6 @@ pub const GH: Program = Program {
     names: "gh",
     valued: "-R --repo -X --method -H --header -f --raw-field -q --jq -t --template --title -b --body --json -L --limit -s --state --hostname",
     inputs: "--input --body-file -F --field",
-    risky: "--web --editor --clone --show-token",
     exact: true,
     has_verbs: true,
     run: gh,
@@ -27,6 +26,19 @@ fn gh(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let (noun, verb) = (parsed.word(0), parsed.word(1));
     let part = format!("gh {noun} {}", if listed(NOUNS, noun) { verb } else { "" });
+    // Whatever an unknown word is, the most that it can make a look do is open a browser.
+    let only_looks = listed(NOUNS, noun) && listed(LOOKS, verb) && noun != "auth";
+    let spills = |word: &Arg| {
+        word.splits && word.shape == Shape::Any || word.text.starts_with('-') && shell.may_be_option(word)
+    };
+    let is_open =
+        parsed.operands.iter().any(|word| shell.may_be_option(word)) || call.words.iter().any(spills);
+    if let Some(option) = parsed.find("--web --editor --clone --show-token") {
+        shell.opaque(&format!("gh {option}"));
+    } else if !only_looks && is_open {
+        shell.curious = true;
+        shell.opaque("gh with an argument that is not known");
+    }
     let is_discussion = match noun {
         "pr" | "issue" => listed("view list ls diff status", verb),
         "search" => listed("issues prs", verb),

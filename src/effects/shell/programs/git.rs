@@ -1,6 +1,6 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
-use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files};
+use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, grep};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::git::{self, Repo};
@@ -47,18 +47,11 @@ const SUBCOMMANDS: &[Program] = &[
         risky: "-O --open-files-in-pager",
         inputs: "-f",
         operands: Operands::ScriptThenFiles("-e -f"),
-        run: |_, call| {
-            Ran::testing(Stream::Unknown(
-                if call.parsed.has_exactly("-l -L --name-only --files-with-matches") {
-                    Shape::Names
-                } else {
-                    Shape::Any
-                },
-            ))
-        },
+        run: grep::grep,
         ..LOOKER
     },
-    Program { names: "ls-files ls-tree describe name-rev for-each-ref", ..NAMES },
+    Program { names: "ls-files", run: grep::list_tracked, ..LOOKER },
+    Program { names: "ls-tree describe name-rev for-each-ref", ..NAMES },
     Program { names: "rev-parse merge-base check-ignore", run: rev_parse, ..LOOKER },
     Program { names: "ls-remote", risky: "-u --upload-pack --exec", ..LOOKER },
     Program { names: "fsck", risky: "--lost-found", ..LOOKER },

@@ -58,7 +58,7 @@ pub fn abort(shell: &mut Shell) {
 
 pub fn clean(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
-    if parsed.has("-n --dry-run") && !parsed.has("--no-dry-run") {
+    if parsed.has("-n --dry-run") {
         return Ran::printing(Stream::ANY);
     }
     let mut options: Vec<String> = Vec::new();

@@ -1,11 +1,12 @@
-//! Programs that run code. They are opaque, except when they only print their version.
+//! Programs that run code. Inline Python and JavaScript are read, and the rest is opaque.
 
 use super::wrappers::wrap;
-use super::{Invocation, Program, ROW, Ran, runners};
-use crate::effects::inline_code;
+use super::{Invocation, Operands, Program, ROW, Ran, runners};
+use crate::effects::code::{self, Language, Script};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Arg, Stream};
+use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::model::OpaqueKind;
+use crate::text::listed;
 
 const INTERPRETER: Program = Program {
     leading: true,
@@ -17,6 +18,14 @@ const INTERPRETER: Program = Program {
 };
 const TOOL: Program = Program { leading: true, has_verbs: true, run: tool, ..ROW };
 
+const JSON_TOOL: Program = Program {
+    valued: "--indent",
+    wary: true,
+    operands: Operands::Files,
+    run: super::readers::in_and_out,
+    ..ROW
+};
+
 pub const TABLE: &[Program] = &[
     Program {
         names: "python py pypy",
@@ -26,10 +35,12 @@ pub const TABLE: &[Program] = &[
         ..INTERPRETER
     },
     Program {
-        names: "node nodejs tsx ts-node",
-        valued: "-e --eval -p --print -r --require --import --env-file --input-type",
+        names: "node nodejs",
+        valued: "-e --eval -p --print -pe -r --require --import --env-file --input-type",
+        run: node,
         ..INTERPRETER
     },
+    Program { names: "tsx ts-node", valued: "-e --eval -p --print -r --require", ..INTERPRETER },
     Program { names: "ruby", valued: "-e -r -I", ..INTERPRETER },
     Program { names: "php", valued: "-r -d", run: php, ..INTERPRETER },
     Program { names: "deno", about: "--version -V -v --help", ..INTERPRETER },
@@ -41,7 +52,7 @@ pub const TOOLS: &[Program] = &[
         about: "--version -v --help",
         ..TOOL
     },
-    Program { names: "rustc rustup rustfmt ruff mypy psql ssh", about: "--version -V -vV --help", ..TOOL },
+    Program { names: "rustc rustfmt ruff mypy psql ssh", about: "--version -V -vV --help", ..TOOL },
     Program { names: "java javac kotlin ffmpeg", about: "--version -version --help", ..TOOL },
     Program { names: "terraform helm openssl zig", about: "--version version --help", ..TOOL },
     Program {
@@ -60,7 +71,7 @@ fn tool(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// Notes the files that inline code opens, for the secrets guard.
 pub fn scan_code(shell: &mut Shell, code: &str) {
-    for path in inline_code::paths(code) {
+    for path in code::literals::paths(code) {
         let path = path
             .strip_prefix("~/")
             .zip(shell.place.home)
@@ -98,6 +109,12 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
             if let Some(part) = runners::recognise(shell, module, operands.get(1..).unwrap_or_default()) {
                 return super::runner(shell, &part);
             }
+            if module == "json.tool"
+                && call.parsed.has_only("-m")
+                && !code::is_shadowed_in(&shell.view, shell.env.cwd.as_deref(), "json")
+            {
+                return shell.run(&JSON_TOOL, "python -m json.tool", &operands[1..]);
+            }
             operands
                 .iter()
                 .skip(1)
@@ -109,8 +126,89 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
             Some(part) => super::runner(shell, &part),
             None => interpret(shell, call),
         },
-        _ => interpret(shell, call),
+        _ => {
+            let is_plain = call.parsed.has_only("-c -u -B -I -E -s -q -3 -X")
+                && call.parsed.values("-X").all(|option| option.text.starts_with("utf8"));
+            follow(shell, call, Language::Python, "-c", is_plain)
+        }
     }
+}
+
+fn node(shell: &mut Shell, call: &Invocation) -> Ran {
+    const INLINE: &str = "-e --eval -p --print -pe";
+    let is_plain = call.parsed.has_only(&format!("{INLINE} --input-type --no-warnings"));
+    if matches!(call.words, [check, _] if listed("--check -c", &check.text)) {
+        return Ran::testing(Stream::ANY);
+    }
+    follow(shell, call, Language::JavaScript, INLINE, is_plain)
+}
+
+/// Reads the code that one of the `inline` options gives, or else standard input. Other options than the plain ones may run more.
+fn follow(shell: &mut Shell, call: &Invocation, language: Language, inline: &str, is_plain: bool) -> Ran {
+    let (parsed, part) = (&call.parsed, format!("{} with inline code", call.name));
+    let given: Vec<&Arg> = parsed.values_exactly(inline).collect();
+    let source = match given[..] {
+        [source] => source.clone(),
+        [] if ["", "-"].contains(&parsed.word(0)) => match shell.take_input() {
+            Stream::Known(bytes) => String::from_utf8(bytes).map_or(Arg::unknown(Shape::Any), Arg::exact),
+            Stream::Roughly(bytes) => {
+                scan_code(shell, &String::from_utf8_lossy(&bytes));
+                Arg::unknown(Shape::Any)
+            }
+            _ => Arg::unknown(Shape::Any),
+        },
+        _ => return interpret(shell, call),
+    };
+    // The stand-in for a number would be taken for the number.
+    if source.shape == Shape::Digits {
+        scan_code(shell, &source.text);
+        return super::unknown(shell, &part);
+    }
+    // Python's arguments start with `-c` or `-`, and Node's with its own path.
+    let starts_with_program = language == Language::JavaScript || !given.is_empty();
+    let operands = parsed.operands.iter().map(|word| word.known().map(str::to_owned));
+    let mut arguments: Vec<Option<String>> =
+        starts_with_program.then_some(None).into_iter().chain(operands).collect();
+    if parsed.operands.iter().any(|word| word.splits || word.text.contains(UNKNOWN) && word.swept) {
+        arguments.clear();
+    }
+    let cwd = shell.env.cwd.clone();
+    let reads_files = shell.is_thorough();
+    let script = Script {
+        language,
+        source: &source.text,
+        arguments,
+        cwd: cwd.as_deref(),
+        home: shell.place.home,
+        reads_files,
+    };
+    // What ran unread before it may have changed the files that it reads.
+    if !shell.is_sure() || source.known().is_none() {
+        shell.view.doubt();
+    }
+    let Ok(mut reading) = code::read(&script, &mut shell.view) else {
+        shell.limit = Some(code::TOO_DEEP);
+        return Ran::testing(Stream::ANY);
+    };
+    let takes_option = language == Language::JavaScript
+        && parsed.operands.first().is_some_and(|word| shell.may_be_option(word));
+    if std::mem::take(&mut reading.is_opaque)
+        || !is_plain
+        || source.known().is_none()
+        || source.splits
+        || takes_option
+    {
+        shell.curious = true;
+        shell.opaque(&part);
+    }
+    if reading.writes {
+        shell.ran_code = true;
+        shell.enter();
+    }
+    let status = if reading.may_fail { Status::Likely } else { Status::Works };
+    reading.add_to(&mut shell.effects, &part);
+    shell.skip_input();
+    Ran { output: Some(Stream::ANY), status }
 }
 
 fn php(shell: &mut Shell, call: &Invocation) -> Ran {

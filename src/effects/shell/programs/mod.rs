@@ -11,10 +11,12 @@ mod gh;
 mod git;
 mod git_discards;
 mod git_files;
+mod grep;
 mod interpreters;
 pub mod managers;
 mod network;
 mod perl;
+pub mod queries;
 mod readers;
 pub mod runners;
 mod sed;
@@ -103,8 +105,9 @@ const ROW: Program = Program {
     },
 };
 
-const TABLES: [&[Program]; 12] = [
+const TABLES: [&[Program]; 13] = [
     readers::TABLE,
+    grep::TABLE,
     builtins::TABLE,
     text::TABLE,
     &[git::GIT, sed::SED, find::FIND, awk::AWK, gh::GH, perl::PERL],

@@ -1,5 +1,7 @@
 //! Programs that only look, with the options by which some of them would do more.
 
+use std::collections::BTreeSet;
+
 use super::Operands::{Files, ScriptThenFiles};
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
@@ -10,34 +12,6 @@ const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape
 
 pub const TABLE: &[Program] = &[
     Program { names: "ls dir", valued: "-I --ignore -w -T", run: ls, ..ROW },
-    Program {
-        names: "grep egrep fgrep ggrep zgrep",
-        valued: "-e --regexp -A -B -C -m -d -D --max-count --context --after-context --before-context --include --exclude --exclude-dir --label",
-        inputs: "-f --file",
-        operands: ScriptThenFiles("-e --regexp -f --file"),
-        exact: true,
-        run: grep,
-        ..ROW
-    },
-    Program {
-        names: "rg",
-        valued: "-e --regexp -A -B -C -m -g --glob --iglob -t --type -T --type-not -r --replace -M -j -d -E --max-count --max-depth --context \
-            --after-context --before-context --max-columns --sort --sortr --color --colors --type-add --max-filesize --ignore-file --encoding",
-        risky: "--pre --hostname-bin",
-        inputs: "-f --file",
-        operands: ScriptThenFiles("-e --regexp -f --file --files"),
-        exact: true,
-        run: grep,
-        ..ROW
-    },
-    Program {
-        names: "ag ack",
-        valued: "-A -B -C -m -G -g",
-        risky: "--pager --output --ackrc",
-        operands: ScriptThenFiles("-g"),
-        run: grep,
-        ..ROW
-    },
     Program {
         names: "fd fdfind",
         valued: "-e -t -E -d --extension --type --exclude",
@@ -70,7 +44,9 @@ pub const TABLE: &[Program] = &[
     },
     Program {
         names: "xxd",
-        valued: "-c -g -l -o -s -n -R -cols -len -seek",
+        valued: "-c -g -l -o -s -n -R -cols -len -seek -skip -groupsize -offset -name",
+        // It goes by the first letter of an option, so `-ps` is no cluster.
+        attached: "-a -b -C -d -e -E -i -p -r -u",
         wary: true,
         run: in_and_out,
         ..FILES
@@ -138,10 +114,18 @@ pub const TABLE: &[Program] = &[
     },
     Program { names: "less more", risky: "-o -O --log-file --LOG-FILE -k", run: pager, ..FILES },
     Program {
-        names: "nl od hexdump hd strings fold fmt pr paste join comm column expand unexpand rev tsort look zcat bzcat xzcat zstdcat \
+        names: "nl od hexdump hd strings fold fmt pr paste join comm column expand unexpand rev tsort look zcat bzcat xzcat col \
             md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum md5 cksum sum readelf",
         ..FILES
     },
+    Program {
+        names: "zstdcat",
+        risky: "--rm --output-dir-flat --output-dir-mirror --train",
+        outputs: "-o",
+        ..FILES
+    },
+    Program { names: "man", risky: "-P --pager -H --html -C --config-file -X -c -l", ..ROW },
+    Program { names: "lsof", risky: "-D", ..ROW },
     Program { names: "nm objdump size", risky: "--plugin", ..ROW },
     Program {
         names: "date gdate",
@@ -152,7 +136,7 @@ pub const TABLE: &[Program] = &[
         ..ROW
     },
     Program { names: "hostname", risky: "-F --file -b --boot", run: only_without_operands, ..ROW },
-    Program { names: "realpath readlink whoami uname arch", ..NAMES },
+    Program { names: "realpath readlink whoami uname", ..NAMES },
     Program { names: "nproc", run: |_, _| Ran::printing(Stream::Unknown(Shape::Digits)), ..ROW },
     Program {
         names: "which type whereis pgrep pidof",
@@ -164,11 +148,12 @@ pub const TABLE: &[Program] = &[
     Program { names: "ss", risky: "-K --kill -D --diag", ..ROW },
     Program {
         names: "tokei scc cloc",
-        risky: "-o --output --out --report-file --sql --format-multi --extract-with --strip-comments",
+        risky: "-o --output --out --report-file --sql --format-multi --extract-with --strip-comments \
+            --counted --ignored --found --categorized --diff-alignment --write-lang-def --vcs",
         ..ROW
     },
     Program {
-        names: "stat du df id groups printenv locale uptime free ps lsof netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
+        names: "stat du df id groups printenv locale uptime free ps netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
             sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear",
         ..ROW
     },
@@ -182,26 +167,6 @@ fn ls(_: &mut Shell, call: &Invocation) -> Ran {
     });
     // `ls x && …` is how a file is tested for.
     if call.parsed.operands.is_empty() { Ran::printing(output) } else { Ran::testing(output) }
-}
-
-fn grep(shell: &mut Shell, call: &Invocation) -> Ran {
-    let parsed = &call.parsed;
-    // `--include=.env` aims at env files, where `-r` only sweeps them up.
-    for glob in parsed.values("--include -g --glob --iglob").filter(|glob| !glob.text.starts_with('!')) {
-        shell.open(&glob.part(glob.text.trim_end_matches(['*', '.'])));
-    }
-    let piped = if call.files.is_empty() { shell.skip_input() } else { Shape::Any };
-    let one_source = call.files.len() <= 1
-        && !parsed.has_exactly("-r -R -H --recursive --with-filename")
-        && call.files.iter().all(|file| shell.path(file).is_some_and(|path| !shell.view.is_folder(&path)));
-    Ran::testing(Stream::Unknown(match () {
-        _ if parsed.has_exactly("-l -L --files-with-matches --files-without-match --files") => Shape::Names,
-        _ if parsed.has_exactly("-A -B -C --context --after-context --before-context") => Shape::Any,
-        _ if one_source && parsed.has_exactly("-c --count") => Shape::Digits,
-        _ if one_source && parsed.has_exactly("-n --line-number") => Shape::Numbered,
-        _ if parsed.has_exactly("-o --only-matching -r --replace") => Shape::Any,
-        _ => piped,
-    }))
 }
 
 fn counts(shell: &mut Shell, call: &Invocation) -> Stream {
@@ -219,12 +184,16 @@ fn reorder(shell: &mut Shell, call: &Invocation) -> Ran {
         if call.files.is_empty() && shell.streams.is_captured() { shell.take_input() } else { Stream::ANY };
     Ran::printing(match input {
         Stream::Listing(_) if call.parsed.has_only("-r -n -V -f -z") => input,
+        Stream::Listing(_) if call.parsed.has_only("-u") && input.lines().is_some() => {
+            let lines: BTreeSet<&str> = input.lines().unwrap_or_default().split_inclusive('\n').collect();
+            Stream::Listing(lines.into_iter().collect::<String>().into_bytes())
+        }
         _ => Stream::Unknown(input.shape()),
     })
 }
 
 /// `uniq IN OUT` writes its second operand.
-fn in_and_out(shell: &mut Shell, call: &Invocation) -> Ran {
+pub fn in_and_out(shell: &mut Shell, call: &Invocation) -> Ran {
     match &call.parsed.operands[..] {
         [_, output, ..] if output.text != "-" => shell.write_unknown(call.name, output),
         [only] if only.splits && only.shape != Shape::Digits => shell.blind(call.name),

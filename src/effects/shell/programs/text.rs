@@ -30,7 +30,7 @@ fn succeeding(output: Stream) -> Ran {
     Ran { output: Some(output), status: Status::Succeeds }
 }
 
-fn echo(_: &mut Shell, call: &Invocation) -> Ran {
+fn echo(shell: &mut Shell, call: &Invocation) -> Ran {
     let is_option = |word: &&Arg| {
         word.text.strip_prefix('-').is_some_and(|letters| {
             !letters.is_empty() && letters.chars().all(|letter| "neE".contains(letter))
@@ -39,6 +39,11 @@ fn echo(_: &mut Shell, call: &Invocation) -> Ran {
     let (options, words) = call.words.split_at(call.words.iter().take_while(is_option).count());
     let letters: String = options.iter().map(|option| option.text.as_str()).collect();
     let text = Arg::joined(words, " ");
+    if shell.streams.is_heard()
+        && (text.text.contains('\\') && !letters.contains(['e', 'E']) || text.text.starts_with('-'))
+    {
+        shell.differs_in_zsh();
+    }
     let mut output = if letters.contains('n') { Stream::of(text.clone()) } else { Stream::line(&text) };
     if letters.chars().rfind(|letter| "eE".contains(*letter)) == Some('e')
         && let Stream::Known(bytes) | Stream::Roughly(bytes) = &mut output

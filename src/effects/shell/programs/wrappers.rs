@@ -9,6 +9,7 @@ use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::effects::shell::word::{decode, is_name};
 use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
+use crate::text::listed;
 
 const WRAPPER: Program =
     Program { leading: true, wary: true, run: |shell, call| wrap(shell, &call.parsed.operands), ..ROW };
@@ -36,7 +37,37 @@ pub const TABLE: &[Program] = &[
     },
     Program { names: "nice ionice stdbuf", valued: "-n -c -i -o -e --adjustment", ..WRAPPER },
     Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
-    Program { names: "nohup builtin exec busybox caffeinate chronic", valued: "-a", ..WRAPPER },
+    Program {
+        names: "nohup builtin exec busybox caffeinate chronic unbuffer nocorrect",
+        valued: "-a",
+        ..WRAPPER
+    },
+    Program { names: "cross-env", anywhere: true, run: env, ..WRAPPER },
+    // Its options are whole words, such as `-x86_64` and `-arm64e`.
+    Program {
+        names: "arch",
+        valued: "-arch -d",
+        attached: "-x -a -i -3 -6",
+        risky: "-e",
+        run: arch,
+        ..WRAPPER
+    },
+    Program { names: "rtk", has_verbs: true, run: rtk, ..WRAPPER },
+    Program {
+        names: "mise",
+        valued: "-C --cd -c --command -E --env -j --jobs",
+        leading: false,
+        has_verbs: true,
+        run: mise,
+        ..WRAPPER
+    },
+    Program {
+        names: "asdf pyenv rbenv nodenv fnm direnv rustup",
+        about: "--version -V --help",
+        has_verbs: true,
+        run: version_manager,
+        ..WRAPPER
+    },
     Program { names: "setsid", run: detach, ..WRAPPER },
     Program { names: "command", about: "", run: command, ..WRAPPER },
     Program {
@@ -109,6 +140,63 @@ fn env(shell: &mut Shell, call: &Invocation) -> Ran {
         }
         wrap(shell, &operands[assignments.len()..]).status
     }))
+}
+
+fn arch(shell: &mut Shell, call: &Invocation) -> Ran {
+    if call.parsed.operands.is_empty() {
+        Ran::printing(Stream::Unknown(Shape::Names))
+    } else {
+        wrap(shell, &call.parsed.operands)
+    }
+}
+
+/// It runs a command and shortens its output. A few of its verbs are its own.
+fn rtk(shell: &mut Shell, call: &Invocation) -> Ran {
+    let Some((verb, rest)) = call.parsed.operands.split_first() else { return Ran::printing(Stream::ANY) };
+    let (_, status) = shell.capture(None, |shell| match verb.text.as_str() {
+        "read" | "json" | "log" | "smart" => wrap(shell, &[&[Arg::exact("cat")], rest].concat()).status,
+        "grep" => wrap(shell, &[&[verb.clone(), Arg::exact("-r")], rest].concat()).status,
+        "proxy" if rest.len() > 1 => wrap(shell, rest).status,
+        "proxy" | "test" | "err" | "summary" | "run" => run_text(shell, "rtk", &Arg::joined(rest, " ")),
+        _ => wrap(shell, &call.parsed.operands).status,
+    });
+    Ran { output: Some(Stream::ANY), status: if status == Status::Works { Status::Likely } else { status } }
+}
+
+/// `mise exec TOOL… -- COMMAND`, which installs a tool that is missing.
+fn mise(shell: &mut Shell, call: &Invocation) -> Ran {
+    let parsed = &call.parsed;
+    let (own, command) = parsed.operands.split_at(parsed.before_dashes.unwrap_or(parsed.operands.len()));
+    let script = parsed.value("-c --command");
+    if !listed("exec x", parsed.word(0)) || command.is_empty() && script.is_none() {
+        return super::unknown(shell, format!("mise {}", parsed.word(0)).trim_end());
+    }
+    if own.len() > 1 {
+        shell.runner("mise exec");
+    }
+    Ran::with(shell.subshell(|shell| {
+        if let Some(folder) = parsed.value("-C --cd") {
+            shell.env.cwd = shell.path(folder).map(|folder| normalize(&folder));
+        }
+        match script {
+            Some(script) => run_text(shell, "mise exec", script),
+            None => wrap(shell, command).status,
+        }
+    }))
+}
+
+/// These run a command with a version or an environment that the project picks.
+fn version_manager(shell: &mut Shell, call: &Invocation) -> Ran {
+    let part = format!("{} {}", call.name, call.parsed.word(0));
+    let phrase = match call.name {
+        "rustup" => "run *",
+        "direnv" => "exec *",
+        _ => "exec",
+    };
+    let Some(command) = call.parsed.after(phrase) else { return super::unknown(shell, part.trim_end()) };
+    let ran = wrap(shell, command);
+    shell.runner(&part);
+    ran
 }
 
 fn detach(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -225,6 +313,7 @@ fn shell_program(shell: &mut Shell, call: &Invocation) -> Ran {
         let exported = env.exported.clone();
         Rc::make_mut(&mut env.variables).retain(|name, _| exported.contains(name));
         (env.functions, env.exits_on_error) = (Rc::default(), parsed.has("-e"));
+        env.may_be_zsh = call.name == "zsh";
         if let Some((name, positional)) = arguments.split_first() {
             shell.set("0", vec![name.clone()]);
             shell.set("@", positional.to_vec());

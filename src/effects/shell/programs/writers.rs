@@ -44,15 +44,6 @@ impl Shell<'_> {
         Some(self.view.locate(&path, word.text.ends_with('/') || word.text.ends_with("/.")))
     }
 
-    /// Makes a folder. Those on the way to it come with it, and are no targets of their own.
-    pub fn make_folder(&mut self, real: &Path) {
-        let missing: Vec<&Path> =
-            real.ancestors().take_while(|folder| self.view.at(folder) == Content::Absent).collect();
-        for folder in missing.into_iter().rev() {
-            self.view.put(folder, Content::Folder);
-        }
-    }
-
     /// `program` writes files in a folder, and which cannot be told. The folder is a target at least.
     pub fn write_somewhere_in(&mut self, program: &str, folder: &Arg) {
         self.blind(program);
@@ -124,7 +115,7 @@ pub fn make_folders(shell: &mut Shell, call: &Invocation) -> Ran {
         if !nearest.is_some_and(|(up, found)| found == Content::Folder && (makes_parents || up == 1)) {
             shell.view.doubt();
         }
-        shell.make_folder(&real);
+        shell.view.make_folder(&real);
     }
     Ran::quiet(call)
 }
@@ -134,7 +125,7 @@ fn touch(shell: &mut Shell, call: &Invocation) -> Ran {
         let Some(path) = shell.target("touch", word) else { continue };
         match shell.view.behind(&path) {
             Content::Absent if call.parsed.has("-c --no-create") => {}
-            Content::Absent => shell.write(&path, Content::text("")),
+            Content::Absent => shell.view.create(&path, Content::text("")),
             _ if is_sink(&path) => {}
             same => _ = shell.view.put(&shell.view.locate(&path, true), same),
         }
@@ -171,10 +162,9 @@ fn truncate(shell: &mut Shell, call: &Invocation) -> Ran {
     let empties =
         call.parsed.value("-s --size").and_then(Arg::known) == Some("0") && call.parsed.has_only("-s --size");
     for word in &call.parsed.operands {
-        shell
-            .target("truncate", word)
-            .into_iter()
-            .for_each(|path| shell.write(&path, if empties { Content::text("") } else { Content::Unknown }));
+        shell.target("truncate", word).into_iter().for_each(|path| {
+            shell.view.create(&path, if empties { Content::text("") } else { Content::Unknown })
+        });
     }
     Ran::quiet(call)
 }
@@ -247,7 +237,7 @@ pub fn apply_diff(
         diff.lines().zip(cwd).is_some_and(|(diff, cwd)| unified::apply(&mut shell.view, cwd, diff, options));
     match options.only {
         _ if applied => {}
-        Some(file) => shell.write(file, Content::Unknown),
+        Some(file) => shell.view.create(file, Content::Unknown),
         None => shell.blind(program),
     }
     Ran::printing(Stream::ANY)

@@ -90,6 +90,12 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::printing(output.map_or(Stream::ANY, |text| Stream::Known(text.into_bytes())))
 }
 
+/// A POSIX regular expression in the regex crate's syntax.
+pub fn translated(text: &str, extended: bool) -> Option<String> {
+    let expression = script::Expression { text: text.to_owned(), delimiter: '\n', case_blind: false };
+    expression::compile(&expression, extended).map(|(regex, _)| regex.as_str().to_owned())
+}
+
 /// Replaces each file with its edited text, as `-i` does: a link is replaced, not followed.
 pub fn rewrite_in_place(
     shell: &mut Shell,

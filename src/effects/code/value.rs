@@ -1,0 +1,148 @@
+//! What is known of a value.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use super::tree::Function;
+
+/// The index of a variable, or of the contents of a list or a table, in the machine.
+pub type Slot = usize;
+
+#[derive(Clone)]
+pub enum Value {
+    Unknown,
+    /// A number, a text or a truth that is not known.
+    Plain,
+    Nothing,
+    Truth(bool),
+    Number(i64),
+    Text(Rc<str>),
+    /// One of Python's `pathlib`.
+    Path(Rc<str>),
+    List(Slot),
+    /// Its slot holds each key followed by its value.
+    Table(Slot),
+    /// What the slot of a list or a table holds, while that is known.
+    Items(Rc<Vec<Value>>),
+    File(Rc<File>),
+    Function(Rc<Closure>),
+    /// A module or a function of the library, by its dotted name.
+    Library(Rc<str>),
+}
+
+#[derive(Default)]
+pub struct File {
+    pub path: Option<PathBuf>,
+    pub writes: bool,
+    /// It is read and written as UTF-8 text, from one end to the other.
+    pub is_plain: bool,
+    pub keeps_line_ends: bool,
+    /// Some of it has been read.
+    pub is_used: Cell<bool>,
+    /// A variable holds it, so what was written may not be on disk yet.
+    pub is_held: Cell<bool>,
+    pub is_closed: Cell<bool>,
+}
+
+pub struct Closure {
+    pub function: Rc<Function>,
+    pub defaults: Vec<Option<Value>>,
+    pub scope: Rc<Scope>,
+    pub has_escaped: Cell<bool>,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub names: RefCell<HashMap<String, Slot>>,
+    pub outer: Option<Rc<Scope>>,
+    pub is_block: bool,
+}
+
+/// The arguments of a call.
+#[derive(Default)]
+pub struct Given {
+    pub positional: Vec<Value>,
+    pub named: Vec<(String, Value)>,
+    /// Some came from a list or a table, so none is known by its place.
+    pub is_spread: bool,
+}
+
+impl Value {
+    pub fn text(text: &str) -> Value {
+        Value::Text(text.into())
+    }
+
+    /// Spelled as `pathlib` does, without `.` and doubled slashes.
+    pub fn path(path: &Path) -> Value {
+        let tidy: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+        tidy.to_str()
+            .map_or(Value::Unknown, |text| Value::Path(if text.is_empty() { "." } else { text }.into()))
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Value::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_path(&self) -> Option<&str> {
+        if let Value::Text(text) | Value::Path(text) = self { Some(text) } else { None }
+    }
+
+    pub fn is_same(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Unknown, Value::Unknown)
+            | (Value::Plain, Value::Plain)
+            | (Value::Nothing, Value::Nothing) => true,
+            (Value::Truth(a), Value::Truth(b)) => a == b,
+            (Value::Number(a), Value::Number(b)) => a == b,
+            (Value::Text(a), Value::Text(b)) | (Value::Path(a), Value::Path(b)) => a == b,
+            (Value::Library(a), Value::Library(b)) => a == b,
+            (Value::List(a), Value::List(b)) | (Value::Table(a), Value::Table(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Value::Plain | Value::Nothing | Value::Truth(_) | Value::Number(_) | Value::Text(_))
+    }
+}
+
+impl Scope {
+    /// This one, and then each around it.
+    pub fn chain(&self) -> impl Iterator<Item = &Scope> {
+        std::iter::successors(Some(self), |scope| scope.outer.as_deref())
+    }
+
+    pub fn own(&self, name: &str) -> Option<Slot> {
+        self.names.borrow().get(name).copied()
+    }
+
+    pub fn find(&self, name: &str) -> Option<Slot> {
+        self.chain().find_map(|scope| scope.own(name))
+    }
+}
+
+impl Given {
+    pub fn of(positional: Vec<Value>) -> Given {
+        Given { positional, ..Given::default() }
+    }
+
+    /// An argument by its place or by its name.
+    pub fn get(&self, index: usize, name: &str) -> Option<&Value> {
+        self.positional.get(index).or_else(|| self.by_name(name))
+    }
+
+    pub fn by_name(&self, name: &str) -> Option<&Value> {
+        self.named.iter().find(|(given, _)| given == name).map(|(_, value)| value)
+    }
+
+    /// The arguments, if they are all given by place.
+    pub fn in_order(&self) -> Option<&[Value]> {
+        (self.named.is_empty() && !self.is_spread).then_some(&self.positional)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Value> {
+        self.positional.iter().chain(self.named.iter().map(|(_, value)| value))
+    }
+}
