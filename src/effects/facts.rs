@@ -112,12 +112,12 @@ fn cost(change: &Change, source: Option<&Content>, deadline: Instant) -> Result<
 /// Adds the packages that a write to a manifest brings.
 pub fn find_new_packages(effects: &mut Effects, root: &Path) {
     find_in_manifests(effects, root);
-    effects.packages.retain(|added| !deps::is_workspace_member(&added.package, root));
+    deps::members::leave_out(&mut effects.packages, |added| &added.package, root);
 }
 
 /// Whether a change is only what a permitted install writes to its manifest, which is not the agent's own.
 pub fn is_installed(change: &Change, hints: &Hints, root: &Path) -> bool {
-    let ecosystem = deps::of_managed_file(&change.path);
+    let ecosystem = deps::of_manifest(&change.path);
     let Some(ecosystem) =
         ecosystem.filter(|ecosystem| hints.managers.iter().any(|name| name == ecosystem.name))
     else {
@@ -125,9 +125,14 @@ pub fn is_installed(change: &Change, hints: &Hints, root: &Path) -> bool {
     };
     let mut effects = Effects { changes: vec![change.clone()], ..Effects::default() };
     find_new_packages(&mut effects, root);
-    hints.only_installs
-        || ecosystem.lists_indirect()
-        || effects.packages.iter().all(|added| hints.installs.contains(&added.package))
+    let manifest = texts(&mut change.clone())[1].take().unwrap_or_default();
+    let is_accounted_for = |added: &Added| {
+        hints.installs.iter().any(|requested| ecosystem.accounts_for(requested, &added.package))
+            || ecosystem.is_indirect(&added.package, &manifest)
+    };
+    // A package that is asked for by its address has another name in the manifest.
+    let asked_for_all = hints.only_installs && !hints.installs.is_empty() && !ecosystem.adds_more();
+    asked_for_all || effects.packages.iter().all(is_accounted_for)
 }
 
 fn find_in_manifests(effects: &mut Effects, root: &Path) {

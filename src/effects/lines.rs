@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
+use encoding_rs::{Encoding, UTF_8};
 use similar::{Algorithm, DiffOp};
 
 use crate::text::listed;
@@ -39,7 +40,7 @@ pub fn is_lockfile(path: &Path) -> bool {
 }
 
 pub fn is_utf16(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\xff\xfe")
+    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 pub fn is_binary(bytes: &[u8]) -> bool {
@@ -51,8 +52,7 @@ pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     if !is_utf16(bytes) {
         return bytes.into();
     }
-    let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
-    String::from_utf16_lossy(&units).into_bytes().into()
+    UTF_8.decode(bytes).0.into_owned().into_bytes().into()
 }
 
 pub fn count(text: &[u8]) -> u64 {

@@ -132,7 +132,7 @@ pub fn by_tool(place: Place, path: &Path, globs: Option<&str>, pattern: &str) ->
     Sweep {
         files: reached.files.into_iter().map(|(_, real)| real).collect(),
         patterns,
-        excluding: "the glob !{}",
+        excluding: "glob: !{}",
     }
 }
 

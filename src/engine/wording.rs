@@ -177,6 +177,17 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             format!("stop the asking with {}", typed(case.host, "taint off")),
             NO_DETOUR,
         ),
+        Cause::Credential
+            if let Some(option) = first.path().and_then(|path| case.effects.option_to_skip(path)) =>
+        {
+            (
+                format!(
+                    "secrets: this search would print from `{target}`, a credential file, which {option} leaves out"
+                ),
+                lift("secrets off"),
+                "Search again without it, and do not reach it another way.",
+            )
+        }
         Cause::Credential => (
             format!("secrets: `{target}` is a credential file, and may not be read or written"),
             lift("secrets off"),

@@ -1,7 +1,7 @@
 //! What a call does, whichever route it takes.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -192,6 +192,14 @@ impl Effects {
 
     pub fn lines(&self) -> i64 {
         self.changes.iter().map(|change| change.lines).sum()
+    }
+
+    /// How to keep a search from a file that it only sweeps up.
+    pub fn option_to_skip(&self, path: &Path) -> Option<String> {
+        let sweep = self.sweeps.iter().find(|sweep| sweep.files.iter().any(|file| file == path))?;
+        let name = crate::text::clip(&path.file_name()?.to_string_lossy(), 40);
+        (!self.opened.iter().any(|opened| opened == path))
+            .then(|| format!("`{}`", sweep.excluding.replace("{}", &name)))
     }
 
     pub fn add_opaque(&mut self, kind: OpaqueKind, part: &str) {

@@ -2,17 +2,18 @@
 
 use toml_edit::{Document, Item};
 
-use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, toml_pairs};
+use super::{
+    Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager, is_local_path, text_of, toml_pairs, toml_texts,
+};
 
 pub const CARGO: Ecosystem = Ecosystem {
     name: "cargo",
     manifests: &["cargo.toml"],
-    other_lists: &[],
     declared,
     guessed: |text| {
         toml_pairs(text)
             .into_iter()
-            .map(|(name, source)| Declared { name: name.to_owned(), local: source.contains("path") })
+            .map(|(name, source)| Declared::new(name, source.contains("path")).found_at(source))
             .collect()
     },
     requested: |argument| {
@@ -23,18 +24,21 @@ pub const CARGO: Ecosystem = Ecosystem {
             .map(str::to_owned)
     },
     canonical: str::to_lowercase,
-    nests: false,
+    own_name: |text| toml_texts(text, "package.name").pop(),
+    member_globs: |root| {
+        toml_texts(&text_of(&root.join("Cargo.toml")).unwrap_or_default(), "workspace.members")
+    },
     managers: &[Manager {
         names: "cargo",
         valued: "-F --features -p --package --manifest-path --rename --target --path --git --branch --tag --rev --registry --base \
             --color --config -C -Z --lockfile-path",
         adds: "add",
-        looks: "version,locate-project,search",
         harmless: "--dry-run -n --path",
-        brings: "",
+        member: "-p --package",
         folder: "--manifest-path -C",
         ..MANAGER
     }],
+    ..ECOSYSTEM
 };
 
 const TABLES: [&str; 5] =
@@ -50,9 +54,17 @@ fn declared(text: &str) -> Option<Vec<Declared>> {
     let holders = [manifest.as_item()].into_iter().chain(manifest.get("workspace")).chain(targets);
     let tables =
         holders.flat_map(|holder| TABLES.iter().filter_map(move |table| holder.get(table)?.as_table_like()));
-    let entry = |(key, source): (&str, &Item)| Declared {
-        name: source.get("package").and_then(Item::as_str).unwrap_or(key).to_owned(),
-        local: source.get("path").or(source.get("workspace")).is_some(),
+    // A patch points a name at another source.
+    let patches = manifest
+        .get("patch")
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|registries| registries.iter());
+    let tables = tables.chain(patches.filter_map(|(_, table)| table.as_table_like()));
+    let entry = |(key, source): (&str, &Item)| {
+        let name = source.get("package").and_then(Item::as_str).unwrap_or(key);
+        let local = source.get("path").or(source.get("workspace")).is_some();
+        Declared::new(name, local).found_at(source.get("git").and_then(Item::as_str).unwrap_or_default())
     };
     Some(tables.flat_map(|table| table.iter()).map(entry).collect())
 }

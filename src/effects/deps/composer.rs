@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, is_version, json_pairs};
+use super::{Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager, is_local_path, is_version, json_pairs};
 
 pub const COMPOSER: Ecosystem = Ecosystem {
     name: "composer",
     manifests: &["composer.json"],
-    other_lists: &[],
     declared,
     guessed: |text| {
         json_pairs(text)
@@ -20,7 +19,6 @@ pub const COMPOSER: Ecosystem = Ecosystem {
         argument.split([':', '=', ' ']).next().filter(|name| is_package(name)).map(str::to_owned)
     },
     canonical: str::to_lowercase,
-    nests: false,
     managers: &[Manager {
         names: "composer composer.phar",
         valued: "-d --working-dir --ignore-platform-req --prefer-install --audit-format",
@@ -28,6 +26,7 @@ pub const COMPOSER: Ecosystem = Ecosystem {
         folder: "-d --working-dir",
         ..MANAGER
     }],
+    ..ECOSYSTEM
 };
 
 /// `php` and `ext-json` describe the platform. A package has a vendor.

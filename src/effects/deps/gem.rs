@@ -1,11 +1,10 @@
 //! RubyGems and Bundler.
 
-use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path};
+use super::{Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager, is_local_path, source_in};
 
 pub const GEM: Ecosystem = Ecosystem {
     name: "gem",
     manifests: &["gemfile"],
-    other_lists: &[],
     declared: |text| Some(read(text)),
     guessed: read,
     requested: |argument| {
@@ -16,7 +15,6 @@ pub const GEM: Ecosystem = Ecosystem {
             .map(str::to_owned)
     },
     canonical: str::to_owned,
-    nests: false,
     managers: &[
         Manager {
             names: "gem",
@@ -24,6 +22,7 @@ pub const GEM: Ecosystem = Ecosystem {
             adds: "install,i",
             looks: "list,info,search,which,contents,env,environment",
             harmless: "--explain",
+            is_global: true,
             ..MANAGER
         },
         Manager {
@@ -36,6 +35,7 @@ pub const GEM: Ecosystem = Ecosystem {
             ..MANAGER
         },
     ],
+    ..ECOSYSTEM
 };
 
 fn read(text: &str) -> Vec<Declared> {
@@ -50,7 +50,11 @@ fn read(text: &str) -> Vec<Declared> {
                 statement.trim().strip_prefix("gem").map(|rest| rest.trim_start_matches([' ', '\t', '(']));
             let name = arguments.and_then(|rest| rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next());
             let local = in_path_block || statement.contains("path:") || statement.contains(":path");
-            gems.extend(name.map(|name| Declared { name: name.to_owned(), local }));
+            let on_github = statement
+                .split_once("github:")
+                .map(|(_, rest)| format!("github:{}", rest.trim_start_matches([' ', '"', '\''])));
+            let source = source_in(on_github.as_deref().unwrap_or(statement));
+            gems.extend(name.map(|name| Declared { source: source.clone(), ..Declared::new(name, local) }));
         }
     }
     gems

@@ -1,11 +1,10 @@
 //! Go modules.
 
-use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path};
+use super::{Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager, is_local_path};
 
 pub const GO: Ecosystem = Ecosystem {
     name: "go",
     manifests: &["go.mod"],
-    other_lists: &[],
     declared: |text| Some(read(text, "")),
     guessed: |text| read(text, "require"),
     requested,
@@ -14,20 +13,21 @@ pub const GO: Ecosystem = Ecosystem {
     managers: &[Manager {
         names: "go",
         valued: "-C -tags -modfile -mod -require -droprequire -replace -dropreplace -exclude -dropexclude -retract \
-            -dropretract -module -go -toolchain -godebug -dropgodebug -tool -droptool -ignore -dropignore",
+            -dropretract -module -go -toolchain -godebug -dropgodebug -droptool -ignore -dropignore",
         adds: "get,mod edit",
-        looks: "version",
         harmless: "-n -print -json -replace",
         brings: "-require",
         folder: "-C",
         ..MANAGER
     }],
+    ..ECOSYSTEM
 };
 
 /// `block` is the directive whose brackets the text starts in.
 fn read<'a>(text: &'a str, mut block: &'a str) -> Vec<Declared> {
     let (mut modules, mut local) = (Vec::new(), Vec::new());
     for line in text.lines() {
+        let is_indirect = line.contains("// indirect");
         let line = line.split("//").next().unwrap_or_default().trim();
         let words: Vec<&str> = line
             .split([' ', '\t', '('])
@@ -47,17 +47,18 @@ fn read<'a>(text: &'a str, mut block: &'a str) -> Vec<Declared> {
             all => (block, all),
         };
         match (directive, words) {
-            ("require", [module, _]) => modules.push(*module),
+            ("require", [module, _]) => modules.push((*module, is_indirect)),
             ("module", [own]) => local.push(*own),
             ("replace", [module, .., "=>", path]) if is_local_path(path) => local.push(*module),
+            ("replace", [module, .., "=>", other, _]) if other != module => modules.push((*other, false)),
             _ => {}
         }
     }
-    modules
-        .iter()
-        .chain(&local)
-        .map(|name| Declared { name: (*name).to_owned(), local: local.contains(name) })
-        .collect()
+    let required = modules.iter().map(|(name, is_indirect)| Declared {
+        is_indirect: *is_indirect,
+        ..Declared::new(name, local.contains(name))
+    });
+    required.chain(local.iter().map(|name| Declared::new(name, true))).collect()
 }
 
 fn requested(argument: &str) -> Option<String> {

@@ -5,14 +5,15 @@ mod composer;
 mod conda;
 mod gem;
 mod go;
+mod maven;
+pub mod members;
 mod npm;
 mod nuget;
 mod pypi;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::lines;
 use crate::model::Package;
 use crate::platform::files;
 use crate::text::{listed, wildcard};
@@ -21,8 +22,6 @@ pub struct Ecosystem {
     pub name: &'static str,
     /// Ends of paths. A write to one of these is judged.
     manifests: &'static [&'static str],
-    /// Files that declare packages too, but whose edits are not judged.
-    other_lists: &'static [&'static str],
     /// The packages in a manifest. `None` if it does not parse.
     declared: fn(&str) -> Option<Vec<Declared>>,
     /// What looks like a package in a fragment or a broken manifest.
@@ -33,8 +32,25 @@ pub struct Ecosystem {
     canonical: fn(&str) -> String,
     /// Whether a name may go on past the declared one, as a Go package does inside its module.
     nests: bool,
+    /// The name that the first of the `manifests` gives its own project.
+    own_name: fn(&str) -> Option<String>,
+    /// Where the workspace at a root says that its members are.
+    member_globs: fn(&Path) -> Vec<String>,
     pub managers: &'static [Manager],
 }
+
+const ECOSYSTEM: Ecosystem = Ecosystem {
+    name: "",
+    manifests: &[],
+    declared: |_| None,
+    guessed: |_| Vec::new(),
+    requested: |_| None,
+    canonical: str::to_owned,
+    nests: false,
+    own_name: |_| None,
+    member_globs: |_| Vec::new(),
+    managers: &[],
+};
 
 /// A package manager's command line. Each field lists options by spaces, or phrases of operands by commas.
 pub struct Manager {
@@ -53,6 +69,12 @@ pub struct Manager {
     pub brings: &'static str,
     /// Options whose value is the project's folder, or a file in it.
     pub folder: &'static str,
+    /// Options whose value picks a member of the workspace.
+    pub member: &'static str,
+    /// Options whose value is a file of packages to add.
+    pub lists: &'static str,
+    /// It installs into an environment, wherever it runs.
+    pub is_global: bool,
 }
 
 const MANAGER: Manager = Manager {
@@ -64,15 +86,22 @@ const MANAGER: Manager = Manager {
     harmless: "--dry-run",
     brings: "",
     folder: "",
+    member: "",
+    lists: "",
+    is_global: false,
 };
 
 struct Declared {
     name: String,
     /// It refers to the workspace or to a path, and brings nothing from outside.
     local: bool,
+    /// Where it comes from, if not from the registry.
+    source: Option<String>,
+    /// Only another dependency needs it.
+    is_indirect: bool,
 }
 
-const ECOSYSTEMS: [&Ecosystem; 8] = [
+const ECOSYSTEMS: [&Ecosystem; 10] = [
     &npm::NPM,
     &pypi::PYPI,
     &cargo::CARGO,
@@ -81,27 +110,18 @@ const ECOSYSTEMS: [&Ecosystem; 8] = [
     &composer::COMPOSER,
     &conda::CONDA,
     &nuget::NUGET,
+    &maven::MAVEN,
+    &maven::GRADLE,
 ];
 
 pub fn of_manifest(path: &Path) -> Option<&'static Ecosystem> {
     ECOSYSTEMS.into_iter().find(|ecosystem| ends_like(path, ecosystem.manifests))
 }
 
-/// The ecosystem whose package manager writes this file.
-pub fn of_managed_file(path: &Path) -> Option<&'static Ecosystem> {
-    of_manifest(path)
-        .or_else(|| ECOSYSTEMS.into_iter().find(|ecosystem| ends_like(path, ecosystem.other_lists)))
-}
-
 pub fn of_program(program: &str) -> Option<(&'static Ecosystem, &'static Manager)> {
     ECOSYSTEMS.into_iter().find_map(|ecosystem| {
         Some((ecosystem, ecosystem.managers.iter().find(|manager| listed(manager.names, program))?))
     })
-}
-
-/// A member of an npm workspace is named like any package. Only its link shows that it is local.
-pub fn is_workspace_member(package: &Package, root: &Path) -> bool {
-    package.ecosystem == npm::NPM.name && npm::is_linked_from_inside(&package.name, root)
 }
 
 fn ends_like(path: &Path, patterns: &[&str]) -> bool {
@@ -118,9 +138,25 @@ impl Ecosystem {
         Package { ecosystem: self.name.to_owned(), name: (self.canonical)(name) }
     }
 
-    /// Whether the manager itself writes the dependencies of dependencies into the manifest.
-    pub fn lists_indirect(&self) -> bool {
+    /// Whether an install that named `requested` accounts for `added`.
+    pub fn accounts_for(&self, requested: &Package, added: &Package) -> bool {
+        requested == added || self.nests && go::holds(&added.name, &requested.name)
+    }
+
+    /// Whether a manager that is asked for some packages may add others.
+    pub fn adds_more(&self) -> bool {
         self.nests
+    }
+
+    pub fn is_indirect(&self, package: &Package, manifest: &str) -> bool {
+        self.read(manifest)
+            .iter()
+            .any(|declared| declared.is_indirect && self.package(&declared.name) == *package)
+    }
+
+    /// The packages in a file that is given to a command, spelled as its arguments would be.
+    pub fn listed_in(&self, text: &str) -> Vec<String> {
+        self.read(text).into_iter().filter(|declared| !declared.local).map(|declared| declared.name).collect()
     }
 
     fn read(&self, text: &str) -> Vec<Declared> {
@@ -145,23 +181,22 @@ impl Ecosystem {
     }
 
     fn beyond(&self, earlier: &[String], now: Vec<Declared>) -> Vec<Package> {
-        let key = |package: &Package| package.name.replace('_', if self.name == "cargo" { "-" } else { "_" });
-        let known: BTreeSet<String> = earlier
-            .iter()
-            .flat_map(|text| self.read(text))
-            .map(|declared| key(&self.package(&declared.name)))
-            .collect();
-        let outside =
-            now.iter().filter(|declared| !declared.local).map(|declared| self.package(&declared.name));
-        outside
-            .filter(|package| !known.contains(&key(package)))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        let key =
+            |name: &str| (self.canonical)(name).replace('_', if self.name == "cargo" { "-" } else { "_" });
+        let mut known = BTreeSet::new();
+        for declared in earlier.iter().flat_map(|text| self.read(text)) {
+            known.extend([(key(&declared.name), None), (key(&declared.name), declared.source)]);
+        }
+        let new = now.into_iter().filter(|declared| {
+            !declared.local && !known.contains(&(key(&declared.name), declared.source.clone()))
+        });
+        new.map(|declared| self.package(&declared.name)).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Those of `wanted` that no manifest declares, from any of the `folders` up to the root.
-    pub fn undeclared(&self, wanted: &[Package], folders: &[&Path], root: &Path) -> Vec<Package> {
+    ///
+    /// Each comes with the words that may say where it is taken from.
+    pub fn undeclared(&self, wanted: &[(Package, String)], folders: &[PathBuf], root: &Path) -> Vec<Package> {
         let chain = folders.iter().flat_map(|folder| {
             folder.ancestors().take_while(move |above| above == folder || above.starts_with(root))
         });
@@ -174,13 +209,10 @@ impl Ecosystem {
             .flatten()
             .flatten()
             .map(|entry| entry.path());
-        let manifests =
-            paths.filter(|path| ends_like(path, self.manifests) || ends_like(path, self.other_lists));
-        let texts = manifests.filter_map(|path| files::read_regular(&path, 8 << 20).ok());
         let texts: Vec<String> =
-            texts.map(|bytes| String::from_utf8_lossy(&lines::as_utf8(&bytes)).into_owned()).collect();
-        let mut new =
-            self.beyond(&texts, wanted.iter().map(|package| Declared::outside(&package.name)).collect());
+            paths.filter(|path| ends_like(path, self.manifests)).filter_map(|path| text_of(&path)).collect();
+        let wanted = wanted.iter().map(|(package, words)| Declared::outside(&package.name).found_at(words));
+        let mut new = self.beyond(&texts, wanted.collect());
         if self.nests {
             let modules: Vec<Declared> = texts.iter().flat_map(|text| self.read(text)).collect();
             new.retain(|package| !modules.iter().any(|module| go::holds(&module.name, &package.name)));
@@ -191,8 +223,54 @@ impl Ecosystem {
 
 impl Declared {
     fn outside(name: &str) -> Self {
-        Declared { name: name.to_owned(), local: false }
+        Declared::new(name, false)
     }
+
+    fn new(name: &str, local: bool) -> Self {
+        Declared { name: name.to_owned(), local, source: None, is_indirect: false }
+    }
+
+    /// With the repository or address that a text names, if any.
+    fn found_at(self, text: &str) -> Self {
+        Declared { source: source_in(text), ..self }
+    }
+}
+
+/// A repository or an address, without the scheme and without the branch or commit, which a bump changes.
+fn source_in(text: &str) -> Option<String> {
+    let (_, rest) =
+        ["://", "github:", "gitlab:", "bitbucket:", "git@"].iter().find_map(|mark| text.split_once(mark))?;
+    let address =
+        rest.trim_start_matches("git@").split(['#', '@', '?', ' ', ';', '"', '\'']).next()?.replace(':', "/");
+    Some(
+        address
+            .trim_start_matches("github.com/")
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .to_lowercase(),
+    )
+}
+
+fn text_of(path: &Path) -> Option<String> {
+    Some(encoding_rs::UTF_8.decode(&files::read_regular(path, 8 << 20).ok()?).0.into_owned())
+}
+
+/// The texts in a TOML file at a dotted key: one, or a list of them.
+fn toml_texts(text: &str, key: &str) -> Vec<String> {
+    let Ok(file) = toml_edit::Document::parse(text) else { return Vec::new() };
+    let Some(item) = key.split('.').try_fold(file.as_item(), |item, part| item.get(part)) else {
+        return Vec::new();
+    };
+    let listed = item.as_array().into_iter().flatten().filter_map(toml_edit::Value::as_str);
+    item.as_str().into_iter().chain(listed).map(str::to_owned).collect()
+}
+
+/// `None` also for a text that could make the parser recurse or copy without bound.
+fn yaml(text: &str) -> Option<yaml_rust2::Yaml> {
+    const MOST_MARKS: usize = 2000;
+    let is_tame = text.matches(['[', '{', '-', ':', '?']).count() <= MOST_MARKS
+        && !(text.contains('&') && text.contains('*'));
+    is_tame.then(|| yaml_rust2::YamlLoader::load_from_str(text).ok()?.into_iter().next())?
 }
 
 fn is_local_path(text: &str) -> bool {

@@ -1,16 +1,15 @@
 //! .NET.
 
-use super::{Declared, Ecosystem, MANAGER, Manager};
+use super::{Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager};
+use crate::text::listed;
 
 pub const NUGET: Ecosystem = Ecosystem {
     name: "nuget",
-    manifests: &[],
-    other_lists: &["*.csproj", "*.fsproj", "*.vbproj", "directory.packages.props"],
-    declared: |text| Some(read(text)),
-    guessed: read,
+    manifests: &["*.csproj", "*.fsproj", "*.vbproj", "directory.packages.props", "directory.build.props"],
+    declared,
+    guessed,
     requested: |argument| argument.split('@').next().map(str::to_owned),
     canonical: str::to_lowercase,
-    nests: false,
     managers: &[Manager {
         names: "dotnet",
         valued: "-v --version -f --framework -s --source --package-directory --project",
@@ -18,13 +17,28 @@ pub const NUGET: Ecosystem = Ecosystem {
         folder: "--project",
         ..MANAGER
     }],
+    ..ECOSYSTEM
 };
 
-fn read(text: &str) -> Vec<Declared> {
-    let elements = text
+const ELEMENTS: &str = "PackageReference PackageVersion GlobalPackageReference";
+
+fn declared(text: &str) -> Option<Vec<Declared>> {
+    let project = roxmltree::Document::parse(text).ok()?;
+    let references = project.descendants().filter(|node| listed(ELEMENTS, node.tag_name().name()));
+    Some(
+        references
+            .filter_map(|node| node.attribute("Include"))
+            .flat_map(|names| names.split(';'))
+            .map(Declared::outside)
+            .collect(),
+    )
+}
+
+fn guessed(text: &str) -> Vec<Declared> {
+    let references = text
         .split('<')
-        .filter(|element| element.starts_with("PackageReference") || element.starts_with("PackageVersion"));
-    elements
+        .filter(|element| element.split_whitespace().next().is_some_and(|name| listed(ELEMENTS, name)));
+    references
         .filter_map(|element| element.split_once("Include=\"")?.1.split('"').next())
         .map(Declared::outside)
         .collect()

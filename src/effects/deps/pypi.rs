@@ -2,28 +2,42 @@
 
 use toml_edit::{Document, Item};
 
-use super::{Declared, Ecosystem, MANAGER, Manager, is_local_path, toml_pairs};
+use super::{
+    Declared, ECOSYSTEM, Ecosystem, MANAGER, Manager, is_local_path, source_in, text_of, toml_pairs,
+    toml_texts,
+};
 use crate::text::listed;
 
 pub const PYPI: Ecosystem = Ecosystem {
     name: "pypi",
-    manifests: &["pyproject.toml", "requirements*.txt", "requirements/*.txt"],
-    other_lists: &["pipfile", "*-requirements.txt", "requirements*.in"],
+    manifests: &[
+        "pyproject.toml",
+        "pipfile",
+        "*requirements*.txt",
+        "*requirements*.in",
+        "requirements/*.txt",
+        "requirements/*.in",
+    ],
     declared,
     guessed,
     requested,
     canonical,
-    nests: false,
+    own_name: |text| toml_texts(text, "project.name").pop(),
+    member_globs: |root| {
+        toml_texts(&text_of(&root.join("pyproject.toml")).unwrap_or_default(), "tool.uv.workspace.members")
+    },
     managers: &[
         Manager {
             names: "pip",
             valued: "-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links -t --target --prefix \
                 --root --src --platform --python --python-version --implementation --abi --upgrade-strategy --no-binary --only-binary \
                 --progress-bar --root-user-action --report -C --config-settings --global-option --cache-dir --log --proxy --retries \
-                --timeout --default-timeout --trusted-host --cert --client-cert --exists-action --use-feature --use-deprecated --group --format",
+                --timeout --default-timeout --trusted-host --cert --client-cert --exists-action --use-feature --use-deprecated --group --format \
+                --keyring-provider --resume-retries --build-constraint --install-option --exclude",
             adds: "install",
             looks: "list,show,freeze,check,index versions,config list",
             brings: "-e --editable",
+            is_global: true,
             ..MANAGER
         },
         Manager {
@@ -33,18 +47,22 @@ pub const PYPI: Ecosystem = Ecosystem {
                 --extra --package --project --directory --script --rev --tag --branch -m --marker --bounds -w --with --with-editable \
                 --with-requirements -P --upgrade-package --reinstall-package --refresh-package --resolution --prerelease --exclude-newer \
                 --link-mode --target -t --prefix --cache-dir --config-file --env-file --color --no-binary --only-binary --only-group \
-                --no-group --torch-backend -C --config-setting",
+                --no-group --torch-backend -C --config-setting --no-extra --no-install-package --no-build-package --no-binary-package \
+                --keyring-provider --allow-insecure-host --fork-strategy --python-preference --build-constraints --no-build-isolation-package",
             adds: "add,pip install",
             looks: "pip list,pip show,pip freeze,pip tree,pip check",
             runs: "run",
             brings: "-w --with -e",
             folder: "--project --directory",
+            member: "--package",
+            lists: "-r --requirements --requirement --with-requirements",
             ..MANAGER
         },
         Manager {
             names: "poetry",
             valued: "-G --group -E --extras --python --platform --source --markers -C --directory -P --project --with --without --only",
             adds: "add",
+            looks: "show,env info,env list",
             runs: "run",
             folder: "-C --directory -P --project",
             ..MANAGER
@@ -63,10 +81,12 @@ pub const PYPI: Ecosystem = Ecosystem {
             valued: "--python -r --requirements -e --editable -i --index --categories --pypi-mirror --extra-pip-args",
             adds: "install",
             runs: "run",
+            lists: "-r --requirements",
             brings: "-e --editable",
             ..MANAGER
         },
     ],
+    ..ECOSYSTEM
 };
 
 fn canonical(name: &str) -> String {
@@ -92,7 +112,7 @@ fn requirement(text: &str) -> Option<Declared> {
         let name = text.split_once("egg=").map(|(_, egg)| egg).or_else(repository).or_else(last_part)?;
         let name = name.split(['&', '[', '@', ' ']).next()?;
         let name = if name.ends_with(".whl") { name.split('-').next()? } else { name };
-        return Some(Declared { name: name.to_owned(), local: text.contains("file:") });
+        return Some(Declared::new(name, text.contains("file:")).found_at(text));
     }
     let is_archive = [".whl", ".tar.gz", ".zip", ".txt"].iter().any(|ending| name.ends_with(ending));
     let after_extras = rest.split_once(']').map_or(rest, |(_, after)| after).trim_start();
@@ -101,12 +121,10 @@ fn requirement(text: &str) -> Option<Declared> {
         && !is_archive
         && (after_extras.is_empty()
             || after_extras.starts_with(['=', '<', '>', '!', '~', '^', ';', '@', '(', '\\', '-']));
-    is_name.then(|| Declared {
-        name: name.to_owned(),
-        local: source.is_some_and(|source| {
-            is_local_path(source) && !source.starts_with('~') || source.starts_with(['{', '$'])
-        }),
-    })
+    let local = source.is_some_and(|source| {
+        is_local_path(source) && !source.starts_with('~') || source.starts_with(['{', '$'])
+    });
+    is_name.then(|| Declared::new(name, local).found_at(source.unwrap_or_default()))
 }
 
 /// One function reads both kinds of manifest, since no requirement is valid TOML.
@@ -161,7 +179,8 @@ fn pyproject(file: &Item) -> Option<Vec<Declared>> {
         .chain(poetry_groups.iter().map(|(_, group)| group.get("dependencies")))
         .flat_map(entries)
     {
-        all.extend((name != "python").then(|| Declared { name, local: source.get("path").is_some() }));
+        let declared = Declared::new(&name, source.get("path").is_some()).found_at(address(&source));
+        all.extend((name != "python").then_some(declared));
     }
 
     // An extra may name the project itself, and uv keeps a dependency's path apart from its name.
@@ -175,7 +194,16 @@ fn pyproject(file: &Item) -> Option<Vec<Declared>> {
         .map(|name| canonical(&name))
         .collect();
     all.iter_mut().for_each(|declared| declared.local |= near.contains(&canonical(&declared.name)));
+    for (name, source) in entries(at("tool.uv.sources")) {
+        for declared in all.iter_mut().filter(|declared| canonical(&declared.name) == canonical(&name)) {
+            declared.source = source_in(address(&source));
+        }
+    }
     Some(all)
+}
+
+fn address(source: &Item) -> &str {
+    source.get("git").or(source.get("url")).and_then(Item::as_str).unwrap_or_default()
 }
 
 fn guessed(text: &str) -> Vec<Declared> {

@@ -43,7 +43,6 @@ pub const TABLE: &[Program] = &[
     Program { names: "tsx ts-node", valued: "-e --eval -p --print -r --require", ..INTERPRETER },
     Program { names: "ruby", valued: "-e -r -I", ..INTERPRETER },
     Program { names: "php", valued: "-r -d", run: php, ..INTERPRETER },
-    Program { names: "deno", about: "--version -V -v --help", ..INTERPRETER },
 ];
 
 pub const TOOLS: &[Program] = &[
@@ -82,10 +81,7 @@ pub fn scan_code(shell: &mut Shell, code: &str) {
 
 fn interpret(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
-    let inline: Vec<&Arg> = parsed
-        .values("-c -e --eval -p --print -r")
-        .chain(parsed.after("eval").into_iter().flatten())
-        .collect();
+    let inline: Vec<&Arg> = parsed.values("-c -e --eval -p --print -r").collect();
     inline.iter().for_each(|code| scan_code(shell, &code.text));
     if inline.is_empty()
         && ["", "-"].contains(&parsed.word(0))

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::wrappers::wrap;
 use super::{Ran, runners};
-use crate::effects::deps::{Ecosystem, Manager};
+use crate::effects::deps::{self, Ecosystem, Manager, members};
 use crate::effects::shell::options::{self, Parsed, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
@@ -24,7 +24,9 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
     {
         return Ran::printing(Stream::ANY);
     }
-    let syntax = Syntax { valued: &[manager.valued], exact: true, ..Syntax::default() };
+    // Go's `-tool` is no cluster.
+    let attached = if name == "go" { "-t" } else { "" };
+    let syntax = Syntax { valued: &[manager.valued], attached, exact: true, ..Syntax::default() };
     let mut parsed = options::parse(words, Syntax { leading: true, ..syntax });
     let inner =
         parsed.after(manager.runs).map(|rest| options::parse(rest, Syntax { leading: true, ..syntax }));
@@ -46,11 +48,25 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
         return ran;
     }
     // pnpm, Yarn and Bun run an installed tool by its bare name.
-    if listed("pnpm yarn bun", name)
-        && let Some((tool, arguments)) = parsed.after("run,x,dlx").unwrap_or(&parsed.operands).split_first()
-        && let Some(part) = runners::recognise(shell, &tool.text, arguments)
+    let command = parsed.after("run,x,dlx").unwrap_or(&parsed.operands);
+    if let [tool, arguments @ ..] = command
+        && listed("pnpm yarn bun", name)
     {
-        return super::runner(shell, &part);
+        if let Some(part) = runners::recognise(shell, &tool.text, arguments) {
+            return super::runner(shell, &part);
+        }
+        if deps::of_program(&tool.text).is_some() {
+            shell.unread(OpaqueKind::Code, part.trim_end());
+            return wrap(shell, command);
+        }
+    }
+    for code in parsed
+        .after("eval")
+        .into_iter()
+        .flatten()
+        .chain(parsed.operands.first().filter(|_| parsed.has_exactly("-e --eval")))
+    {
+        super::interpreters::scan_code(shell, &code.text);
     }
 
     let parsed = options::parse(words, syntax);
@@ -92,44 +108,62 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
             .take(if list.text.contains('[') { 1 } else { usize::MAX })
             .map(|one| list.part(one))
     });
-    let is_local = |argument: &Arg| {
-        argument.text.contains('/')
-            && shell.path(argument).is_some_and(|path| shell.view.behind(&path) != Content::Absent)
-    };
-    let arguments = named
+    let mut arguments: Vec<Arg> = named.iter().cloned().chain(brought).collect();
+    // `uv pip install -r` restores, where `uv add -r` adds.
+    for list in parsed.values_exactly(manager.lists).filter(|_| parsed.word(0) != "pip") {
+        let text = shell.path(list).and_then(|path| shell.view.text(&path)).unwrap_or_default();
+        arguments
+            .extend(ecosystem.listed_in(&encoding_rs::UTF_8.decode(&text).0).into_iter().map(Arg::exact));
+    }
+    let source = parsed.values_exactly("--git").next().map_or("", |source| &source.text);
+    let mut wanted: Vec<(Package, String)> = Vec::new();
+    for argument in arguments
         .iter()
-        .cloned()
-        .chain(brought)
-        .filter(|argument| !is_local(argument) && argument.shape != Shape::Digits);
-    let names = arguments.filter_map(|argument| (ecosystem.requested)(&argument.text));
-    let wanted: Vec<Package> = names
-        .filter(|name| !name.contains(UNKNOWN) && !is_option_value(name))
-        .map(|name| ecosystem.package(&name))
-        .collect();
+        .filter(|argument| argument.shape != Shape::Digits && !is_local(shell, parsed, argument))
+    {
+        let name = (ecosystem.requested)(&argument.text)
+            .filter(|name| !name.contains(UNKNOWN) && !is_option_value(name));
+        wanted.extend(name.map(|name| (ecosystem.package(&name), format!("{} {source}", argument.text))));
+    }
     if wanted.is_empty() {
         return;
     }
 
-    let cwd = shell.view.locate(shell.env.cwd.as_deref().unwrap_or(shell.place.cwd), true);
-    let folder = |path: PathBuf| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path) };
-    let mut folders: Vec<PathBuf> = parsed
-        .values_exactly(manager.folder)
-        .filter_map(|value| folder(normalize(&shell.path(value)?)))
-        .filter(|folder| folder.is_dir())
-        .collect();
-    folders.extend(folders.is_empty().then_some(cwd));
-    let new = ecosystem.undeclared(
-        &wanted,
-        &folders.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-        shell.place.root,
-    );
-    // pip, gem and conda install into an environment, wherever they run.
-    let is_global = parsed.has_exactly("-g --global --system")
-        || parsed.word(0) == "global"
-        || listed("pip gem conda", manager.names.split(' ').next().unwrap_or_default());
+    let folders = folders(shell, ecosystem, manager, parsed);
+    let is_global =
+        manager.is_global || parsed.has_exactly("-g --global --system") || parsed.word(0) == "global";
     let folder = folders.first().filter(|_| !is_global && shell.env.cwd.is_some());
-    for package in new {
+    for package in ecosystem.undeclared(&wanted, &folders, shell.place.root) {
         shell.effects.packages.push(Added { package, manifest: None, folder: folder.cloned() });
     }
-    shell.effects.hints.installs.extend(wanted);
+    shell.effects.hints.installs.extend(wanted.into_iter().map(|(package, _)| package));
+}
+
+/// A bare name is a package's even if such a folder is there, unless it is to be editable.
+fn is_local(shell: &Shell, parsed: &Parsed, argument: &Arg) -> bool {
+    let path = argument.part(argument.text.split('[').next().unwrap_or_default());
+    let is_there = shell.path(&path).is_some_and(|path| shell.view.behind(&path) != Content::Absent);
+    let is_editable = parsed.values_exactly("-e --editable").any(|value| value == argument);
+    is_editable && !argument.text.contains(':')
+        || is_there && (argument.text.contains('/') || parsed.has_exactly("-e --editable"))
+}
+
+/// The folders of the projects that a command adds to.
+fn folders(shell: &Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: &Parsed) -> Vec<PathBuf> {
+    // `yarn workspace NAME add` and `dotnet add PROJECT package` name it among their verbs.
+    let second = |phrase| parsed.after(phrase).and(parsed.operands.get(1));
+    let mut folders = Vec::new();
+    for value in parsed.values_exactly(manager.folder).chain(second("add * package")) {
+        let path = shell.path(value).map(|path| normalize(&path));
+        let folder =
+            path.and_then(|path| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path) });
+        folders.extend(folder.filter(|folder| shell.view.is_folder(folder)));
+    }
+    for selector in parsed.values_exactly(manager.member).chain(second("workspace * add")) {
+        folders.extend(members::picked(ecosystem, &selector.text, shell.place.root));
+    }
+    if folders.is_empty() {
+        folders.push(shell.view.locate(shell.env.cwd.as_deref().unwrap_or(shell.place.cwd), true));
+    }
+    folders
 }
