@@ -76,6 +76,8 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
             };
             let Ok(reading) = code::read(&script, &mut view) else { bail!(code::TOO_DEEP) };
             reading.add_to(&mut effects, tool);
+            // Plan stops a tool that runs code, whatever the code.
+            effects.acts = Some(tool.to_owned());
         }
         Action::Code(source) => {
             effects.add_opaque(OpaqueKind::Code, tool);

@@ -290,6 +290,13 @@ fn bash_variable(word: &str) -> Option<String> {
 
 /// A word as bash would quote it. `None` if it may run or expand something.
 fn literal(word: &str) -> Option<String> {
+    // `--glob='a|b'`
+    if let Some((option, value)) = word
+        .split_once('=')
+        .filter(|(option, value)| option.starts_with('-') && value.starts_with(['\'', '"']))
+    {
+        return Some(format!("{}={}", literal(option)?, literal(value)?));
+    }
     let is_one_quote = piece_length(word) == Some(word.len());
     let text = match word.chars().next()? {
         '\'' if is_one_quote => &word[1..word.len() - 1],

@@ -102,3 +102,100 @@ fn a_package_that_the_person_let_through_is_not_asked_about_again() {
     desk.offer_bash("npm i zod left-pad").is("ask").says(": npm:left-pad.");
     desk.offer_bash("pip install zod").is("ask");
 }
+
+#[test]
+fn the_member_that_a_command_picks_decides() {
+    let desk = Desk::new();
+    desk.write("pnpm-workspace.yaml", "packages:\n  - 'apps/*'\n");
+    desk.write("apps/web/package.json", r#"{"name": "@acme/web", "dependencies": {"axios": "1"}}"#);
+    desk.write("apps/ui/package.json", r#"{"name": "@acme/ui"}"#);
+    desk.write("crates/a/Cargo.toml", "[package]\nname = 'core'\n[dependencies]\nrand = '0.8'\n");
+    desk.write("backend/pyproject.toml", "[project]\nname = 'api'\ndependencies = ['httpx']\n");
+    desk.write("requirements.txt", b"\xfe\xff\0f\0l\0a\0s\0k\0\n");
+    desk.write("more.txt", "flask\nrich\n");
+    for (command, new) in [
+        ("pnpm --filter @acme/web add axios@latest @acme/ui", ""),
+        ("yarn workspace @acme/web add axios; npm i axios -w @acme/web; pnpm -F 'web...' add axios", ""),
+        ("pnpm --filter ui add axios", "npm:axios"),
+        ("cargo add -p core rand; uv add --package api httpx", ""),
+        ("cargo add -p core rand --git https://example.com/rand", "cargo:rand"),
+        ("pip install -e backend flask; npm install --audit-level high; uv pip install -r more.txt", ""),
+        ("uv add -r more.txt", "pypi:rich"),
+        ("go get -tool example.com/x/cmd@v1", "go:example.com/x/cmd"),
+        ("npx expo install expo-camera; deno add jsr:@std/path@1", "npm:expo-camera npm:jsr:@std/path"),
+        ("mise exec node@22 -- npm i zod", "npm:zod"),
+    ] {
+        let added = desk.run(&["check", "--json", "--", command]).json()["packages"].take();
+        assert_eq!(added, json!(new.split_whitespace().collect::<Vec<_>>()), "{command}");
+    }
+}
+
+#[test]
+fn more_manifests_and_other_sources() {
+    let pom =
+        |more: &str| format!("<project><groupId>own</groupId><dependencies>{more}</dependencies></project>");
+    let dependency = |group: &str| {
+        format!("<dependency><groupId>{group}</groupId><artifactId>kit</artifactId></dependency>")
+    };
+    let in_pom = pom(&format!("<!-- {} -->{}{}", dependency("old"), dependency("own"), dependency("org")));
+    for (path, before, after, new) in [
+        ("dev-requirements.in", "tox", "tox\nrich", "pypi:rich"),
+        ("Pipfile", "[packages]\n", "[packages]\nrich = '*'\n", "pypi:rich"),
+        (
+            "environment.yml",
+            "dependencies: [numpy]",
+            "channels: [main]\ndependencies: [numpy=2, {pip: [rich]}]",
+            "conda:rich",
+        ),
+        (
+            "deno.jsonc",
+            "{}",
+            "// a\n{\"imports\": {\"c\": \"npm:chalk@5\", \"@/\": \"./src/\"}}",
+            "npm:chalk",
+        ),
+        (
+            "App.csproj",
+            "<Project/>",
+            "<Project><PackageReference Version='1' Include='Polly'/></Project>",
+            "nuget:polly",
+        ),
+        ("pom.xml", &pom(""), &in_pom, "maven:org:kit"),
+        (
+            "build.gradle",
+            "api 'a:b:1'",
+            "api 'a:b:2'\napi project(':core')\n// api 'c:d:1'\ntestImplementation group: 'e', name: 'f'",
+            "maven:e:f",
+        ),
+        (
+            "package.json",
+            r#"{"dependencies": {"a": "1", "b": "github:x/b#1"}}"#,
+            r#"{"dependencies": {"a": "x/a", "b": "x/b#2"}}"#,
+            "npm:a",
+        ),
+        (
+            "Cargo.toml",
+            "[dependencies]\na = '1'",
+            "[dependencies]\na = { git = 'https://example.com/a' }",
+            "cargo:a",
+        ),
+        ("requirements.txt", "a", "a @ git+https://example.com/a.git@main", "pypi:a"),
+    ] {
+        let desk = Desk::new();
+        desk.write(path, before);
+        assert_eq!(added_by_write(&desk, path, after), json!([new]), "{path}");
+    }
+}
+
+#[test]
+fn a_direct_dependency_that_a_manager_adds_unasked_is_a_stray() {
+    let desk = Desk::furnished();
+    desk.start("");
+    for (line, is_stray) in
+        [("example.com/deep v1.0.0 // indirect", false), ("example.com/direct v1.0.0", true)]
+    {
+        let call = desk.bash_call("go mod tidy");
+        desk.before(&call).is("silent");
+        desk.write("go.mod", format!("{}require {line}\n", desk.read("go.mod")));
+        assert_eq!(desk.after(&call).stdout.contains("go.mod"), is_stray, "{line}");
+    }
+}

@@ -5,6 +5,8 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::code::{node, python};
+use crate::code_property::{node_command, python_command};
 use crate::desk::{Desk, cases, feed, fixture};
 use crate::failure::DIALECTS;
 
@@ -162,5 +164,59 @@ fn payload_readers() {
             payload = Value::Object(fields).to_string();
         }
         (DIALECTS[dialect].name, payload.into_bytes())
+    });
+}
+
+#[test]
+fn code_readers() {
+    const TOKENS: &str = "( ) [ ] { } , . : ; = += => ... * ** ? ?. ! - + / \\ \" ' ` ${ f' \n \t # // é 😀 \u{fffc} \r 0 -1 99999999999999999999 \
+        if else for in of while def lambda return break try except catch with as import const var function open fs s p";
+    let desk = Desk::furnished();
+    desk.write("a.txt", "one\né\r\n😀");
+    let mut scripts = texts("code/commands.jsonl", "/command");
+    scripts.extend((0..100).flat_map(|seed| [python_command(seed), node_command(seed)]));
+    let bodies = |program: &str| -> Vec<String> {
+        let heredocs = scripts.iter().filter(|script| script.starts_with(program));
+        heredocs
+            .filter_map(|script| Some(script.split_once("<<'EOF'\n")?.1.strip_suffix("\nEOF")?.to_owned()))
+            .collect()
+    };
+    let (in_python, in_javascript) = (bodies("python"), bodies("node"));
+    fuzz(&desk, 300, |random| {
+        let command = if random.bool() {
+            python(&lossy(mutate(random, &in_python, TOKENS)))
+        } else {
+            node(&lossy(mutate(random, &in_javascript, TOKENS)))
+        };
+        ("claude", desk.payload("PreToolUse", desk.bash_call(&command)).to_string().into_bytes())
+    });
+}
+
+#[test]
+fn search_powershell_and_project_file_readers() {
+    let desk = Desk::furnished();
+    let seeds = |lines: &str| lines.lines().map(str::to_owned).collect::<Vec<_>>();
+    let in_bash = seeds(
+        "grep -rlw --include='*.py' 'get_\\(user\\)' src | xargs rm\nrm $(rg -l -g '!docs' 'a|b') src/**/*.py\n\
+        git grep -n -E 'a+' -- src; git ls-files -z | xargs -0 cat\nmise x a -C src -- rtk grep a .; make -j 2 test A=b",
+    );
+    let in_powershell = seeds(
+        "$p = 'a b'; (Get-Content $p)[1..2].Trim() | % { \"$_\" } > $env:A\ngci | Move-Item -Destination @('a', \"b`\"\")",
+    );
+    let files = seeds(
+        "<project><groupId>a</groupId><dependency><groupId>a</groupId><artifactId>b</artifactId></dependency></project>\n\
+        <Project><PackageReference Include=\"A\"/></Project>\ndependencies { api(\"a:b:1\"); api group: 'a', name: 'c' }\n\
+        dependencies: [a=1, {pip: [b]}]\n{\"imports\": {\"a\": \"jsr:@a/b@1/c\"}}",
+    );
+    fuzz(&desk, 300, |random| {
+        let path =
+            random.choice(["pom.xml", "a.csproj", "build.gradle", "environment.yml", "deno.json"]).unwrap();
+        let call = match random.u8(..3) {
+            0 => desk.bash_call(&lossy(mutate(random, &in_bash, SHELL_TOKENS))),
+            1 => desk
+                .call("PowerShell", json!({"command": lossy(mutate(random, &in_powershell, SHELL_TOKENS))})),
+            _ => desk.write_call(path, &lossy(mutate(random, &files, JSON_TOKENS))),
+        };
+        ("claude", desk.payload("PreToolUse", call).to_string().into_bytes())
     });
 }

@@ -207,3 +207,30 @@ fn a_credential_content_reaches_no_report_and_no_log() {
     .concat();
     assert!(shown.contains(".env") && !shown.contains("hunter2"), "{shown}");
 }
+
+#[test]
+fn a_search_is_stopped_only_if_it_would_print_from_a_credential_file() {
+    let desk = Desk::new();
+    desk.sh("git init -q; mkdir src; echo KEY=1 | tee .env .env.example src/a.py; echo .env > .gitignore");
+    desk.start("secrets block").offer_bash("grep -rn KEY .").is("deny").says("--exclude='.env'");
+    for command in
+        ["rg -uu KEY", "rtk grep KEY", "cat py-deploy.pem", "cat example.com.key", "cp .env.example .env"]
+    {
+        assert_eq!(desk.offer_bash(command).verdict(), "deny", "{command}");
+    }
+    for command in [
+        "grep -rn KEY . --exclude='.env'",
+        "grep -rl KEY .",
+        "grep -r OTHER .",
+        "grep -r KEY src",
+        "rg KEY",
+        "cp .env.example .env.local",
+    ] {
+        assert_eq!(desk.offer_bash(command).verdict(), "silent", "{command}");
+    }
+    desk.before(&desk.call("Grep", json!({"pattern": "KEY", "glob": "*.py .env"}))).is("deny");
+    let grep = desk.call("Grep", json!({"pattern": "KEY", "output_mode": "content"}));
+    desk.before(&grep).is("silent");
+    desk.write("deploy.pem", "PRIVATE KEY\n");
+    desk.before(&grep).is("deny").says("!deploy.pem");
+}

@@ -4,6 +4,8 @@
 mod adapters;
 mod audit;
 mod borrowed;
+mod code;
+mod code_property;
 mod console;
 mod copilot;
 mod deps;
@@ -11,6 +13,7 @@ mod desk;
 mod dials;
 mod doctor;
 mod failure;
+mod foreign;
 mod fuzz;
 mod guards;
 mod hermes;

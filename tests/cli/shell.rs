@@ -24,7 +24,7 @@ pub fn outside(case: &Value) -> Vec<&str> {
 }
 
 #[track_caller]
-fn all_get(verdict: &str, dials: &str, commands: impl IntoIterator<Item = impl AsRef<str>>) {
+pub fn all_get(verdict: &str, dials: &str, commands: impl IntoIterator<Item = impl AsRef<str>>) {
     let desk = Desk::furnished();
     desk.start(dials);
     let verdicts: Vec<(String, String)> = commands
@@ -283,6 +283,9 @@ fn powershell_is_read_as_far_as_plain_pipelines() {
     for reads in [
         "Get-ChildItem -Recurse src | Where-Object { $_.Length -gt 10 } | Select-Object -First 3",
         "Select-String -Pattern 'a > b' -Path src\\*.py 2>$null; git status",
+        "$p = Resolve-Path -LiteralPath ./src; $lines=Get-Content README.md; $lines[1..3]",
+        "(Get-Content README.md)[0].Trim(); (Get-ChildItem).Count",
+        "rg --glob='a|b' \"x|y\" src | ForEach-Object { \"$_\" }",
     ] {
         offer(reads).is("silent");
     }
@@ -295,6 +298,13 @@ fn powershell_is_read_as_far_as_plain_pipelines() {
         "Get-Item (rm a)",
         "echo \"$(rm a)\"",
         "& ./x",
+        "$a = Remove-Item a",
+        "(Get-Item a).Delete()",
+        "(Get-Item a).IsReadOnly = 1",
+        "$f.Attributes=1",
+        "[IO.File]::Delete('a')",
+        "$lines[(rm a)]",
+        "$env:PATH = '.'; git status",
         "ls >\"",
     ] {
         offer(writes).is("deny");
@@ -302,5 +312,80 @@ fn powershell_is_read_as_far_as_plain_pipelines() {
     desk.start(&format!("{SCOPE}; deps block"));
     offer("'hi' | Out-File src\\a.txt; Copy-Item -Path README.md -Destination tests").is("silent");
     offer("Remove-Item -Recurse -Force docs\\old").is("deny").says("docs/old");
+    offer("$p = 'docs/api.md'; Remove-Item $p").is("deny").says("docs/api.md");
+    desk.start("edits ask");
+    offer("Get-ChildItem docs | Move-Item -Destination src").is("ask").says("through");
+    desk.start("deps block");
     offer("npm install left-pad").is("deny").says("left-pad");
+}
+
+#[test]
+fn queries_and_wrapped_readers_pass_plan() {
+    let looks =
+        "docker compose -f a.yml logs --tail 5; kubectl -n web get pods -o yaml; tmux capture-pane -pt a
+        cargo tree -d; cat $(go env GOMODCACHE)/a.go; rustup target list; gh run view $ID
+        rtk git status; rtk read README.md; mise exec -- git log; arch -x86_64 ls; arch
+        some-tool --version; some-tool config get --help; cargo add --help; xxd -ps README.md";
+    all_get("silent", "edits plan", looks.lines().flat_map(|line| line.split(';')));
+    let others = [
+        "docker compose down",
+        "docker compose config -o a.yml",
+        "go env -w A=b",
+        "go list --toolexec=./x",
+        "tmux ls \\; kill-server",
+        "tmux display -p '#(touch a)'",
+        "sqlite3 missing.db 'select 1'",
+        "sqlite3 README.md 'select 1; drop table a'",
+        "rtk test cargo fmt",
+        "mise exec -- rm a",
+        "mise run build --help",
+        "make deploy --help",
+        "./gen.sh --help",
+        "arch -arm64e rm a",
+        "xxd -ps README.md a.hex",
+        "git clean --dry-run --no-dry-run -f",
+        "git rm -n --no-dry-run README.md",
+    ];
+    all_get("deny", "edits plan", others);
+}
+
+#[test]
+fn file_lists_are_worked_out() {
+    let desk = Desk::new();
+    desk.sh("git init -q; mkdir src; echo out > .gitignore; echo old | tee src/a.py src/b.md .hidden out; echo x > src/c.py; git add src/*.py");
+    for (list, files) in [
+        ("grep -rl --exclude-dir=.git 'ol\\+d' .", ".hidden out src/a.py src/b.md"),
+        ("grep -rL x src --include=*.md | sort", ""),
+        ("rg -l 'ol+d'", "src/a.py src/b.md"),
+        ("rg -il OLD -g '!*.md' src", "src/a.py"),
+        ("git grep -l old", "src/a.py"),
+        ("git ls-files '*.py'", "src/a.py src/c.py"),
+    ] {
+        let report = report(&desk, &format!("{list} | xargs rm"));
+        let writes: Vec<&str> = report["writes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|write| write["path"].as_str().unwrap())
+            .collect();
+        assert_eq!(writes.join(" "), files, "{list}");
+        assert_eq!(report["opaque"] == json!([]), !files.is_empty(), "{list}");
+    }
+}
+
+#[test]
+fn what_zsh_reads_otherwise_is_never_fully_known() {
+    let desk = Desk::furnished();
+    desk.write("docs/a/b/deep.bak", "a\n");
+    desk.start(SCOPE).offer_bash("rm -f **/*.bak").is("deny").says("docs/a/b/deep.bak");
+    for command in [
+        "sed -i s/a/b/ src/**/*.py",
+        "echo a >! src/a",
+        "a=(x y); touch src/${a[1]}",
+        "d=a; echo b | read d; touch src/$d",
+    ] {
+        assert_eq!(report(&desk, command)["fully_known"], false, "{command}");
+    }
+    assert_eq!(report(&desk, "bash -c 'a=(x y); touch src/${a[1]}'")["fully_known"], true);
+    all_get("deny", "edits plan", ["ls =(touch a)", "ls *(e:'rm $REPLY':)"]);
 }

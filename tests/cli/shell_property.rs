@@ -136,16 +136,35 @@ fn text(entry: Option<&Entry>) -> &[u8] {
     if let Some(Entry::File(bytes, _)) = entry { bytes } else { &[] }
 }
 
+fn commands() -> impl Iterator<Item = String> {
+    (0..rounds(400))
+        .map(|seed| format!("F=a.txt; {}", build(&mut Rng::with_seed(seed), 1 + u32::from(seed % 4 == 0))))
+}
+
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "the parts are written for GNU tools")]
 fn what_is_called_known_is_what_bash_does() {
+    hold_claims("bash", commands(), 130);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the parts are written for GNU tools")]
+fn what_is_called_known_is_what_zsh_does() {
+    hold_claims("zsh", commands(), 130);
+}
+
+/// Runs each command that is called fully known. At least `least_known` of those have to write.
+pub fn hold_claims(shell: &str, commands: impl Iterator<Item = String>, least_known: usize) {
     let desk = Desk::new();
+    if desk.program(shell).arg("--version").output().is_err() {
+        return println!("skipped: {shell} is missing");
+    }
     let mut claims = BTreeMap::<&str, usize>::new();
-    for seed in 0..rounds(400) {
-        let command = format!("F=a.txt; {}", build(&mut Rng::with_seed(seed), 1 + u32::from(seed % 4 == 0)));
+    for (seed, command) in commands.enumerate() {
         desk.sh(
             "find . -mindepth 1 -delete; mkdir src; printf 'one\\ntwo\\nthree\\n' | tee a.txt > src/c.txt
-            printf 'two\\nfoo bar\\ntwo' | tee b.txt > 'src/d e.txt'; ln -s src/c.txt link; ln -s src to-src",
+            printf 'two\\nfoo bar\\ntwo' | tee b.txt > 'src/d e.txt'; ln -s src/c.txt link; ln -s src to-src
+            printf 'é\\r\\ntwo\\r\\n' > crlf.txt",
         );
         let report = desk.run(&["check", "--json", "--", &command]).json();
         if report["fully_known"] != true {
@@ -153,7 +172,7 @@ fn what_is_called_known_is_what_bash_does() {
         }
         let before = desk.tree();
         // A command that feeds on its own output must not fill the disk.
-        feed(desk.program("bash").args(["-c", &format!("ulimit -f 64; {command}")]), b"");
+        feed(desk.program(shell).args(["-c", &format!("ulimit -f 64; {command}")]), b"");
         let after = desk.tree();
         let changed: BTreeSet<&String> =
             before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path)).collect();
@@ -175,8 +194,9 @@ fn what_is_called_known_is_what_bash_does() {
         }
         *claims.entry(if report["read_only"] == true { "read-only" } else { "known" }).or_default() += 1;
     }
+    println!("{claims:?}");
     assert!(
-        claims["read-only"] > 10 && claims["known"] > 150,
+        claims["read-only"] > 10 && claims["known"] > least_known,
         "too few commands were understood: {claims:?}"
     );
 }

@@ -54,17 +54,21 @@ fn declared(text: &str) -> Option<Vec<Declared>> {
     let holders = [manifest.as_item()].into_iter().chain(manifest.get("workspace")).chain(targets);
     let tables =
         holders.flat_map(|holder| TABLES.iter().filter_map(move |table| holder.get(table)?.as_table_like()));
-    // A patch points a name at another source.
-    let patches = manifest
-        .get("patch")
-        .and_then(Item::as_table_like)
-        .into_iter()
-        .flat_map(|registries| registries.iter());
-    let tables = tables.chain(patches.filter_map(|(_, table)| table.as_table_like()));
     let entry = |(key, source): (&str, &Item)| {
         let name = source.get("package").and_then(Item::as_str).unwrap_or(key);
         let local = source.get("path").or(source.get("workspace")).is_some();
         Declared::new(name, local).found_at(source.get("git").and_then(Item::as_str).unwrap_or_default())
     };
-    Some(tables.flat_map(|table| table.iter()).map(entry).collect())
+    let mut all: Vec<Declared> = tables.flat_map(|table| table.iter()).map(entry).collect();
+    // A patch points a declared name at another source.
+    let registries =
+        manifest.get("patch").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+    for patch in
+        registries.filter_map(|(_, table)| table.as_table_like()).flat_map(|table| table.iter()).map(entry)
+    {
+        if all.iter().any(|declared| declared.name == patch.name) {
+            all.push(patch);
+        }
+    }
+    Some(all)
 }
