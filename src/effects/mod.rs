@@ -17,7 +17,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::dials::{Dials, Secrets, grammar};
+use crate::dials::{Dials, Edits, Secrets, grammar};
 use crate::git::Repo;
 use crate::model::{Action, Effects, OpaqueKind, Scheduled, Tampering};
 use crate::text::{clip, host};
@@ -77,7 +77,9 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
             let Ok(reading) = code::read(&script, &mut view) else { bail!(code::TOO_DEEP) };
             reading.add_to(&mut effects, tool);
             // Plan stops a tool that runs code, whatever the code.
-            effects.acts = Some(tool.to_owned());
+            if dials.get::<Edits>() >= Edits::Review {
+                effects.add_opaque(OpaqueKind::Code, tool);
+            }
         }
         Action::Code(source) => {
             effects.add_opaque(OpaqueKind::Code, tool);

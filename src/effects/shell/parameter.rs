@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rable::NodeKind;
 
 use super::glob::Glob;
-use super::state::Shell;
+use super::state::{Shell, shape_as_unknown};
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::word::{Quoting, is_name, is_name_letter};
 use crate::model::OpaqueKind;
@@ -183,9 +183,11 @@ impl Shell<'_> {
             ("*", _) => values = vec![Arg::joined(&values, " ")],
             ("", _) if name == "*" => values = vec![Arg::joined(&values, " ")],
             ("", _) => values.truncate(if name == "@" { usize::MAX } else { 1 }),
+            // zsh counts from one, so it could be either of two.
+            (_, Ok(_)) if self.env.may_be_zsh => {
+                values = vec![Arg::unknown(values.iter().map(shape_as_unknown).max().unwrap_or(Shape::Any))]
+            }
             (_, Ok(index)) if values.iter().all(|value| value.known().is_some()) => {
-                // zsh counts from one.
-                self.opaque_in_zsh("an array index");
                 values = values.get(index).cloned().into_iter().collect()
             }
             _ => {

@@ -367,7 +367,7 @@ impl<'a> Shell<'a> {
     }
 }
 
-fn shape_as_unknown(arg: &Arg) -> Shape {
+pub fn shape_as_unknown(arg: &Arg) -> Shape {
     match arg.known() {
         Some(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => Shape::Digits,
         Some(text) if !text.starts_with('-') && !text.contains(char::is_whitespace) => Shape::Names,
