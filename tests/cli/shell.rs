@@ -325,10 +325,11 @@ fn queries_and_wrapped_readers_pass_plan() {
         "docker compose -f a.yml logs --tail 5; kubectl -n web get pods -o yaml; tmux capture-pane -pt a
         cargo tree -d; cat $(go env GOMODCACHE)/a.go; rustup target list; gh run view $ID
         rtk git status; rtk read README.md; mise exec -- git log; arch -x86_64 ls; arch
-        some-tool --version; some-tool config get --help; cargo add --help; xxd -ps README.md";
+        some-tool --version; some-tool config get --help; cargo add --help; xxd -ps README.md; tar --list -f a.tar";
     all_get("silent", "edits plan", looks.lines().flat_map(|line| line.split(';')));
     let others = [
         "docker compose down",
+        "tar --listed=a -tf a.tar",
         "docker compose config -o a.yml",
         "go env -w A=b",
         "go list --toolexec=./x",

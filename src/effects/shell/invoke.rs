@@ -134,7 +134,14 @@ impl Shell<'_> {
     }
 
     fn dispatch(&mut self, spelled: &str, name: &str, origin: Origin, arguments: &[Arg]) -> Ran {
-        let (program, manager) = (programs::named(self, name), deps::of_program(name));
+        let program = programs::named(self, name);
+        // Most commands are plain readers and writers, which no other table knows.
+        if let Some(plain) =
+            program.filter(|program| origin <= Origin::System && !program.has_verbs && !program.anywhere)
+        {
+            return self.run(plain, name, arguments);
+        }
+        let manager = deps::of_program(name);
         if origin == Origin::Bare
             && program.is_none_or(|program| program.has_verbs)
             && about::describes_itself(self, name, arguments)
@@ -185,7 +192,7 @@ impl Shell<'_> {
                 exact: program.exact,
             },
         );
-        if let Some(option) = parsed.find(program.risky) {
+        if let Some(option) = parsed.find_besides(program.risky, program.complete) {
             self.opaque(&format!("{name} {option}"));
         }
         if program.wary || !program.risky.is_empty() || !program.outputs.is_empty() {

@@ -87,7 +87,15 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
 impl Parsed {
     /// The first of these options that is given.
     pub fn find(&self, names: &str) -> Option<&str> {
-        self.options.iter().map(|(name, _)| name.as_str()).find(|name| is_one_of(names, name))
+        self.find_besides(names, "")
+    }
+
+    /// Like `find`, where each of `complete` is an option of its own and no abbreviation.
+    pub fn find_besides(&self, names: &str, complete: &str) -> Option<&str> {
+        self.options
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .find(|name| is_one_of(names, name) && !listed(complete, name))
     }
 
     pub fn has(&self, names: &str) -> bool {

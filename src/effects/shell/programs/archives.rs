@@ -10,6 +10,7 @@ const TAR: Program = Program {
     valued: "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --transform -b -H --format --owner --group --mtime",
     risky: "-I --use-compress-program --to-command --checkpoint-action -F --info-script --new-volume-script --rsh-command --remove-files \
         -g --listed-incremental --index-file --volno-file -P --absolute-names",
+    complete: "--list --checkpoint",
     run: tar,
     ..WRITER
 };

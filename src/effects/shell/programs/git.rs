@@ -37,6 +37,7 @@ const SUBCOMMANDS: &[Program] = &[
         names: "log show diff shortlog whatchanged diff-tree diff-index diff-files range-diff blame annotate cat-file rev-list",
         valued: LOG_VALUED,
         risky: "--ext-diff --filters",
+        complete: "--filter",
         outputs: "--output",
         run: show,
         ..LOOKER

@@ -38,6 +38,8 @@ pub struct Program {
     pub attached: &'static str,
     /// Options that run code or write in a way that is not followed. They make the call opaque.
     pub risky: &'static str,
+    /// Options that are written out, though a risky one starts like them.
+    pub complete: &'static str,
     /// Options whose value is a file that is written.
     pub outputs: &'static str,
     /// Options whose value is a file that is read.
@@ -88,6 +90,7 @@ const ROW: Program = Program {
     valued: "",
     attached: "",
     risky: "",
+    complete: "",
     outputs: "",
     inputs: "",
     about: "--version --help",
