@@ -39,7 +39,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let server = Server::bind(matches.get_one("port").copied().unwrap_or(DEFAULT_PORT))?;
     let address = server.address();
     output::text(&format!(
-        "{address}\nWhoever has this address can turn the dials. Ctrl-C stops the console."
+        "{address}\nWhoever has this address can turn the dials and undo changes. Ctrl-C stops the console."
     ));
     if !matches.get_flag("no-open") {
         std::thread::spawn(move || {

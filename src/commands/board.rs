@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::context::{Seat, Target};
+use crate::context::{Context, Seat, Target};
 use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax};
 use crate::engine::syntax;
 use crate::journal::strays;
@@ -112,6 +112,15 @@ impl Board {
     pub fn of(seat: &Seat) -> Board {
         let context = seat.context();
         let strayed = strays::of_session(&context.session, &context.texts());
+        Board::with(seat, context, strayed)
+    }
+
+    /// Reads no journal, and none of the files that it names.
+    pub fn without_strays(seat: &Seat) -> Board {
+        Board::with(seat, seat.context(), Ok(Vec::new()))
+    }
+
+    fn with(seat: &Seat, context: Context, strayed: anyhow::Result<Vec<strays::Strayed>>) -> Board {
         let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
         let (held, names) =
             (context.held().into_iter().map(Request::of).collect(), context.workspace.names());

@@ -23,7 +23,7 @@ pub struct Changes {
     pub files: Vec<File>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct File {
     pub path: String,
     /// `create`, `change`, `remove` or `move`. A move's source is listed too, as removed.

@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::changes::{self, Changes, File};
 use super::picked::Picked;
+use super::seen::Seen;
 use crate::context::{Context, Seat};
 use crate::journal::patch::{self, Reader};
-use crate::journal::{Texts, net};
+use crate::journal::{Texts, TurnLog, net};
 use crate::model::Step;
 use crate::text::{clip, counted, list, printable};
 
@@ -59,6 +60,18 @@ impl Diff {
                 offer(seat, &diff.changes)
             ),
         };
+        Ok(diff)
+    }
+
+    /// Of what a panel lists. The summary says only why a file is not in the patch.
+    pub fn of_seen(seat: &Seat, seen: Seen) -> Result<Diff> {
+        let log = TurnLog::load(&seat.store, seat.session_for("diff")?, seen.turn)?;
+        let context = seat.context().sound()?;
+        let texts = context.texts();
+        let changes = Changes::of(&context, log.turn, &seen.entries(&log)?, &texts)?;
+        let mut diff = Diff { changes, ..Diff::default() };
+        let left_out = diff.write_patch(&context, true, Reader::Terminal, &texts);
+        diff.summary = left_out.into_values().min().unwrap_or_default().to_owned();
         Ok(diff)
     }
 

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::changes;
 use super::picked::Picked;
 use super::record::record;
+use super::seen::Seen;
 use crate::context::{Context, Seat};
 use crate::journal::{Texts, TurnLog, strays, undo};
 use crate::model::{Blame, Entry, Mark, Record};
@@ -20,6 +21,22 @@ pub fn keep(seat: &Seat, names: &[String]) -> Result<String> {
     if kept.is_empty() {
         return Ok("Agent Mixer: there are no strays to keep.".to_owned());
     }
+    announce(seat, &context, kept)
+}
+
+/// `keep PATH`, for a file that a panel showed.
+pub fn keep_seen(seat: &Seat, seen: Seen) -> Result<String> {
+    let log = TurnLog::load(&seat.store, seat.session_for("keep")?, seen.turn)?;
+    let context = seat.context().sound()?;
+    let texts = context.texts();
+    let entries = seen.within_reach(&context, &log, &texts)?;
+    mark(&context, &texts, &log, &entries, Mark::Kept)?;
+    let files = entries.iter().filter(|entry| entry.step.is_of_file());
+    announce(seat, &context, files.map(|entry| context.name(&entry.step.path)).collect())
+}
+
+/// Tells the model and the log, and returns the words for the person.
+fn announce(seat: &Seat, context: &Context, kept: BTreeSet<String>) -> Result<String> {
     let (count, kept) = (counted(kept.len() as u64, "file"), list(&Vec::from_iter(kept), 300));
     let text = format!("Agent Mixer: kept {count} as your own: {kept}.");
     seat.store.update(context.session.id(), |session, _| {

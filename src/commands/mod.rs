@@ -10,9 +10,10 @@ mod picked;
 mod record;
 mod requests;
 pub mod run_report;
+pub mod seen;
 pub mod sessions;
 mod turn_dials;
-mod undo;
+pub mod undo;
 
 use std::fmt;
 
@@ -64,7 +65,7 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         Command::Refuse(numbers) => return text(requests::refuse(seat, numbers)?),
         Command::Diff(paths) => return Ok(Outcome::Diff(Diff::of(seat, paths, Reader::Prompt)?)),
         Command::Undo(what) => return text(undo::undo(seat, what)?),
-        Command::Redo => return text(undo::redo(seat)?),
+        Command::Redo => return text(undo::redo(seat, None)?),
         Command::Keep(paths) => return text(keep::keep(seat, paths)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
         Command::ShowPresets => return text(presets_text(&seat.context().dials.presets)),

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use serde::Serialize;
 
 use super::changes;
 use super::picked::Picked;
 use super::record::record;
+use super::seen::Seen;
 use crate::context::{Context, Seat};
 use crate::dials::grammar::Undo;
 use crate::journal::undo::{self, Plan, Skip, Undone};
@@ -27,6 +29,14 @@ struct Choice {
     remarks: Vec<String>,
 }
 
+/// An undo that `redo` can take back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Redoable {
+    /// The number of its call.
+    undo: u64,
+    turn: u64,
+}
+
 pub fn undo(seat: &Seat, what: &Undo) -> Result<String> {
     let (context, texts, _lock) = begin(seat, "undo")?;
     let choice = match what {
@@ -44,27 +54,55 @@ pub fn undo(seat: &Seat, what: &Undo) -> Result<String> {
     }
 }
 
-pub fn redo(seat: &Seat) -> Result<String> {
+/// `undo turn` or `undo PATH`, for what a panel showed.
+pub fn undo_seen(seat: &Seat, seen: Seen) -> Result<String> {
+    let (context, texts, _lock) = begin(seat, "undo")?;
+    let log = TurnLog::load(&context.store, context.session.id(), seen.turn)?;
+    let entries = seen.within_reach(&context, &log, &texts)?;
+    let choice = match entries.last().filter(|_| seen.file.is_some()) {
+        Some(entry) => of_files(&log, &entries, &[context.name(&entry.step.path)], &texts)?,
+        None => of_turn(seat, &context, log.clone(), Plan::new(&entries, &texts)?),
+    };
+    finish(seat, &context, &texts, choice, Direction::Undo)
+}
+
+/// Takes back the latest undo. If a panel `showed` one, it has to be that.
+pub fn redo(seat: &Seat, showed: Option<u64>) -> Result<String> {
     let (context, texts, _lock) = begin(seat, "redo")?;
-    let mut undos: Vec<(u64, u64)> = Vec::new();
-    let is_undo =
-        |log: &TurnLog, entry: &Entry| matches!(entry.blame, Blame::Undo(_)) && log.has(Mark::Taken, entry);
+    let mut undos: Vec<Redoable> = Vec::new();
     for turn in &context.session.bookmarks().undone {
         let log = TurnLog::load(&context.store, context.session.id(), *turn)?;
-        undos.extend(log.live().filter(|entry| is_undo(&log, entry)).map(|entry| (entry.call, *turn)));
+        undos.extend(undone_steps(&log).map(|entry| Redoable { undo: entry.call, turn: *turn }));
     }
     undos.sort_unstable();
     undos.dedup();
-    for (call, turn) in undos.into_iter().rev() {
+    for Redoable { undo, turn } in undos.into_iter().rev() {
         let log = TurnLog::load(&context.store, context.session.id(), turn)?;
-        let entries: Vec<&Entry> =
-            log.live().filter(|entry| entry.call == call && is_undo(&log, entry)).collect();
+        let entries: Vec<&Entry> = undone_steps(&log).filter(|entry| entry.call == undo).collect();
         if let Some(plan) = fresh_plan(&log, &entries, &texts)? {
+            if showed.is_some_and(|showed| showed != undo) {
+                bail!("the latest undo is not the one that was shown, so nothing changed. Look again first.");
+            }
             let choice = Choice { what: format!("the undo in turn {turn}"), log, plan, remarks: Vec::new() };
             return finish(seat, &context, &texts, choice, Direction::Redo);
         }
     }
     Ok("Agent Mixer: there is no undo to take back.".to_owned())
+}
+
+/// The latest undo that no `redo` has had to pass over.
+pub fn redoable(context: &Context) -> Result<Option<Redoable>> {
+    let mut latest = None;
+    for turn in &context.session.bookmarks().undone {
+        let log = TurnLog::load(&context.store, context.session.id(), *turn)?;
+        let untried = undone_steps(&log).filter(|entry| !log.has(Mark::Skipped, entry));
+        latest = untried.map(|entry| Redoable { undo: entry.call, turn: *turn }).chain(latest).max();
+    }
+    Ok(latest)
+}
+
+fn undone_steps(log: &TurnLog) -> impl Iterator<Item = &Entry> {
+    log.live().filter(|entry| matches!(entry.blame, Blame::Undo(_)) && log.has(Mark::Taken, entry))
 }
 
 fn begin(seat: &Seat, word: &str) -> Result<(Context, Texts, Lock)> {
@@ -121,50 +159,57 @@ fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option
 fn latest_turn(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Choice>> {
     for turn in context.store.turns(context.session.id()) {
         let log = TurnLog::load(&context.store, context.session.id(), turn)?;
-        let (own, doubtful) = (log.own(), log.doubtful());
+        let own = log.own();
         let plan = if net::of(&own, texts).is_empty() { None } else { fresh_plan(&log, &own, texts)? };
-        let doubtful: Vec<&&Entry> = doubtful.iter().filter(|entry| entry.step.is_of_file()).collect();
-        if plan.is_none() && doubtful.iter().all(|entry| log.has(Mark::Skipped, entry)) {
-            continue;
+        if plan.is_some() || doubtful_files(&log).iter().any(|entry| !log.has(Mark::Skipped, entry)) {
+            return Ok(Some(of_turn(seat, context, log, plan.unwrap_or_default())));
         }
-        let (mut plan, mut remarks) = (plan.unwrap_or_default(), Vec::new());
-        plan.passed_over.extend(doubtful.iter().map(|entry| entry.id));
-        if !doubtful.is_empty() {
-            let names: Vec<String> = doubtful.iter().map(|entry| context.name(&entry.step.path)).collect();
-            remarks.push(format!(
-                "Left alone, since someone else may have changed them: {}. Name a file after `{} undo` to take it back.",
-                list(&names, 300),
-                seat.spelling
-            ));
-        }
-        return Ok(Some(Choice { what: format!("turn {turn}"), log, plan, remarks }));
     }
     Ok(None)
 }
 
+fn doubtful_files(log: &TurnLog) -> Vec<&Entry> {
+    log.doubtful().into_iter().filter(|entry| entry.step.is_of_file()).collect()
+}
+
+fn of_turn(seat: &Seat, context: &Context, log: TurnLog, mut plan: Plan) -> Choice {
+    let (doubtful, mut remarks) = (doubtful_files(&log), Vec::new());
+    plan.passed_over.extend(doubtful.iter().map(|entry| entry.id));
+    if !doubtful.is_empty() {
+        let names: Vec<String> = doubtful.iter().map(|entry| context.name(&entry.step.path)).collect();
+        remarks.push(format!(
+            "Left alone, since someone else may have changed them: {}. Name a file after `{} undo` to take it back.",
+            list(&names, 300),
+            seat.spelling
+        ));
+    }
+    Choice { what: format!("turn {}", log.turn), log, plan, remarks }
+}
+
+fn of_files(log: &TurnLog, entries: &[&Entry], names: &[String], texts: &Texts) -> Result<Choice> {
+    let what = format!("the change to {} in turn {}", list(names, 120), log.turn);
+    Ok(Choice {
+        plan: Plan::new(&completed(log, entries), texts)?,
+        log: log.clone(),
+        what,
+        remarks: Vec::new(),
+    })
+}
+
 /// The latest turn's changes to these paths, or else their open strays from an earlier one.
 fn named(seat: &Seat, context: &Context, names: &[String], texts: &Texts) -> Result<Choice> {
-    let choose = |log: &TurnLog, entries: &[&Entry]| -> Result<Choice> {
-        let what = format!("the change to {} in turn {}", list(names, 120), log.turn);
-        Ok(Choice {
-            plan: Plan::new(&completed(log, entries), texts)?,
-            log: log.clone(),
-            what,
-            remarks: Vec::new(),
-        })
-    };
     let latest = changes::latest_turn(context, texts)?;
     if let Some(log) = &latest {
         let entries = Picked::new(context, names, log).entries(log);
         if !entries.is_empty() {
-            return choose(log, &entries);
+            return of_files(log, &entries, names, texts);
         }
     }
     for strayed in strays::of_session(&context.session, texts)?.iter().rev() {
         let mut entries = Picked::new(context, names, &strayed.log).entries(&strayed.log);
         entries.retain(|entry| strayed.is_open(entry));
         if !entries.is_empty() {
-            return choose(&strayed.log, &entries);
+            return of_files(&strayed.log, &entries, names, texts);
         }
     }
     match latest {

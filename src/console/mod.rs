@@ -1,7 +1,10 @@
-//! The web console. It turns dials and nothing else, and no request can name a path.
+//! The web console. It does what the grammar does, and a path in a request only picks from the journal.
 
+mod ask;
 mod gate;
+mod glance;
 mod http;
+mod review;
 mod routes;
 mod server;
 mod view;
@@ -13,8 +16,10 @@ pub use server::Server;
 use crate::commands::board::Board;
 use crate::commands::{self, Outcome};
 use crate::context::{Seat, Target};
-use crate::dials::grammar::Command;
-use view::View;
+use crate::dials::grammar::{Command, Turn};
+use crate::dials::{SWITCHES, Values};
+use crate::store::micros;
+use ask::Ask;
 
 const LONGEST_ID: usize = 256;
 
@@ -49,6 +54,7 @@ struct Relayed {
     #[serde(default)]
     saved: bool,
     command: Option<String>,
+    ask: Option<Ask>,
 }
 
 impl Refusal {
@@ -57,21 +63,37 @@ impl Refusal {
     }
 }
 
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Refusal {
+        Refusal::new(if error.is::<commands::BadValue>() { 400 } else { 409 }, format!("{error:#}"))
+    }
+}
+
 impl Console {
+    /// Where a page starts: on the target that was named, a live session, or else the saved defaults.
+    fn first_seat(&self) -> Result<Seat, Refusal> {
+        let seat = self.seat_for(None, false)?;
+        let has_ended = |id| seat.store.session(id).is_ok_and(|session| session.has_ended(micros()));
+        if self.follows_latest && seat.session_id().is_none_or(has_ended) {
+            return Ok(Seat { target: Target::Saved, ..seat });
+        }
+        Ok(seat)
+    }
+
     /// Answers one request of a Hermes panel, as JSON.
     pub fn relay(&self, request: &[u8]) -> String {
         let answer = || {
-            let Relayed { session, saved, command } = serde_json::from_slice(request)
+            let Relayed { session, saved, command, ask } = serde_json::from_slice(request)
                 .map_err(|error| Refusal::new(400, format!("The request cannot be read: {error}.")))?;
             // Hermes runs in a folder of its own, so the latest session there would be a guess.
             if session.is_none() && !saved {
                 return Err(Refusal::new(400, "Name a session or the saved defaults."));
             }
             let seat = self.seat_for(session, saved)?;
-            Ok(match command {
-                Some(line) => to_json(&run(&seat, &line)?),
-                None => to_json(&View::of(&seat)),
-            })
+            match command {
+                Some(line) => Ok(to_json(&run(&seat, &line)?)),
+                None => Ok(ask.unwrap_or(Ask::View).answer(&seat)?),
+            }
         };
         answer().unwrap_or_else(|refusal| to_json(&refusal))
     }
@@ -93,29 +115,31 @@ impl Console {
 
 fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
     let command = Command::from_line(line).map_err(|mistake| Refusal::new(400, mistake))?;
-    // Listed one by one, so that a new word of the grammar is refused until it is added here.
-    let turns_dials = matches!(
-        command,
-        Command::Turn(_)
-            | Command::SaveOne(_)
-            | Command::Save
-            | Command::Reset
-            | Command::Approve { .. }
-            | Command::Refuse(_)
-            | Command::MoreLines(_)
-    );
-    if !turns_dials && !command.only_looks() {
-        let advice = "The console only turns dials, and this changes files. Run it in a shell or a prompt.";
-        return Err(Refusal::new(403, advice));
+    let mut done = match commands::carry_out(seat, &command)? {
+        Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
+        other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
+    };
+    if let (Target::Project, Command::Turn(turn @ (Turn::Set(_) | Turn::Preset(_)))) = (&seat.target, &command) {
+        done.notes.extend(outweighed(&commands::values_of(turn, &seat.context())?, &done.board));
     }
-    Ok(
-        match commands::carry_out(seat, &command).map_err(|error| {
-            Refusal::new(if error.is::<commands::BadValue>() { 400 } else { 409 }, format!("{error:#}"))
-        })? {
-            Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
-            other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
-        },
-    )
+    Ok(done)
+}
+
+/// A project file counts only where it is the stricter, so a value written there may not show.
+fn outweighed(written: &Values, board: &Board) -> Vec<String> {
+    let mut stricter = Vec::new();
+    for switch in SWITCHES {
+        let shown = board.switches[switch.name].value;
+        if written.position(switch).is_some_and(|position| switch.positions[position].name != shown) {
+            stricter.push(format!("{} {shown}", switch.name));
+        }
+    }
+    if written.lines.is_some_and(|lines| lines != board.lines.value) {
+        stricter.push(format!("lines {}", board.lines.value));
+    }
+    let note =
+        |value| format!("Written to the project file, but your saved `{value}` is stricter and applies.");
+    stricter.iter().map(note).collect()
 }
 
 fn to_json(value: &impl Serialize) -> String {

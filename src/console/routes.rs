@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::ask::Ask;
 use super::gate::Gate;
 use super::http::{Connection, Response};
 use super::view::View;
@@ -42,6 +43,13 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
                 Refusal::new(400, format!(r#"Send a body like {{"command": "edits plan"}}: {error}."#))
             })?;
             Ok(Response::json(&run(&seat(console, &head.query)?, &command)?))
+        }
+        ("POST", "/api/panel") => {
+            let ask: Ask = serde_json::from_slice(&connection.body(&head)?)
+                .map_err(|error| Refusal::new(400, format!("The panel asks for no such thing: {error}.")))?;
+            let seat =
+                if head.query.is_empty() { console.first_seat()? } else { seat(console, &head.query)? };
+            Ok(Response { status: 200, kind: "application/json", body: ask.answer(&seat)? })
         }
         _ => Err(Refusal::new(404, "The routes are GET /api/board, GET /api/panel and POST /api/command.")),
     }

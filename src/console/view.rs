@@ -1,12 +1,18 @@
 //! Everything that the panel shows, in one answer.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use serde::Serialize;
 
+use super::glance::{self, Glance};
 use crate::commands::board::Board;
-use crate::context::Seat;
+use crate::context::{Seat, Target};
 use crate::dials::{Choice, SWITCHES, Switch};
 use crate::harness;
+use crate::ledger::Session;
 use crate::store::log::Entry;
+use crate::store::micros;
 
 const SESSIONS_SHOWN: usize = 20;
 const DECISIONS_SHOWN: usize = 30;
@@ -17,6 +23,11 @@ pub struct View {
     status: String,
     switches: &'static [&'static Switch],
     presets: Vec<Preset>,
+    /// The names of the board's lists.
+    lists: Vec<&'static str>,
+    /// Beside the saved defaults: the values that this folder's project file puts in their place.
+    overruled: BTreeMap<&'static str, String>,
+    journal: Glance,
     /// The latest first.
     sessions: Vec<Recent>,
     /// The oldest first.
@@ -38,37 +49,73 @@ struct Recent {
     /// Empty, like `root`, until a hook has seen the session.
     harness: &'static str,
     root: String,
+    title: String,
+    ended: bool,
     idle_seconds: u64,
     held: usize,
+    strayed: bool,
 }
 
 impl View {
     pub fn of(seat: &Seat) -> View {
-        let board = Board::of(seat);
-        let presets =
-            seat.context().dials.presets.into_iter().filter(|preset| preset.fault.is_none()).map(|preset| {
-                Preset {
-                    name: preset.name,
-                    edits: preset.edits.name(),
-                    scope: preset.scope,
-                    lines: preset.lines,
-                    deps: preset.deps.name(),
-                }
-            });
-        let sessions = seat.store.sessions().take(SESSIONS_SHOWN).map(|(session, idle)| Recent {
-            harness: session.harness().and_then(harness::named).map_or("", |harness| harness.title),
-            root: session.root().map(|root| root.display().to_string()).unwrap_or_default(),
-            idle_seconds: idle.as_secs(),
-            held: session.held().len(),
-            id: session.id().to_owned(),
+        let context = seat.context();
+        let (board, status) = glance::board(seat, &context);
+        let usable = context.dials.presets.iter().filter(|preset| preset.fault.is_none());
+        let presets = usable.map(|preset| Preset {
+            name: preset.name.clone(),
+            edits: preset.edits.name(),
+            scope: preset.scope.clone(),
+            lines: preset.lines,
+            deps: preset.deps.name(),
         });
+        let sessions = seat.store.sessions().take(SESSIONS_SHOWN);
         View {
-            status: board.one_line(),
+            status,
+            lists: board.lists.keys().copied().collect(),
+            overruled: if seat.target == Target::Saved { set_by_project(seat) } else { BTreeMap::new() },
+            journal: Glance::of(&context, &board),
             board,
             switches: SWITCHES,
             presets: presets.collect(),
-            sessions: sessions.collect(),
+            sessions: sessions.map(|(session, idle)| Recent::of(seat, &session, idle)).collect(),
             log: seat.store.recent(seat.session_id(), DECISIONS_SHOWN),
         }
     }
+}
+
+impl Recent {
+    fn of(seat: &Seat, session: &Session, unwritten: Duration) -> Recent {
+        let ended = session.has_ended(micros());
+        // Turning a dial writes the file too, and is not the agent's doing.
+        let idle = match session.active_at() {
+            0 => unwritten,
+            time => Duration::from_micros(micros().saturating_sub(time)),
+        };
+        let (mut held, mut strayed) = (session.held().len(), false);
+        if !ended && (held > 0 || !session.bookmarks().strayed.is_empty()) {
+            let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+            (held, strayed) = (context.held().len(), glance::has_strays(&context));
+        }
+        Recent {
+            id: session.id().to_owned(),
+            harness: session.harness().and_then(harness::named).map_or("", |harness| harness.title),
+            root: session.root().map(|root| root.display().to_string()).unwrap_or_default(),
+            title: session.title().to_owned(),
+            ended,
+            idle_seconds: idle.as_secs(),
+            held,
+            strayed,
+        }
+    }
+}
+
+fn set_by_project(seat: &Seat) -> BTreeMap<&'static str, String> {
+    let board = Board::of(&Seat { target: Target::Defaults, ..seat.clone() });
+    let mut values = vec![
+        ("scope", board.scope.source, board.scope.value.join(" ")),
+        ("lines", board.lines.source, board.lines.value.to_string()),
+    ];
+    values.extend(board.switches.iter().map(|(name, dial)| (*name, dial.source, dial.value.to_owned())));
+    values.retain(|(_, source, _)| *source == "project");
+    values.into_iter().map(|(name, _, value)| (name, value)).collect()
 }

@@ -61,7 +61,7 @@ pub fn fault(glob: &str) -> Option<String> {
             .backslash_escape(false)
             .build()
             .err()
-            .map(|error| error.kind().to_string())
+            .map(|_| "its braces do not pair up".to_owned())
     } else {
         None
     }

@@ -1,27 +1,14 @@
-// What the agent has run into: held requests, strays, warnings and recent decisions.
+// What needs no press: the lists from the settings files, warnings and recent decisions.
 
-/**
- * @param {Send} send
- * @returns {Part}
- */
-function heldRequests(send) {
-  const list = element("ul", { "aria-live": "polite" });
-  const showList = listing(list, (/** @type {Board["held"]} */ held) =>
-    held.map(({ stage, target }) => element("li", {}, element("small", {}, stage), element("code", {}, target))),
+/** @returns {Part} */
+function lists() {
+  const node = element("ul", { class: "lists", "aria-label": "Lists in the settings files" });
+  const showList = listing(node, (/** @type {[string, string[]][]} */ all) =>
+    all.map(([name, items]) => element("li", {}, element("h2", {}, name), ...items.map((item) => element("code", {}, item)))),
   );
-  const keys = element(
-    "div",
-    { class: "keys" },
-    button({ class: "key go" }, () => send("approve"), "Approve"),
-    button({ class: "key" }, () => send("approve always"), "Approve for the session"),
-  );
-  const node = element("section", { class: "held", "aria-label": "Held" }, element("h2", {}, "held"), list, keys);
   return {
     node,
-    show({ board }) {
-      showList(board.held);
-      node.hidden = board.held.length === 0;
-    },
+    show: ({ board, lists }) => showList(lists.filter((name) => board[name].length).map((name) => [name, board[name]])),
   };
 }
 
@@ -29,15 +16,7 @@ function heldRequests(send) {
 function warnings() {
   const node = element("ul", { class: "warnings", "aria-label": "Warnings", "aria-live": "polite" });
   const showList = listing(node, (/** @type {string[]} */ all) => all.map((text) => element("li", {}, ...prose(text))));
-  return {
-    node,
-    show({ board }) {
-      const strays = board.strays.map(({ path }) => path);
-      const more = strays.length > 8 ? ` and ${strays.length - 8} more` : "";
-      const strayed = `Strays: ${strays.slice(0, 8).join(", ")}${more}. \`agent-mixer undo\` restores them.`;
-      showList([...(strays.length ? [strayed] : []), ...board.warnings]);
-    },
-  };
+  return { node, show: ({ board }) => showList(board.warnings) };
 }
 
 /** @param {Decision} entry */

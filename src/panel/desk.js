@@ -1,96 +1,101 @@
 // The desk: its parts in their places, and the display that speaks for it.
 
 /**
- * Says where a change goes whenever that is not simply the session shown.
+ * Says where a change goes.
  * @param {Board} board
  * @param {PanelOptions} options
  */
 function reach(board, { bar, fixed, locked }) {
   if (locked) return locked;
   if (bar) return "Edits the saved defaults. A chat's own dials, set with /mixer, come first.";
-  return {
-    session: fixed ? "Changes apply to this chat, from its next tool call." : "Changes apply from the next tool call.",
-    saved: "Changes go to the saved defaults. A session's own dials come first.",
-    project: "Changes go to this project's .agent-mixer.toml.",
-    defaults: "No session in this folder yet, so changes go to the saved defaults.",
-  }[board.target];
+  if (board.successor !== null) return "This session was cleared, and another has taken over. These dials steer nothing.";
+  if (board.ended) return "This session has ended. Its dials count only if it is resumed.";
+  if (board.target === "project") return "Changes go to this project's .agent-mixer.toml.";
+  if (board.session === null) return "Changes go to your saved defaults, for every project. A session's own dials come first.";
+  const chat = board.title ? `this chat, “${board.title}”,` : "this chat,";
+  return fixed ? `Changes apply to ${chat} from its next tool call.` : "Changes apply from the next tool call.";
 }
 
 /**
- * A strip for each dial and a knob for each other switch, as the binary lists them.
+ * A strip for each dial, and a place in the rack for each other switch, as the binary lists them.
  * @param {Switch[]} switches
- * @param {Send} send
+ * @param {Remote} remote
  */
-function buildStrips(switches, send) {
-  const [first, ...others] = switches.filter(({ role }) => role === "dial").map((row) => faderStrip(row, send));
-  const dials = [first, scopeStrip(send), linesStrip(send), ...others];
-  const knobs = switches.filter(({ role }) => role !== "dial").map((row) => knobStrip(row, send));
-  const guards = element("div", { class: "guards" }, ...knobs.map((knob) => knob.node));
-  return { parts: [...dials, ...knobs], nodes: [...dials.map((dial) => dial.node), guards] };
+function buildStrips(switches, remote) {
+  const [first, ...others] = switches.filter(({ role }) => role === "dial").map((row) => faderStrip(row, remote));
+  return {
+    dials: [first, scopeStrip(remote), linesStrip(remote), ...others],
+    racked: switches.filter(({ role }) => role !== "dial").map((row) => switchStrip(row, remote)),
+  };
 }
 
 /**
  * @param {PanelOptions} options
- * @param {Send} send
- * @param {(target: Target) => void} pick
+ * @param {Remote} remote
  */
-function buildDesk(options, send, pick) {
-  const [master, needle, whose] = [masterStrip(send), meter(), picker(pick)];
-  const [held, warned, log] = [heldRequests(send), warnings(), decisions()];
-  whose.node.hidden = Boolean(options.fixed);
+function buildDesk(options, remote) {
+  const [master, needle, whose, others] = [masterStrip(remote), meter(), picker(remote), otherSessions(remote)];
+  const [held, changes] = [heldRequests(remote), changesPane(remote)];
+  const [listed, warned, log] = [lists(), warnings(), decisions()];
+  const parts = [master, needle, whose, others, held, changes, listed, warned, log];
+  whose.node.hidden = others.node.hidden = Boolean(options.fixed);
 
-  const message = (/** @type {string} */ text) => (text ? prose(text) : []);
   const line = element("p", { class: "line" }, "connecting…");
   const hint = element("p", { class: "hint" });
-  const notice = element("p", { class: "notice", role: "status" });
-  const outage = element("p", { class: "outage", role: "alert" });
-  const [showNotice, showOutage] = [listing(notice, message), listing(outage, message)];
+  const outage = element("p", { role: "alert" });
+  const showOutage = listing(outage, (/** @type {string} */ text) => (text ? prose(text) : []));
   const bridge = element(
     "header",
     {},
     element("div", { class: "badge" }, element("h1", {}, "Agent Mixer"), whose.node),
-    element("div", { class: "display" }, line, hint, notice),
+    element("div", { class: "display" }, line, hint, others.node),
     needle.node,
   );
-  const strips = element("div", { class: "strips" }, master.node);
-  /** @type {Part[]} */
-  let settings = [];
-  // What comes and goes lies below the strips, so that no control moves from under the pointer.
-  const controls = element("fieldset", { disabled: "" }, strips, held.node);
-  const layout = options.bar ? "desk bar" : "desk full";
-  const node = element("div", { class: `${layout} blank` }, bridge, outage, controls, warned.node, log.node);
+  const [strips, rack] = [element("div", { class: "strips" }, master.node), element("div", { class: "rack" })];
+  // What comes and goes lies below the strips or over them, so that no fader moves from under the pointer.
+  const below = [listed.node, warned.node, changes.node, held.node];
+  const controls = element("fieldset", { disabled: "" }, strips, rack, ...below);
+  const look = { class: `desk ${options.bar ? "bar" : "full"} blank` };
+  const node = element("div", look, element("div", { class: "outage" }, outage), bridge, controls, log.node);
+
+  /** @param {string} cause */
+  function loseSignal(cause) {
+    setText(line, "no signal");
+    setText(hint, "");
+    showOutage(cause);
+    node.classList.add("offline");
+  }
 
   return {
     node,
+    loseSignal,
+    /** A value is half typed, or a pointer is down. */
+    isInHand: () => node.querySelector(".typed, .strip:active") !== null,
     /** @param {View} view */
     show(view) {
-      if (settings.length === 0) {
-        const built = buildStrips(view.switches, send);
-        settings = built.parts;
-        strips.prepend(...built.nodes);
+      if (strips.children.length === 1) {
+        const { dials, racked } = buildStrips(view.switches, remote);
+        parts.push(...dials, ...racked);
+        strips.prepend(...dials.map((dial) => dial.node));
+        rack.append(...racked.map((part) => part.node));
       }
-      for (const part of [...settings, master, needle, whose, held, warned, log]) part.show(view);
-      setText(line, dotted(view.status.split(" · ")));
+      node.classList.remove("blank", "offline");
+      node.classList.toggle("ended", view.board.ended);
+      controls.disabled = Boolean(options.locked);
+      for (const part of parts) part.show(view);
+      setText(line, dotted(statusOf(view).split(" · ")));
       setText(hint, reach(view.board, options));
       showOutage("");
-      controls.disabled = Boolean(options.locked);
-      node.classList.remove("blank", "offline");
-    },
-    /**
-     * @param {string} text What the last command said.
-     * @param {boolean} [refused]
-     */
-    tell(text, refused = false) {
-      showNotice(text);
-      notice.classList.toggle("refused", refused);
     },
     /** @param {string} cause */
     goOffline(cause) {
-      setText(line, "no signal");
-      setText(hint, "");
-      showOutage(cause);
+      loseSignal(cause);
       controls.disabled = true;
-      node.classList.add("offline");
     },
   };
+}
+
+/** @param {View} view */
+function statusOf({ board, status }) {
+  return board.ended ? `ended · ${status}` : status;
 }

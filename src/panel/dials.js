@@ -1,7 +1,4 @@
-// The faders and knobs. Under the paint they are native inputs, for keyboards and screen readers.
-
-/** The marks of the lines fader, from the top. 0 is off. */
-const BUDGETS = [0, 1000, 500, 200, 100, 50, 30, 20, 10];
+// The faders and switches. Under the paint they are native inputs, for keyboards and screen readers.
 
 /**
  * A slot with a cap to drag. Stop 0 is the top.
@@ -31,16 +28,26 @@ function fader(stops, attributes, choose) {
 /**
  * They come from loose to strict, so that a fader never passes a looser value on its way down.
  * @param {Switch} row
- * @param {Send} send
+ * @param {Remote} remote
  */
-function positions({ name: dial, positions: all }, send) {
+function positions({ name: dial, positions: all }, remote) {
   const names = all.map(({ name }) => name);
+  const note = message(({ board }) => [board[dial].value, board[dial].source, board.ended]);
+  const choose = (/** @type {number} */ stop) => remote.send(`${dial} ${names[stop]}`, note);
   const radios = names.map((value) => element("input", { type: "radio", name: dial, value }));
   const labels = radios.map((radio) => element("label", {}, radio, element("span", {}, radio.value)));
-  for (const radio of radios) radio.addEventListener("change", () => send(`${dial} ${radio.value}`));
+  for (const [stop, radio] of radios.entries()) {
+    radio.addEventListener("change", () => choose(stop));
+    // A browser wraps round, from the strictest to the loosest.
+    radio.addEventListener("keydown", (event) => {
+      const step = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
+      if (step && !radios[stop + step]) event.preventDefault();
+    });
+  }
   return {
-    names,
     node: element("div", { class: "positions", role: "radiogroup", "aria-label": dial }, ...labels),
+    note,
+    choose,
     /** @param {string} value */
     select(value) {
       for (const radio of radios) radio.checked = radio.value === value;
@@ -51,15 +58,14 @@ function positions({ name: dial, positions: all }, send) {
 
 /**
  * @param {Switch} row
- * @param {Send} send
+ * @param {Remote} remote
  */
-function faderStrip(row, send) {
-  const dial = row.name;
-  const { names, node, select } = positions(row, send);
+function faderStrip(row, remote) {
+  const { node, note, choose, select } = positions(row, remote);
   // The radio buttons say the same, so the cap is for pointers only.
-  const slot = fader(names.length, { tabindex: "-1", "aria-hidden": "true" }, (stop) => send(`${dial} ${names[stop]}`));
-  return strip(dial, [element("div", { class: "travel" }, slot.node, node)], (board) => {
-    const stop = select(board[dial].value);
+  const slot = fader(row.positions.length, { tabindex: "-1", "aria-hidden": "true" }, choose);
+  return strip(row.name, [element("div", { class: "travel" }, slot.node, node)], note, (board) => {
+    const stop = select(board[row.name].value);
     slot.moveTo(stop);
     return row.positions[stop].meaning;
   });
@@ -67,56 +73,15 @@ function faderStrip(row, send) {
 
 /**
  * @param {Switch} row
- * @param {Send} send
+ * @param {Remote} remote
  */
-function knobStrip(row, send) {
-  const guard = row.name;
-  const { names, node, select } = positions(row, send);
-  let stop = 0;
-  const turn = () => send(`${guard} ${names[(stop + 1) % names.length]}`);
-  const knob = button({ class: "knob", tabindex: "-1", "aria-hidden": "true" }, turn);
-  return strip(guard, [element("div", { class: "rotary" }, node, knob)], (board) => {
-    stop = select(board[guard].value);
-    knob.style.setProperty("--at", String(stop));
+function switchStrip(row, remote) {
+  const { node, note, select } = positions(row, remote);
+  node.title = row.about;
+  return strip(row.name, [node], note, (board) => {
+    const stop = select(board[row.name].value);
     const { checked, passed, blocked } = board.syntax;
-    const counts = guard === "syntax" && checked > 0;
+    const counts = row.name === "syntax" && checked > 0;
     return counts ? dotted([`${passed} passed`, `${blocked} blocked`]) : row.positions[stop].meaning;
-  });
-}
-
-/**
- * Where a budget lies among the marks.
- * @param {number} budget
- */
-function stopOf(budget) {
-  if (budget === 0) return 0;
-  const below = BUDGETS.findIndex((mark) => mark > 0 && mark <= budget);
-  if (below === -1) return BUDGETS.length - 1;
-  if (below === 1) return budget === BUDGETS[1] ? 1 : 0.6;
-  return below - (budget - BUDGETS[below]) / (BUDGETS[below - 1] - BUDGETS[below]);
-}
-
-/** @param {Send} send */
-function linesStrip(send) {
-  const slot = fader(BUDGETS.length, { "aria-label": "Line budget" }, (stop) => send(`lines ${BUDGETS[stop]}`));
-  const marks = BUDGETS.map((budget) => button({ tabindex: "-1" }, () => send(`lines ${budget}`), `${budget || "off"}`));
-  const scale = element("div", { class: "marks", "aria-hidden": "true" }, ...marks);
-  const exact = element("input", { class: "exact", inputmode: "numeric", "aria-label": "Exact line budget" });
-  let typing = false;
-  exact.addEventListener("focus", () => exact.select());
-  exact.addEventListener("input", () => (typing = true));
-  exact.addEventListener("blur", () => (typing = false));
-  exact.addEventListener("change", () => {
-    typing = false;
-    if (exact.value.trim()) send(`lines ${quoted(exact.value.trim())}`);
-  });
-  return strip("lines", [element("div", { class: "travel" }, slot.node, scale), exact], ({ lines }) => {
-    const meaning = lines.value ? `At most ${lines.value} a turn` : "No limit on a turn";
-    const shown = String(lines.value || "off");
-    slot.moveTo(stopOf(lines.value));
-    slot.range.setAttribute("aria-valuetext", meaning);
-    marks.forEach((mark, stop) => mark.classList.toggle("lit", BUDGETS[stop] === lines.value));
-    if (!typing && exact.value !== shown) exact.value = shown;
-    return meaning;
   });
 }

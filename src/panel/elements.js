@@ -33,7 +33,7 @@ function fill(node, attributes, children) {
 
 /**
  * @param {Record<string, string>} attributes
- * @param {() => unknown} action
+ * @param {(event: MouseEvent) => unknown} action
  * @param {(Node | string)[]} children
  */
 function button(attributes, action, ...children) {
@@ -92,30 +92,18 @@ function listing(node, build) {
 }
 
 /**
- * A channel strip: its name, its controls, and the layer that its value comes from.
- * @param {SwitchName | "scope" | "lines"} dial
- * @param {Node[]} controls
- * @param {(board: Board) => string} show Updates the controls, and returns what the value means.
- * @returns {Part}
+ * "1 file", "1,200 files".
+ * @param {number} count
+ * @param {string} noun
  */
-function strip(dial, controls, show) {
-  const meaning = element("p", { class: "meaning", id: `${dial}-meaning` });
-  const layer = element("span");
-  const source = element("p", { class: "source" }, element("span", { class: "unseen" }, "Source: "), layer);
-  const node = element(
-    "div",
-    { class: `strip ${dial}`, role: "group", "aria-label": dial, "aria-describedby": meaning.id },
-    element("h2", {}, dial),
-    ...controls,
-    meaning,
-    source,
-  );
-  return {
-    node,
-    show({ board }) {
-      setText(meaning, show(board));
-      setText(layer, board[dial].source);
-      source.dataset.layer = board[dial].source;
-    },
-  };
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Rebuilding an open list would move the entries under the pointer.
+ * @param {HTMLSelectElement} select
+ */
+function isOpen(select) {
+  return select.matches(CSS.supports("selector(:open)") ? ":open" : ":focus");
 }

@@ -44,8 +44,9 @@ function meter() {
   return {
     node,
     show({ board }) {
-      const { value: budget, used } = board.lines;
-      const [figure, words] = meterWords(board);
+      const { value, used, extra = 0 } = board.lines;
+      const budget = value + extra;
+      const [figure, words] = meterWords(board, budget);
       const share = budget ? Math.min(used / budget, 1.05) : 0;
       needle.style.rotate = `${(share * 2 - 1) * SWING}deg`;
       setText(reading, figure);
@@ -59,8 +60,11 @@ function meter() {
   };
 }
 
-/** @param {Board} board */
-function meterWords({ session, lines: { value: budget, used } }) {
+/**
+ * @param {Board} board
+ * @param {number} budget With what this turn was given on top.
+ */
+function meterWords({ session, lines: { used } }, budget) {
   if (!budget) return ["off", "no line budget"];
   if (!session) return [String(budget), "lines a turn"];
   return [`${used} / ${budget}`, used > budget ? `${used - budget} over budget` : "lines this turn"];

@@ -3,6 +3,9 @@
 const POLL_MS = 400;
 /** For a panel that is out of sight, and only feeds a status pill or a tab's title. */
 const IDLE_POLL_MS = 2000;
+const SILENCE_MS = 2000;
+const NO_ANSWER = "Agent Mixer does not answer, so what you see may be out of date. The dials still hold.";
+const CLEARED = "That session had just been cleared. This is the one that took over, so try again.";
 
 /** @param {unknown} error */
 function messageOf(error) {
@@ -17,9 +20,6 @@ function messageOf(error) {
  */
 function mountPanel(holder, options) {
   const { link, onStatus } = options;
-  let watched = options.target;
-  /** @type {Target | undefined} Commands go to what the person sees, whatever has been picked since. */
-  let shown;
   /** Grows with each action, so that an answer asked for before it cannot move a control back. */
   let actions = 0;
   let unanswered = 0;
@@ -27,26 +27,35 @@ function mountPanel(holder, options) {
   let queue = Promise.resolve();
   let mounted = true;
 
-  const desk = buildDesk(options, send, (target) => {
-    watched = target;
-    actions += 1;
-    desk.tell("");
-    refresh();
+  const route = course(options, () => desk.isInHand());
+  const desk = buildDesk(options, {
+    send,
+    read: (ask) => link.ask(route.shown() ?? options.target, ask),
+    pick(choice) {
+      route.pick(choice);
+      actions += 1;
+      refresh();
+    },
   });
 
-  /** @type {Send} */
-  function send(command) {
-    const target = shown;
+  /** @type {Remote["send"]} */
+  function send(order, note, afterwards = "") {
+    const target = route.shown();
     if (!target || options.locked) return Promise.resolve(false);
     actions += 1;
     unanswered += 1;
     const done = queue.then(async () => {
       try {
-        const { notes } = await link.send(target, command);
-        desk.tell(notes.join(" ").replace(/^Agent Mixer: /, ""));
+        /** @type {Done} */
+        const { notes, successor } = await (typeof order === "string" ? link.send(target, order) : link.ask(target, order));
+        if (successor && route.follows()) {
+          route.pick({ target: { session: successor }, stays: false });
+          throw new Error(CLEARED);
+        }
+        note.say([...notes, afterwards].join("\n"));
         return true;
       } catch (error) {
-        desk.tell(messageOf(error), true);
+        note.say(messageOf(error), true);
         return false;
       } finally {
         actions += 1;
@@ -61,18 +70,23 @@ function mountPanel(holder, options) {
   async function refresh() {
     const askedAt = actions;
     const isCurrent = () => mounted && askedAt === actions && unanswered === 0;
+    // The answer may yet come, so the controls stay in use.
+    const watchdog = setTimeout(() => {
+      desk.loseSignal(NO_ANSWER);
+      onStatus?.();
+    }, SILENCE_MS);
     try {
-      const view = await link.look(watched);
-      if (!isCurrent()) return;
-      shown = targetOf(view.board);
-      // Once there is a session the desk stays on it, even if another one becomes the latest.
-      if (view.board.session !== null) watched = shown;
+      /** @type {View} */
+      const view = await link.ask(route.next(), "view");
+      if (!isCurrent() || !route.arrive(view.board)) return;
       desk.show(view);
-      onStatus?.(view.status);
+      onStatus?.(statusOf(view));
     } catch (error) {
       if (!isCurrent()) return;
       desk.goOffline(messageOf(error));
       onStatus?.();
+    } finally {
+      clearTimeout(watchdog);
     }
   }
 

@@ -15,54 +15,81 @@ function shortId(id) {
   return id.length > 12 ? `…${id.slice(-6)}` : id;
 }
 
+/** @param {string} root */
+function folderOf(root) {
+  return root.split(/[\\/]/).at(-1);
+}
+
 /** @param {Recent} session */
-function sessionLabel({ id, harness, root, idle_seconds, held }) {
-  const folder = root.split(/[\\/]/).at(-1);
-  return [folder, harness, shortId(id), ago(idle_seconds), held && `${held} held`].filter(Boolean).join(" · ");
+function sessionLabel({ id, title, harness, root, ended, idle_seconds, held, strayed }) {
+  // The flags come first, since a closed list cuts off the end.
+  const flags = ended ? ["ended"] : [held && `${held} held`, strayed && "strayed"];
+  return [...flags, title, folderOf(root), harness, shortId(id), ago(idle_seconds)].filter(Boolean).join(" · ");
 }
 
 /**
- * The target that a command has to name to reach what this board shows.
- * @param {Board} board
- * @returns {Target}
- */
-function targetOf(board) {
-  if (board.session !== null) return { session: board.session };
-  return board.target === "project" ? {} : { saved: true };
-}
-
-/**
- * @param {(target: Target) => void} pick
+ * @param {Remote} remote
  * @returns {Part}
  */
-function picker(pick) {
-  const select = element("select", { "aria-label": "Whose dials" });
-  select.addEventListener("change", () => pick(JSON.parse(select.value)));
-  const showOptions = listing(select, (/** @type {[Target, string][]} */ options) =>
-    options.map(([target, label]) => element("option", { value: JSON.stringify(target) }, label)),
+function picker(remote) {
+  const node = element("select", { class: "picker", "aria-label": "Whose dials" });
+  /** @type {Recent[]} */
+  let known = [];
+  node.addEventListener("change", () => {
+    const target = JSON.parse(node.value);
+    remote.pick({ target, stays: known.some(({ id, ended }) => id === target.session && ended) });
+  });
+  const showOptions = listing(node, (/** @type {[Target, string][]} */ options) =>
+    options.map(([target, label]) => element("option", { value: nameOf(target) }, label)),
   );
-  let newer = "";
-  const follow = button({ class: "key" }, () => pick({ session: newer }), "Switch to the latest session");
   let hasProject = false;
   return {
-    node: element("div", { class: "picker" }, select, follow),
+    node,
     show({ board, sessions }) {
       hasProject ||= board.target === "project";
+      known = sessions.toSorted((a, b) => Number(a.ended) - Number(b.ended));
       /** @type {[Target, string][]} */
-      const options = sessions.map((session) => [{ session: session.id }, sessionLabel(session)]);
+      const options = known.map((session) => [{ session: session.id }, sessionLabel(session)]);
       if (board.session !== null && !sessions.some(({ id }) => id === board.session)) {
-        options.unshift([{ session: board.session }, `Session ${shortId(board.session)}`]);
+        options.unshift([{ session: board.session }, board.title || `Session ${shortId(board.session)}`]);
       }
       options.push([{ saved: true }, "Saved defaults"]);
       if (hasProject) options.push([{}, "Project file"]);
-      // Rebuilding an open list would move the entries under the pointer.
-      if (!select.matches(CSS.supports("selector(:open)") ? ":open" : ":focus")) {
-        showOptions(options);
-        select.value = JSON.stringify(targetOf(board));
-      }
-      newer = sessions.find(({ root }) => root === board.root)?.id ?? "";
-      const isSeen = sessions.some(({ id, root }) => id === board.session && root);
-      follow.hidden = !isSeen || !newer || newer === board.session;
+      if (isOpen(node)) return;
+      showOptions(options);
+      node.value = nameOf(targetOf(board));
     },
   };
+}
+
+/**
+ * The other live sessions that want the person, each with the reason.
+ * @param {View} view
+ * @returns {[string, string][]}
+ */
+function callsFromOthers({ board, sessions }) {
+  const live = sessions.filter(({ ended, root }) => root && !ended);
+  const others = live.filter(({ id }) => id !== board.session);
+  const latestHere = others.find(({ root }) => root === board.root && board.target !== "project");
+  /** @type {[string, string][]} */
+  const calls = [];
+  for (const { id, title, held, strayed } of others) {
+    const name = `“${title.slice(0, 28) || shortId(id)}${title.length > 28 ? "…" : ""}”`;
+    if (held) calls.push([id, `${name} waits for you`]);
+    else if (strayed) calls.push([id, `${name} has strayed`]);
+    else if (id === latestHere?.id) calls.push([id, `${name} is live here`]);
+  }
+  return calls.slice(0, 3);
+}
+
+/**
+ * @param {Remote} remote
+ * @returns {Part}
+ */
+function otherSessions(remote) {
+  const node = element("div", { class: "others", role: "group", "aria-label": "Other sessions" });
+  const showCalls = listing(node, (/** @type {[string, string][]} */ calls) =>
+    calls.map(([session, words]) => button({}, () => remote.pick({ target: { session }, stays: false }), words)),
+  );
+  return { node, show: (view) => showCalls(callsFromOthers(view)) };
 }

@@ -63,6 +63,17 @@ impl Console {
         self.exchange(&self.request(&format!("GET {route}"), ""))
     }
 
+    fn ask(&self, ask: Value) -> Answer {
+        self.exchange(&self.request("POST /api/panel", &ask.to_string()))
+    }
+
+    /// A turn's files, and what a press on the first of them names.
+    fn files(&self, turn: u64) -> (Value, Value) {
+        let review = self.ask(json!({"files": {"turn": turn}})).json();
+        let seen = json!({"turn": turn, "newest": review["newest"], "file": review["files"][0]["id"]});
+        (review, seen)
+    }
+
     fn command(&self, query: &str, command: &str) -> Answer {
         let body = json!({"command": command}).to_string();
         self.exchange(&self.request(&format!("POST /api/command{query}"), &body))
@@ -142,7 +153,7 @@ fn a_stranger_is_refused_and_changes_nothing() {
         (&origin, "Origin: null\r\n".into(), 403),
     ];
     for (right, wrong, status) in spoiled {
-        for line in ["POST /api/command", "GET /api/board", "GET /api/panel"] {
+        for line in ["POST /api/command", "GET /api/board", "GET /api/panel", "POST /api/panel"] {
             let answer = console.exchange(&console.request(line, LOOSEN).replace(right, &wrong));
             assert!(answer.status == status && !answer.body.contains("plan"), "{wrong}: {answer:?}");
             assert!(!answer.head.contains("Access-Control"), "{answer:?}");
@@ -203,7 +214,7 @@ fn idle_and_slow_connections_keep_nobody_out() {
 }
 
 #[test]
-fn a_request_can_name_no_path_and_write_no_file() {
+fn a_request_reaches_no_path_outside_the_journal() {
     let desk = Desk::new();
     desk.start("");
     desk.write("notes.txt", "private");
@@ -211,7 +222,12 @@ fn a_request_can_name_no_path_and_write_no_file() {
     for route in ["/notes.txt", "/../project/notes.txt", "/api/command"] {
         console.get(route).refuses(404, "The routes are");
     }
-    console.command("", "undo").refuses(403, "only turns dials");
+    console.command("", "undo notes.txt").refuses(409, "nothing to undo");
+    assert!(!console.command("", "diff notes.txt").body.contains("private"));
+    console
+        .ask(json!({"diff": {"seen": {"turn": 1, "newest": 0, "file": "notes.txt"}, "from": 0}}))
+        .refuses(400, "no such");
+    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "no such file");
     for command in ["--project edits plan", "edits plan --project", "install --yes", "check -- ls"] {
         assert_eq!(console.command("", command).status, 400, "{command}");
     }
@@ -222,6 +238,76 @@ fn a_request_can_name_no_path_and_write_no_file() {
     console.exchange(&with_folder).refuses(400, "unknown field");
     assert_eq!(desk.board()["edits"]["source"], "default");
     assert_eq!(desk.sh("ls -A"), "notes.txt\n");
+}
+
+#[test]
+fn undo_and_redo_are_commands_like_the_others() {
+    let desk = Desk::furnished();
+    desk.start("").run_write("new.txt", "new\n");
+    let console = Console::start(&desk, &[]);
+    console.command("", "undo turn").json();
+    assert!(!desk.root.join("new.txt").exists());
+    console.command("", "redo").json();
+    assert_eq!(desk.read("new.txt"), "new\n");
+}
+
+#[test]
+fn a_press_takes_the_file_that_was_shown_and_nothing_newer() {
+    let desk = Desk::furnished();
+    desk.start("").run_write("`a`,", "one\n");
+    let console = Console::start(&desk, &[]);
+    let (_, stale) = console.files(1);
+    desk.run_write("`a`,", "two\n");
+    for word in ["undo", "keep"] {
+        console.ask(json!({word: stale})).refuses(409, "than was shown");
+    }
+    let (review, seen) = console.files(1);
+    desk.run_write("b", "other\n");
+    console.ask(json!({"undo": {"turn": 1, "newest": review["newest"]}})).refuses(409, "than was shown");
+    console.ask(json!({"undo": seen})).json();
+    assert!(!desk.root.join("`a`,").exists() && desk.read("b") == "other\n");
+    console.ask(json!({"undo": seen})).refuses(409, "already");
+
+    let (review, seen) = console.files(1);
+    console.ask(json!({"undo": seen})).json();
+    console.ask(json!({"redo": {"undo": review["redo"]["undo"]}})).refuses(409, "not the one that was shown");
+    console.ask(json!({"redo": {"undo": console.files(1).0["redo"]["undo"]}})).json();
+    assert!(!desk.root.join("`a`,").exists() && desk.read("b") == "other\n");
+}
+
+#[test]
+fn of_an_earlier_turn_a_press_reaches_only_the_strays() {
+    let desk = Desk::furnished();
+    desk.start("scope src/**");
+    let call = desk.bash_call("make");
+    desk.before(&call);
+    desk.sh("echo x >outside; echo x >src/inside");
+    desk.after(&call);
+    desk.hook("claude", "Stop", json!({}));
+    desk.prompt("Next.");
+    desk.run_write("src/later", "x\n");
+    let console = Console::start(&desk, &[]);
+    let (review, stray) = console.files(1);
+    assert_eq!((&review["later"], &review["files"][0]["path"]), (&json!(2), &json!("outside")));
+    console.ask(json!({"undo": stray})).json();
+    console.ask(json!({"undo": console.files(1).1})).refuses(409, "turn 2 has changed files since");
+    assert!(!desk.root.join("outside").exists() && desk.read("src/inside") == "x\n");
+}
+
+#[test]
+fn the_poll_does_not_list_a_flood_of_strays() {
+    let desk = Desk::furnished();
+    desk.start("scope src/**");
+    let call = desk.bash_call("make");
+    desk.before(&call);
+    desk.sh("for n in $(seq 600); do echo x >stray-$n; done");
+    desk.after(&call);
+    let console = Console::start(&desk, &[]);
+    let view = console.ask(json!("view"));
+    assert!(!view.body.contains("stray-599") && view.json()["sessions"][0]["strayed"] == true, "{view:?}");
+    assert!(view.json()["status"].as_str().unwrap().ends_with("strays"));
+    assert_eq!(console.files(1).0["figures"][1], "600 strays");
+    assert_eq!(console.get("/api/board").json(), desk.board());
 }
 
 #[test]
@@ -263,7 +349,7 @@ fn the_relay_for_hermes_keeps_the_same_rules_and_guesses_no_session() {
     let relay =
         |request: Value| feed(desk.program(BINARY).args(["ui", "--relay"]), request.to_string().as_bytes());
     relay(json!({"command": "edits ask"})).says("Name a session");
-    relay(json!({"session": "s1", "command": "undo"})).says("only turns dials");
+    relay(json!({"session": "s1", "command": "undo"})).says("no strays to undo");
     relay(json!({"saved": true, "project": ".", "command": "edits ask"})).says("unknown field");
     relay(json!({"session": "s1", "command": "lines 3"})).exits(0);
     assert_eq!(relay(json!({"session": "s1"})).json()["status"], "auto · anywhere · 3 left · deps ask");

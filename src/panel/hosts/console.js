@@ -1,13 +1,16 @@
 // The panel as the page of `agent-mixer ui`.
 
-/** Longer than the binary waits for its lock. */
-const ANSWER_PATIENCE_MS = 8000;
+/** After this a look at the dials is given up, and the next one is tried. A change is always waited for. */
+const LOOK_PATIENCE_MS = 8000;
 
 /** Moves the token out of the address, where a screenshot would show it. A reload still finds it. */
 function takeToken() {
   const given = new URLSearchParams(location.search).get("token");
   try {
-    if (given) sessionStorage.setItem("token", given);
+    if (given) {
+      sessionStorage.removeItem("choice");
+      sessionStorage.setItem("token", given);
+    }
     history.replaceState(null, "", "/");
     return sessionStorage.getItem("token");
   } catch {
@@ -16,31 +19,45 @@ function takeToken() {
   }
 }
 
+/** @returns {PanelOptions["memory"]} */
+function tabMemory() {
+  try {
+    const storage = sessionStorage;
+    return {
+      recall: () => JSON.parse(storage.getItem("choice") ?? "null"),
+      keep: (choice) => storage.setItem("choice", JSON.stringify(choice)),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * @param {string | null} token
  * @returns {Link}
  */
 function consoleLink(token) {
-  /** @type {(route: string, target: Target, request?: RequestInit) => Promise<any>} */
-  const call = async (route, { session, saved }, request) => {
+  /** @type {(route: string, target: Target, body: unknown) => Promise<any>} */
+  const post = async (route, { session, saved }, body) => {
     const query = session === undefined ? (saved ? "?saved" : "") : `?${new URLSearchParams({ session })}`;
     const headers = { Authorization: `Bearer ${encodeURIComponent(token ?? "")}` };
-    const answer = await fetch(route + query, { ...request, headers, signal: AbortSignal.timeout(ANSWER_PATIENCE_MS) })
+    const signal = body === "view" ? AbortSignal.timeout(LOOK_PATIENCE_MS) : null;
+    const stopped = "The console has stopped. The dials still hold. Run `agent-mixer ui` and open its new address.";
+    const answer = await fetch(route + query, { method: "POST", body: JSON.stringify(body), headers, signal })
       .then((response) => response.json())
-      .catch(() => ({
-        error: "The console has stopped. The dials still hold. Run `agent-mixer ui` and open its new address.",
-      }));
+      .catch(() => ({ error: signal?.aborted ? NO_ANSWER : stopped }));
     if (answer.error) throw new Error(answer.error);
     return answer;
   };
   return {
-    look: (target) => call("/api/panel", target),
-    send: (target, command) => call("/api/command", target, { method: "POST", body: JSON.stringify({ command }) }),
+    ask: (target, ask) => post("/api/panel", target, ask),
+    send: (target, command) => post("/api/command", target, { command }),
   };
 }
 
 mountPanel(document.body.appendChild(element("main")), {
   link: consoleLink(takeToken()),
   target: {},
+  memory: tabMemory(),
   onStatus: (status) => (document.title = `${status ?? "no signal"} – Agent Mixer`),
 });

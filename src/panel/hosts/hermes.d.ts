@@ -4,7 +4,8 @@ interface ReactLike {
   createElement(type: unknown, props: object | null, ...children: unknown[]): unknown;
   useEffect(effect: () => (() => void) | undefined, dependencies: unknown[]): void;
   useRef(initial: null): { current: HTMLElement | null };
-  useState(): [string | undefined, (value?: string) => void];
+  useId(): string;
+  useState<Value>(initial: Value): [Value, (value: Value) => void];
 }
 
 interface Window {
@@ -16,17 +17,22 @@ interface Window {
 }
 
 interface DesktopContext {
-  register(contribution: { id: string; area: string; render(): unknown }): void;
+  register(contribution: { id: string; area: string; data?: object; render?(): unknown }): void;
   rest(route: string, request: { method: string; body: object }): Promise<unknown>;
 }
 
 declare module "@hermes/plugin-sdk" {
   type Atom = { get(): string | null };
+  export const COMPOSER_AREAS: { actions: string };
+  export const STATUSBAR_AREAS: { right: string };
+  export const ROUTES_AREA: string;
+  export const SIDEBAR_NAV_AREA: string;
+  export const Codicon: unknown;
   export const host: { state: { focusedStoredSessionId?: Atom } };
   export function atom(value: null): Atom;
   export function useValue(atom: Atom): string | null;
 }
 
 declare module "react" {
-  export const { createElement, useEffect, useRef, useState }: ReactLike;
+  export const { createElement, useEffect, useId, useRef, useState }: ReactLike;
 }

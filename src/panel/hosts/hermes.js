@@ -7,13 +7,16 @@
 function hermesLink(post) {
   /** @param {object} body */
   const call = async (body) => {
-    const answer = await post(body).catch((error) => ({
-      error: `Hermes does not answer for the plugin (${messageOf(error)}). Restart it, or run \`agent-mixer doctor\`.`,
+    const answer = await post(body).catch(() => ({
+      error: "Hermes does not answer for the plugin. Restart it, or run `agent-mixer doctor`.",
     }));
     if (answer.error) throw new Error(answer.error);
     return answer;
   };
-  return { look: call, send: (target, command) => call({ ...target, command }) };
+  return {
+    ask: (target, ask) => call({ ...target, ask }),
+    send: (target, command) => call({ ...target, command }),
+  };
 }
 
 /**
@@ -45,6 +48,8 @@ function usePanel(react, options) {
       options.onStatus?.(status);
     };
     matchTheme(holder);
+    // Hermes's shortcuts cannot see that a field behind the shadow root has the focus.
+    holder.onkeydown = (event) => event.stopPropagation();
     return mountPanel(holder, { ...options, onStatus });
   }, [options.target.session]);
   return react.createElement("div", { ref, style: { flex: "none" } });

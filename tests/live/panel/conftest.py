@@ -3,9 +3,13 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+from .console import Console, opened
+from .studio import Studio
 
 expect.set_options(timeout=30_000)
 
@@ -31,3 +35,16 @@ def page(browser: Browser) -> Iterator[Page]:
         page.on("pageerror", lambda error: errors.append(error.message))
         yield page
     assert errors == []
+
+
+@pytest.fixture
+def studio(tmp_path: Path) -> Studio:
+    studio = Studio(tmp_path)
+    studio.prompt()
+    return studio
+
+
+@pytest.fixture
+def console(studio: Studio, page: Page) -> Iterator[Console]:
+    with opened(page, studio.binary, studio.project, studio.env) as console:
+        yield console

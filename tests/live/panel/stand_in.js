@@ -1,4 +1,4 @@
-// Stands in for Hermes Desktop's documented SDK, on a page of the real dashboard. That lends it React
+// Stands in for Hermes Desktop's SDK, on a page of the real dashboard. That lends it React
 // and the plugin's backend, which the two hosts share.
 
 const { React: hostReact, fetchJSON } = window.__HERMES_PLUGIN_SDK__;
@@ -26,13 +26,18 @@ window.focusChat = focusedStoredSessionId.set;
 window.desktopModules = {
   react: hostReact,
   "@hermes/plugin-sdk": {
+    COMPOSER_AREAS: { actions: "composer.actions" },
+    ROUTES_AREA: "routes",
+    SIDEBAR_NAV_AREA: "sidebar.nav",
+    STATUSBAR_AREAS: { right: "statusBar.right" },
+    Codicon: ({ name }) => name,
     atom,
     host: { state: { focusedStoredSessionId } },
     useValue: (store) => hostReact.useSyncExternalStore(store.subscribe, store.get),
   },
 };
 
-/** Shows what the plugin contributes in place of its dashboard tab, and returns the area it asked for. */
+/** Shows all that the plugin renders in place of its dashboard tab, and returns each area's data. */
 window.loadDesktopPlugin = async (source) => {
   const moduleOf = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
   const imports = Object.entries(window.desktopModules).map(([name, exports]) => [
@@ -44,12 +49,13 @@ window.loadDesktopPlugin = async (source) => {
 
   const { default: plugin } = await import(moduleOf(source));
   const headers = { "Content-Type": "application/json" };
-  let contribution;
+  const contributions = [];
   plugin.register({
-    register: (given) => (contribution = given),
+    register: (given) => contributions.push(given),
     rest: (route, { method, body }) =>
       fetchJSON(`/api/plugins/${plugin.id}${route}`, { method, headers, body: JSON.stringify(body) }),
   });
-  window.__HERMES_PLUGINS__.register(plugin.id, contribution.render);
-  return contribution.area;
+  const slot = ({ area, render }) => hostReact.createElement("div", { key: area, "data-area": area }, render?.());
+  window.__HERMES_PLUGINS__.register(plugin.id, () => contributions.map(slot));
+  return Object.fromEntries(contributions.map(({ area, data }) => [area, data ?? null]));
 };

@@ -1,72 +1,14 @@
-"""The page of `agent-mixer ui`."""
+"""The console's dials, and what it says about them."""
 
 from __future__ import annotations
 
-import subprocess
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+import signal
 
 import pytest
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import expect
 
+from .console import MARKUP, Console
 from .studio import Studio
-
-MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
-
-
-@dataclass
-class Console:
-    page: Page
-    server: subprocess.Popen[str]
-    address: str
-
-    def strip(self, dial: str) -> Locator:
-        return self.page.get_by_role("group", name=dial, exact=True)
-
-    def key(self, name: str) -> Locator:
-        return self.page.get_by_role("button", name=name, exact=True)
-
-    def shows(self, words: str) -> None:
-        """The status line comes from the binary, so by now the change is stored."""
-        expect(self.page.locator(".line")).to_contain_text(words)
-
-    def drag(self, dial: str, share: float) -> None:
-        """Pulls a fader's cap to this share of the way down."""
-        cap, slot = (self.strip(dial).locator(part).bounding_box() for part in (".cap", ".fader"))
-        assert cap and slot
-        x, grip = cap["x"] + cap["width"] / 2, cap["height"] / 2
-        self.page.mouse.move(x, cap["y"] + grip)
-        self.page.mouse.down()
-        self.page.mouse.move(x, slot["y"] + grip + share * (slot["height"] - cap["height"]), steps=4)
-        self.page.mouse.up()
-
-    def enter(self, field: str, text: str) -> None:
-        self.page.get_by_label(field).fill(text)
-        self.page.keyboard.press("Enter")
-
-
-@pytest.fixture
-def studio(tmp_path: Path) -> Studio:
-    studio = Studio(tmp_path)
-    studio.prompt()
-    return studio
-
-
-@pytest.fixture
-def console(studio: Studio, page: Page) -> Iterator[Console]:
-    command = [studio.binary, "ui", "--no-open", "--port", "0"]
-    with subprocess.Popen(
-        command, cwd=studio.project, env=studio.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            assert server.stdout
-            console = Console(page, server, server.stdout.readline().strip())
-            page.goto(console.address)
-            console.shows("auto · anywhere · lines off · deps ask")
-            yield console
-        finally:
-            server.kill()
 
 
 def test_the_edits_fader(studio: Studio, console: Console) -> None:
@@ -96,10 +38,13 @@ def test_the_lines_fader_and_its_number(studio: Studio, console: Console) -> Non
     console.page.get_by_role("slider", name="Line budget").press("ArrowUp")
     console.shows("· 20 left")
     console.enter("Exact line budget", "many")
-    expect(console.page.get_by_role("status")).to_contain_text("many is not a value for lines")
+    expect(console.message("lines")).to_contain_text("many is not a value for lines")
     console.enter("Exact line budget", "11")
     console.shows("· 11 left")
-    assert studio.write("a.txt", "line\n" * 11) == "silent"
+    assert studio.write("a.txt", "line\n" * 12) == "deny"
+    console.key("+11 once").click()
+    expect(console.page.get_by_role("meter")).to_contain_text("0 / 22")
+    assert studio.write("a.txt", "line\n" * 12) == "silent"
 
 
 def test_the_scope_chips_take_any_glob_exactly(studio: Studio, console: Console) -> None:
@@ -113,18 +58,19 @@ def test_the_scope_chips_take_any_glob_exactly(studio: Studio, console: Console)
         console.key(f"Remove {glob}").click()
         console.shows("src/** · lines")
     console.enter("Glob to add", "{a,b")
-    expect(console.page.get_by_role("status")).to_contain_text("is not a glob")
+    expect(console.message("scope")).to_contain_text("is not a glob: its braces do not pair up")
     expect(console.page.get_by_label("Glob to add")).to_have_value("{a,b")
+    expect(console.key("Remove src/**")).to_be_enabled()
     console.key("Remove src/**").press("Enter")
     console.shows("anywhere")
-    expect(console.page.get_by_label("Glob to add")).to_be_focused()
+    expect(console.page.get_by_label("Globs")).to_be_focused()
     assert studio.write("b.txt") == "silent"
 
 
 @pytest.mark.parametrize(("guard", "path"), [("syntax", "broken.json"), ("secrets", ".env")])
-def test_the_knobs(studio: Studio, console: Console, guard: str, path: str) -> None:
+def test_the_guards(studio: Studio, console: Console, guard: str, path: str) -> None:
     for value, verdict in [("observe", "silent"), ("block", "deny")]:
-        console.strip(guard).locator(".knob").click()
+        console.strip(guard).get_by_label(value).click()
         console.shows(f"{guard} {value}")
         assert studio.write(path, "{") == verdict
 
@@ -138,6 +84,7 @@ def test_presets_save_and_reset(studio: Studio, console: Console) -> None:
     console.shows("deps allow")
     assert studio.write("a.txt") == "silent"
     console.key("Reset").click()
+    console.key("Really reset?").click()
     expect(console.strip("edits")).to_contain_text("Source: saved")
     assert studio.write("b.txt") == "deny"
 
@@ -152,15 +99,76 @@ def test_a_hook_call_moves_the_meter(studio: Studio, console: Console) -> None:
     expect(needle).to_have_css("rotate", "0deg")
 
 
-def test_a_held_request_is_approved(studio: Studio, console: Console) -> None:
-    held = console.page.get_by_role("region", name="Held")
-    studio.mixer("edits", "ask")
-    for key, second_try in [("Approve", "deny"), ("Approve for the session", "silent")]:
-        assert studio.patch(f"{second_try}.txt") == "deny"
-        expect(held).to_contain_text(f"{second_try}.txt")
-        console.key(key).click()
-        expect(held).to_be_hidden()
-        assert [studio.patch(f"{second_try}.txt") for _ in range(2)] == ["silent", second_try]
+def test_every_switch_and_list_of_the_board_is_there(studio: Studio, console: Console) -> None:
+    switches = {
+        name: row for name, row in studio.board().items() if isinstance(row, dict) and "choices" in row
+    }
+    assert {"edits", "over", "journal"} <= set(switches)
+    for name, row in switches.items():
+        expect(console.strip(name).locator("label")).to_have_text(row["choices"])
+    console.strip("edits").get_by_label("review").click()
+    console.strip("over").get_by_label("ask").click()
+    console.shows("review · anywhere · lines off · deps ask · over ask")
+    (studio.project / ".agent-mixer.toml").write_text('runs = ["just test"]')
+    expect(console.page.get_by_label("Lists in the settings files")).to_contain_text("just test")
+
+
+def test_the_arrow_keys_stop_at_the_ends(console: Console) -> None:
+    for value, key in [("plan", "ArrowDown"), ("auto", "ArrowUp")]:
+        radio = console.strip("edits").get_by_label(value)
+        radio.click()
+        console.shows(value)
+        radio.press(key)
+        expect(radio).to_be_focused()
+    console.let_poll()
+    assert console.sent("command") == ["edits plan", "edits auto"]
+
+
+def test_a_double_click_removes_one_chip_and_resets_nothing(studio: Studio, console: Console) -> None:
+    studio.mixer("scope", "a/**", "b/**")
+    console.key("Remove a/**").click()
+    console.shows("b/** · lines")
+    console.finish_double_click(console.key("Remove b/**"))
+    console.key("Reset").click()
+    console.finish_double_click(console.key("Really reset?"))
+    console.let_poll()
+    assert console.sent("command") == ["scope remove 'a/**'"]
+    assert studio.board()["scope"]["value"] == ["b/**"]
+
+
+def test_a_message_stands_by_its_field_while_it_is_true(studio: Studio, console: Console) -> None:
+    console.page.set_viewport_size({"width": 390, "height": 700})
+    for dial, label, words in [
+        ("lines", "Exact line budget", "a number"),
+        ("scope", "Glob to add", "a glob"),
+    ]:
+        console.enter(label, " ")
+        expect(console.message(dial)).to_contain_text(f"Type {words}")
+        field, note = console.page.get_by_label(label).bounding_box(), console.message(dial).bounding_box()
+        assert field and note and 0 < note["y"] - field["y"] < 80
+        console.page.keyboard.type("1")
+        expect(console.message(dial)).to_be_empty()
+    console.enter("Glob to add", "docs/**")
+    expect(console.message("scope")).to_contain_text("matches no file yet")
+    expect(console.page.get_by_label("Glob to add")).to_be_focused()
+    console.shows("docs/**")
+    assert studio.board()["lines"]["value"] == 0, "leaving a field sends nothing"
+    studio.mixer("scope", "off")
+    expect(console.message("scope")).to_be_empty()
+
+
+def test_a_hung_server_shows_and_the_page_recovers_with_it(studio: Studio, console: Console) -> None:
+    console.key("auditor").focus()
+    console.server.send_signal(signal.SIGSTOP)
+    expect(console.page.get_by_role("alert")).to_contain_text("does not answer")
+    console.shows("no signal")
+    studio.mixer("lines", "7")
+    console.server.send_signal(signal.SIGCONT)
+    console.shows("7 left")
+    expect(console.page.get_by_role("alert")).to_be_empty()
+    console.key("auditor").press("Enter")
+    console.shows("plan")
+    expect(console.key("auditor")).to_be_focused()
 
 
 def test_markup_in_a_path_shows_as_text(studio: Studio, console: Console) -> None:
@@ -173,26 +181,6 @@ def test_markup_in_a_path_shows_as_text(studio: Studio, console: Console) -> Non
     studio.prompt()
     expect(console.page.get_by_label("Whose dials")).to_contain_text("<img src=x>\\u{202e}")
     expect(console.page.locator("main").locator("script, img")).to_have_count(0)
-
-
-def test_the_desk_stays_on_its_session_until_another_is_picked(studio: Studio, console: Console) -> None:
-    studio.session = "s2"
-    studio.prompt()
-    expect(console.key("Switch to the latest session")).to_be_visible()
-    console.page.get_by_label("Whose dials").select_option(label="shop · Claude Code · s2 · now")
-    expect(console.key("Switch to the latest session")).to_be_hidden()
-    console.key("surgical").click()
-    console.shows("30 left")
-    console.page.get_by_label("Whose dials").select_option(label="Saved defaults")
-    console.shows("anywhere")
-    console.drag("deps", 1)
-    console.shows("deps block")
-    targets = [("--session", "s1"), ("--session", "s2"), ("--saved",)]
-    assert [studio.board(*target)["deps"]["source"] for target in targets] == ["saved", "session", "saved"]
-    console.key("Reset").click()
-    assert studio.board("--saved")["deps"]["value"] == "block"
-    console.key("Really reset?").click()
-    console.shows("deps ask")
 
 
 def test_it_fits_a_phone_and_loads_nothing_from_outside(studio: Studio, console: Console) -> None:

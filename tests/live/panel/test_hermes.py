@@ -48,18 +48,23 @@ def test_the_tab_and_the_chat_bar_steer_a_running_chat(agent: Hermes, dashboard:
     expect(tab.get_by_role("group", name="edits")).to_contain_text("Source: session")
     agent.say("Again.", Write("second.txt", "text\n"))
     assert agent.text("second.txt") == "text\n"
+    tab.get_by_role("button", name="Undo second.txt").click()
+    expect(tab.get_by_role("region", name="Changes")).to_contain_text("removed 1 file")
+    assert agent.text("second.txt") is None
 
     (agent.home / ".hermes/plugins/agent-mixer/binary-path").write_text(str(agent.home / "gone"))
     expect(tab.get_by_role("alert")).to_contain_text("agent-mixer doctor")
 
 
-def test_desktops_pill_follows_the_focused_chat(agent: Hermes, dashboard: str, page: Page) -> None:
+def test_desktop_has_a_pill_an_icon_and_a_page(agent: Hermes, dashboard: str, page: Page) -> None:
     page.goto(f"{dashboard}/agent-mixer")
     expect(page.locator(".desk.full")).to_be_visible()
     page.add_script_tag(path=Path(__file__).with_name("stand_in.js"))
     plugin = (agent.home / ".hermes/plugins/agent-mixer/desktop/plugin.js").read_text()
-    assert page.evaluate("(source) => loadDesktopPlugin(source)", plugin) == "statusBar.right"
-    pill, panel = page.get_by_role("button", name="Mixer: "), page.locator("[popover] .desk")
+    areas = page.evaluate("(source) => loadDesktopPlugin(source)", plugin)
+    assert set(areas) == {"statusBar.right", "composer.actions", "routes", "sidebar.nav"}
+    assert areas["sidebar.nav"]["path"] == areas["routes"]["path"]
+    pill, panel = page.get_by_role("button", name="Mixer: "), page.locator(":popover-open .desk")
 
     pill.click()
     expect(panel).to_contain_text("Hermes names no chat")
@@ -73,3 +78,13 @@ def test_desktops_pill_follows_the_focused_chat(agent: Hermes, dashboard: str, p
 
     page.evaluate("focusChat('chat-2')")
     expect(pill).to_have_text("Mixer: auto · anywhere · lines off · deps ask")
+
+    pill.press("Escape")
+    page.get_by_role("button", name="Agent Mixer", exact=True).click()
+    page.locator("[data-area='composer.actions']").get_by_role("button", name="auditor").click()
+    expect(pill).to_contain_text("plan")
+    page.keyboard.press("Escape")
+
+    whole = page.locator("[data-area=routes]")
+    whole.get_by_label("Whose dials").select_option('{"session":"chat-1"}')
+    expect(whole.locator(".line")).to_contain_text("30 left")

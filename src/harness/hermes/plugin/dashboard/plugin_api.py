@@ -11,7 +11,8 @@ from pathlib import Path
 from fastapi import APIRouter
 
 RECORD = Path(__file__).absolute().parent.parent / "binary-path"
-PATIENCE = 10.0
+# Long enough for an undo of thousands of files. The panel tells of a silence much sooner.
+PATIENCE = 60.0
 
 router = APIRouter()
 
@@ -30,7 +31,11 @@ def panel(request: dict[str, object]) -> object:
         )
         return json.loads(finished.stdout)
     except subprocess.CalledProcessError as error:
-        cause = error.stderr.decode(errors="replace").strip()[:200] or str(error)
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        cause = str(error)
+        cause = error.stderr.decode(errors="replace").strip()[:200] or "it failed without a word"
+    except subprocess.TimeoutExpired:
+        cause = f"it took over {PATIENCE:.0f} s"
+    except OSError:
+        cause = "it cannot be started"
+    except ValueError:
+        cause = "its answer cannot be read"
     return {"error": f"The binary does not answer ({cause}). Run `agent-mixer doctor`."}

@@ -1,0 +1,38 @@
+//! What a panel asks for, beside the words of the grammar. Files are named by their entries, never by path.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::review::{Excerpt, Review};
+use super::to_json;
+use super::view::View;
+use crate::commands::seen::Seen;
+use crate::commands::{keep, undo};
+use crate::context::Seat;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Ask {
+    View,
+    Files { turn: u64 },
+    Diff { seen: Seen, from: usize },
+    Undo(Seen),
+    Keep(Seen),
+    Redo { undo: u64 },
+}
+
+impl Ask {
+    /// As JSON.
+    pub fn answer(self, seat: &Seat) -> Result<String> {
+        let note = match self {
+            Ask::View => return Ok(to_json(&View::of(seat))),
+            Ask::Files { turn } => return Ok(to_json(&Review::of(seat, turn)?)),
+            Ask::Diff { seen, from } => return Ok(to_json(&Excerpt::of(seat, seen, from)?)),
+            Ask::Undo(seen) => undo::undo_seen(seat, seen)?,
+            Ask::Keep(seen) => keep::keep_seen(seat, seen)?,
+            Ask::Redo { undo } => undo::redo(seat, Some(undo))?,
+        };
+        Ok(to_json(&json!({ "notes": [note] })))
+    }
+}
