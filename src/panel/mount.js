@@ -25,6 +25,8 @@ function mountPanel(holder, options) {
   let unanswered = 0;
   /** @type {Promise<unknown>} Commands run in the order given. */
   let queue = Promise.resolve();
+  /** @type {Message | undefined} Where the latest failure was told. An outage says it better. */
+  let failed;
   let mounted = true;
 
   const route = course(options, () => desk.isInHand());
@@ -44,6 +46,8 @@ function mountPanel(holder, options) {
     if (!target || options.locked) return Promise.resolve(false);
     actions += 1;
     unanswered += 1;
+    // Taking back thousands of files is not instant.
+    if (typeof order !== "string") note.say("Working…");
     const done = queue.then(async () => {
       try {
         /** @type {Done} */
@@ -56,6 +60,7 @@ function mountPanel(holder, options) {
         return true;
       } catch (error) {
         note.say(messageOf(error), true);
+        failed = note;
         return false;
       } finally {
         actions += 1;
@@ -83,6 +88,7 @@ function mountPanel(holder, options) {
       onStatus?.(statusOf(view));
     } catch (error) {
       if (!isCurrent()) return;
+      failed?.say("");
       desk.goOffline(messageOf(error));
       onStatus?.();
     } finally {
