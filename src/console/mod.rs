@@ -119,7 +119,9 @@ fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
         Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
         other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
     };
-    if let (Target::Project, Command::Turn(turn @ (Turn::Set(_) | Turn::Preset(_)))) = (&seat.target, &command) {
+    if let (Target::Project, Command::Turn(turn @ (Turn::Set(_) | Turn::Preset(_)))) =
+        (&seat.target, &command)
+    {
         done.notes.extend(outweighed(&commands::values_of(turn, &seat.context())?, &done.board));
     }
     Ok(done)
