@@ -47,7 +47,7 @@ impl Glance {
         let strays: Vec<_> = board.strays.iter().map(|stray| &stray.path).collect();
         let period = has_uncounted_strays(context).then(|| micros() / 1_000_000 / STALE_AFTER.as_secs());
         Glance {
-            stamp: Digest::of(&format!("{sizes:?} {strays:?} {period:?}")).to_string(),
+            stamp: Digest::of(format!("{sizes:?} {strays:?} {period:?}")).to_string(),
             turns,
             running: (session.turn().is_running && !board.ended).then_some(session.turn().number),
         }
