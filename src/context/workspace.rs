@@ -18,6 +18,7 @@ pub struct Workspace {
     pub root: PathBuf,
     pub repo: Option<Repo>,
     pub home: Option<PathBuf>,
+    temp: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -28,8 +29,13 @@ impl Workspace {
             repo.top == resolved || !Ignored::new(&resolved, Some(repo)).contains(&resolved, true, false)
         };
         let repo = Repo::holding(&resolved).filter(is_its_own);
-        let mut workspace =
-            Workspace { project: resolved.clone(), root: resolved, repo, home: platform::home() };
+        let mut workspace = Workspace {
+            project: resolved.clone(),
+            root: resolved,
+            repo,
+            home: platform::home(),
+            temp: platform::path_variable("TMPDIR"),
+        };
         if cwd != project
             && let Some(worktree) = workspace.worktree_holding(&paths::resolve(cwd))
         {
@@ -93,6 +99,7 @@ impl Workspace {
             root: &self.root,
             home: self.home.as_deref(),
             repo: self.repo.as_ref(),
+            temp: self.temp.as_deref(),
             is_harness: harness::is_program,
         }
     }

@@ -33,6 +33,8 @@ pub struct Place<'a> {
     pub root: &'a Path,
     pub home: Option<&'a Path>,
     pub repo: Option<&'a Repo>,
+    /// `$TMPDIR`, if it is set.
+    pub temp: Option<&'a Path>,
     /// Whether a program of this name starts a harness.
     pub is_harness: fn(&str) -> bool,
 }

@@ -82,3 +82,27 @@ fn a_package_added_to_a_project_in_scratch_is_not_new() {
     desk.offer_bash(&format!("cd {temp} && npm i -g zod")).is("deny");
     desk.offer_bash(&format!("cd {temp}; cd - && npm i zod")).is("deny");
 }
+
+#[test]
+fn a_temporary_name_is_scratch_however_it_is_made() {
+    let desk = Desk::furnished();
+    for command in [
+        "git log > /tmp/log-$$.txt; wc -l /tmp/log-$$.txt; rm /tmp/log-$$.txt",
+        "git diff > \"$TMPDIR/a-$RANDOM.diff\"",
+        "t=$(mktemp); git log > $t; grep -c a $t; rm $t",
+        "d=$(mktemp -d /tmp/probe.XXXXXX) && cp -R docs \"$d\" && cd \"$d\" && rm -r docs",
+    ] {
+        desk.start("preset reviewer").offer_bash(command).is("silent");
+    }
+    for command in [
+        "echo > a-$$",
+        "mktemp a.XXX",
+        "mktemp -p docs",
+        "TMPDIR=docs; mktemp",
+        "TMPDIR=docs mktemp",
+        "echo > $PWD/a-$$",
+    ] {
+        desk.start("edits plan").offer_bash(command).is("deny");
+    }
+    desk.start("scope src").offer_bash("t=$(mktemp); sed 1d README.md > $t && mv $t README.md").is("deny");
+}

@@ -90,11 +90,12 @@ impl Shell<'_> {
                 ),
                 ("PWD", ..) => path(self.env.cwd.as_deref()),
                 ("HOME", ..) => path(self.place.home),
+                ("TMPDIR", ..) => path(self.place.temp),
                 (
                     "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "PPID" | "PIPESTATUS",
                     ..,
                 ) => Arg::unknown(Shape::Digits),
-                ("USER" | "TMPDIR" | "OLDPWD" | "SHELL" | "CLAUDE_PROJECT_DIR" | "VIRTUAL_ENV" | "0", ..) => {
+                ("USER" | "OLDPWD" | "SHELL" | "CLAUDE_PROJECT_DIR" | "VIRTUAL_ENV" | "0", ..) => {
                     Arg::unknown(Shape::Names)
                 }
                 _ => Arg::unknown(Shape::Any),

@@ -16,6 +16,7 @@ use crate::effects::Place;
 use crate::effects::view::View;
 use crate::git::work::Reach;
 use crate::model::{Certainty, Effects, Opaque, OpaqueKind};
+use crate::platform::{self, paths};
 use crate::text::clip;
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
@@ -321,11 +322,20 @@ impl<'a> Shell<'a> {
 
     /// The absolute path that a word names, if that can be told.
     pub fn path(&self, arg: &Arg) -> Option<PathBuf> {
+        // In the temp folder it does not matter which number stands in a name, as in `/tmp/log-$$`.
+        if arg.shape == Shape::Digits && self.is_in_temp(Path::new(&arg.text)) {
+            return Some(PathBuf::from(&arg.text));
+        }
         let path = Path::new(arg.known().filter(|text| !text.is_empty())?);
         if path.is_absolute() { Some(path.to_owned()) } else { Some(self.env.cwd.as_ref()?.join(path)) }
     }
 
-    /// The same, for a word that `program` writes to. If it cannot be told, the write is blind.
+    pub fn is_in_temp(&self, path: &Path) -> bool {
+        let (path, top) = (paths::normalize(path), self.place.repo.map_or(self.place.root, |repo| &repo.top));
+        !path.starts_with(top) && platform::temp_folders().iter().any(|temp| path.starts_with(temp))
+    }
+
+    /// The path of a word that `program` writes to. If it cannot be told, the write is blind.
     pub fn target(&mut self, program: &str, arg: &Arg) -> Option<PathBuf> {
         self.writer(program);
         let path = self.path(arg);

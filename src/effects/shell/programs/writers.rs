@@ -19,7 +19,7 @@ pub const TABLE: &[Program] = &[
     Program { names: "truncate", valued: "-s --size -r --reference", run: truncate, ..WRITER },
     Program { names: "dd", run: dd, ..WRITER },
     Program { names: "shred dos2unix unix2dos sponge mkfifo", valued: "-n -s -m -c", run: rewrite, ..WRITER },
-    Program { names: "mktemp", run: mktemp, ..WRITER },
+    Program { names: "mktemp", valued: "-p --suffix", run: mktemp, ..WRITER },
     Program {
         names: "split csplit",
         valued: "-l -b -n -a -C -t -f --prefix --lines --bytes --number --additional-suffix",
@@ -190,14 +190,34 @@ fn rewrite(shell: &mut Shell, call: &Invocation) -> Ran {
     (ROW.run)(shell, call)
 }
 
-/// Its file is empty and has a random name. Whatever is written there later is blind.
+/// In the temp folder any free name can stand in for the random one. Elsewhere the write is blind.
 fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
-    if call.parsed.operands.is_empty() && !call.parsed.has("-p --tmpdir") {
-        shell.act("mktemp")
-    } else {
-        shell.blind("mktemp")
+    let parsed = &call.parsed;
+    let template = match &parsed.operands[..] {
+        [template] if !parsed.has("-t --tmpdir") => template.clone(),
+        [template] if template.known().is_none_or(|name| name.contains('/')) => Arg::unknown(Shape::Any),
+        _ if shell.place.temp.is_none() && !shell.env.variables.contains_key("TMPDIR") => {
+            Arg::exact("/tmp/tmp")
+        }
+        _ => Arg::joined(&[shell.variable("TMPDIR"), vec![Arg::exact("tmp")]].concat(), "/"),
+    };
+    let names_a_folder = call.words.iter().any(|arg| arg.text.starts_with("--tmpdir=")) || parsed.has("-p");
+    let free =
+        shell.path(&template).filter(|path| !names_a_folder && shell.is_in_temp(path)).and_then(|path| {
+            let mut names =
+                (0..1000).map(|number| PathBuf::from(format!("{}.XXXXXX{number}", path.display())));
+            names.find(|name| shell.view.named(name) == Content::Absent)
+        });
+    let Some(path) = free else {
+        shell.blind("mktemp");
+        return Ran::printing(Stream::Unknown(Shape::Names));
+    };
+    if parsed.has("-d --directory") {
+        shell.view.make_folder(&shell.view.locate(&path, true));
+    } else if !parsed.has("-u --dry-run") {
+        shell.view.create(&path, Content::text(""));
     }
-    Ran::printing(Stream::Unknown(Shape::Names))
+    Ran::printing(Stream::line(&Arg::exact(path.to_string_lossy())))
 }
 
 fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
