@@ -44,8 +44,12 @@ pub fn read(
         _ if verb.is_none() && has(BOOKKEEPING) => Says::Reads,
         says => says,
     };
+    // The person has said that a listed tool writes its path, whatever else it is given.
+    let is_file_tool = is_listed && !arguments.paths.is_empty();
     let mut effects = match &arguments.command {
-        Some(command) if says != Says::Reads => as_guess(shell::read(command, place, dials)?),
+        Some(command) if says != Says::Reads && !is_file_tool => {
+            as_guess(shell::read(command, place, dials)?)
+        }
         _ => Effects::default(),
     };
 

@@ -153,8 +153,8 @@ fn count(context: &Context, changes: &mut [Change], repo: &Repo) -> Count {
 }
 
 fn find_moves(changes: &mut [Change], deadline: std::time::Instant) {
-    let (mut texts, mut removed, mut made): (HashMap<&Path, Rc<Vec<u8>>>, Vec<&Path>, Vec<&Path>) =
-        Default::default();
+    let mut texts: HashMap<&Path, Rc<Vec<u8>>> = HashMap::new();
+    let (mut removed, mut made): (Vec<&Path>, Vec<&Path>) = Default::default();
     for change in changes.iter() {
         let (list, text) = match (&change.before, &change.after) {
             (Content::Text(text), Content::Absent) => (&mut removed, text),

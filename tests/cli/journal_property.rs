@@ -29,7 +29,7 @@ const CHANGES: [&str; 10] = [
 fn furnished(seed: u64) -> Desk {
     let desk = Desk::new();
     desk.sh("mkdir dir box; for f in clean dirty a dir/c box/d; do seq -f \"$f %g\" 9 > $f; done; ln -s a link; echo '*.log' > .gitignore");
-    desk.sh(if seed % 4 > 0 { "git init -q; git add -A; git commit -qm a" } else { "true" });
+    desk.sh(if !seed.is_multiple_of(4) { "git init -q; git add -A; git commit -qm a" } else { "true" });
     desk.sh(r"echo unsaved >> dirty; seq 9 > dir/untracked; printf 'b\r\n\0' > b; echo ignored > x.log");
     desk
 }
@@ -87,7 +87,7 @@ fn assert_same(found: &Tree, wanted: &Tree, story: &str) {
 fn undo_gives_the_earlier_tree_with_the_persons_edits_and_redo_the_later_one() {
     for seed in 0..rounds(40) {
         let (desk, mut random, mut story) = (furnished(seed), Rng::with_seed(seed), format!("seed {seed}"));
-        desk.start(if seed % 4 > 0 { "" } else { "lines 10000" });
+        desk.start(if !seed.is_multiple_of(4) { "" } else { "lines 10000" });
         for _ in 0..2 {
             let mut earlier = desk.tree();
             desk.run_write("marker", &story);

@@ -130,7 +130,7 @@ fn plan_denies_file_tools_and_asks_about_foreign_writers() {
     offer("mcp__fs__put_file").is("deny");
     desk.start("scope src");
     offer("mcp__fs__put_file").is("deny").says("docs/a");
-    offer("mcp__fs__write_file").is("silent");
+    desk.before(&desk.call("mcp__fs__write_file", json!({"path": "src/a"}))).is("silent");
 }
 
 #[test]

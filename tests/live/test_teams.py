@@ -62,7 +62,8 @@ def test_pre_commit_stops_a_protected_change(bare_agent: Harness):
     dev = bare_agent
     dev.env["PATH"] += f":{dev.binary.parent}"
     dev.commit({".pre-commit-hooks.yaml": (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()})
-    hooks, rev = shutil.copytree(dev.project, dev.home / "hooks"), dev.run(["git", "rev-parse", "HEAD"]).strip()
+    hooks = shutil.copytree(dev.project, dev.home / "hooks")
+    rev = dev.run(["git", "rev-parse", "HEAD"]).strip()
     config = {"repos": [{"repo": str(hooks), "rev": rev, "hooks": [{"id": "agent-mixer"}]}]}
     dev.commit({".pre-commit-config.yaml": json.dumps(config), ".agent-mixer.toml": 'protect = ["vendor"]\n'})
     dev.run(["pre-commit", "install"])
