@@ -49,10 +49,13 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// Windows tools save UTF-16, and agents edit it like any text.
 pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if !is_utf16(bytes) {
-        return bytes.into();
+    match Encoding::for_bom(bytes) {
+        // The mark stays, so that an edit keeps it.
+        Some((encoding, _)) if encoding != UTF_8 => {
+            encoding.decode_without_bom_handling(bytes).0.into_owned().into_bytes().into()
+        }
+        _ => bytes.into(),
     }
-    UTF_8.decode(bytes).0.into_owned().into_bytes().into()
 }
 
 pub fn count(text: &[u8]) -> u64 {
