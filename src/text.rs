@@ -1,6 +1,12 @@
 //! Making text from a call fit to show: it stays text, and it stays short.
 
+use std::borrow::Cow;
 use std::path::Path;
+
+/// A file's bytes as text. A BOM names the encoding and is dropped; without one it is UTF-8.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
 
 /// Spells out control and direction characters, so that they cannot steer a terminal.
 pub fn printable(text: &str) -> String {
@@ -21,6 +27,9 @@ pub fn can_steer(character: char) -> bool {
 
 /// Printable, and at most `most` characters: the middle gives way, since both ends identify a path.
 pub fn clip(text: &str, most: usize) -> String {
+    if text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let characters: Vec<char> = printable(text).chars().collect();
     if characters.len() <= most {
         return characters.into_iter().collect();

@@ -3,12 +3,15 @@
 pub mod change;
 mod config;
 pub mod ignored;
+pub mod index;
 pub mod objects;
 pub mod position;
 mod query;
 mod repo;
+mod rules;
 pub mod work;
 
 pub use config::core_setting;
 pub use query::query;
 pub use repo::{Repo, read_small};
+pub use rules::RuleStack;

@@ -39,6 +39,16 @@ pub struct Difference {
     pub is_unmerged: bool,
 }
 
+impl Tracked {
+    /// A listing's record: fields, of which the first is the mode, and after a tab the path.
+    pub(super) fn parse(record: &[u8], id_field: usize) -> Option<Tracked> {
+        let (head, path) = record.split_at(memchr::memchr(b'\t', record)?);
+        let mut head = str::from_utf8(head).ok()?.split(' ');
+        let blob = Blob::parse(head.next()?, head.nth(id_field - 1)?)?;
+        Some(Tracked { path: paths::from_bytes(&path[1..]), blob })
+    }
+}
+
 impl Blob {
     fn parse(mode: &str, id: &str) -> Option<Blob> {
         let mode = u32::from_str_radix(mode.trim_start_matches(':'), 8).ok()?;
@@ -89,15 +99,7 @@ pub fn entries<S: AsRef<OsStr>>(
     };
     let output =
         query(folder, listing.iter().map(OsStr::new).chain(pathspecs.iter().map(AsRef::as_ref)), &[])?;
-    let entry = |record: &[u8]| {
-        let (head, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
-        let head: Vec<&str> = std::str::from_utf8(head).ok()?.split(' ').collect();
-        Some(Tracked {
-            path: paths::from_bytes(&path[1..]),
-            blob: Blob::parse(head[0], head.get(id_field)?)?,
-        })
-    };
-    Some(fields(&output).filter_map(entry).collect())
+    Some(fields(&output).filter_map(|record| Tracked::parse(record, id_field)).collect())
 }
 
 /// The same without the submodules.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::query::lines;
 use super::repo::{Repo, read_small};
-use crate::platform::files;
+use crate::platform::stat;
 
 /// How a reflog entry starts when HEAD moved to bring history, and not to record new work.
 const BRINGS: [&str; 5] = ["checkout", "pull", "merge", "rebase", "commit (merge)"];
@@ -88,8 +88,7 @@ fn stamp(repo: &Repo) -> u64 {
         [branch, "refs/heads", "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
     let paths =
         [own.map(|name| repo.git_folder.join(name)), shared.map(|name| repo.common_folder().join(name))];
-    let stamps =
-        paths.as_flattened().iter().map(|path| path.metadata().map_or(0, |metadata| files::stamp(&metadata)));
+    let stamps = paths.as_flattened().iter().map(|path| stat::stamp(path));
     stamps.fold(1, |all: u64, one| all.rotate_left(5) ^ one)
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::platform::{files, paths};
+use crate::text::decode;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Repo {
@@ -13,7 +14,7 @@ pub struct Repo {
 }
 
 pub fn read_small(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&files::read_regular(path, 1 << 20).ok()?).into_owned())
+    Some(decode(&files::read_regular(path, 1 << 20).ok()?).into_owned())
 }
 
 impl Repo {

@@ -1,7 +1,6 @@
 //! Files as each system has them: permissions, links, identity and safe reading.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -21,11 +20,16 @@ pub fn read_start(path: &Path, metadata: &Metadata, count: u64) -> io::Result<Ve
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
+    read_sized(path, metadata.len(), count)
+}
+
+/// The same for what has just been seen as a regular file of this size.
+pub fn read_sized(path: &Path, size: u64, count: u64) -> io::Result<Vec<u8>> {
     let mut options = OpenOptions::new();
-    // The file may have been swapped for a FIFO since `metadata` was taken.
+    // It may have been swapped for a FIFO since.
     #[cfg(unix)]
     options.custom_flags(libc::O_NONBLOCK);
-    let mut bytes = Vec::with_capacity(metadata.len().min(count) as usize + 1);
+    let mut bytes = Vec::with_capacity(size.min(count) as usize + 1);
     options.read(true).open(path)?.take(count).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
@@ -137,14 +141,6 @@ pub fn modified_at(metadata: &Metadata) -> u64 {
     let since_epoch =
         metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     since_epoch.map_or(0, |duration| duration.as_nanos() as u64)
-}
-
-/// The stat data as one number. If it is the same, and was not taken too early, so is the file.
-pub fn stamp(metadata: &Metadata) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (changed_at(metadata), modified_at(metadata), metadata.len(), identity(metadata), mode(metadata))
-        .hash(&mut hasher);
-    hasher.finish()
 }
 
 pub fn inode(metadata: &Metadata) -> u64 {

@@ -6,6 +6,7 @@ pub mod files;
 pub mod last_word;
 pub mod paths;
 pub mod programs;
+pub mod stat;
 
 use std::path::PathBuf;
 

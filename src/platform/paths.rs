@@ -64,6 +64,14 @@ fn is_name(component: &Component) -> bool {
     matches!(component, Component::Normal(_))
 }
 
+/// The path with a leading `~` replaced by the home folder, if there is one.
+pub fn expand_home(path: &Path, home: Option<&Path>) -> PathBuf {
+    match (path.strip_prefix("~"), home) {
+        (Ok(rest), Some(home)) => home.components().chain(rest.components()).collect(),
+        _ => path.to_owned(),
+    }
+}
+
 /// Removes `.` and `..` without asking the disk.
 pub fn normalize(path: &Path) -> PathBuf {
     resolve_with(path, true, |_| None)

@@ -1,7 +1,9 @@
 //! Noting a tree, and comparing two notes.
 
+mod difference;
 mod moves;
 mod note;
+mod record;
 mod site;
 mod walk;
 
@@ -10,12 +12,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+pub use difference::Checkout;
 pub use moves::trace;
-pub use note::{Checkout, notes_folder};
+pub use note::notes_folder;
 pub use site::Site;
 
 use crate::model::Step;
 use note::Note;
+use walk::Ignoring;
 
 /// How a tree differs from its note.
 #[derive(Default)]
@@ -33,13 +37,14 @@ pub struct Comparison {
 
 /// Notes the tree, and returns the note's id.
 pub fn note(site: Site) -> Result<String> {
-    let (note, cut_short) = walk::take(site, &Note::latest(site), walk::Rules::Current)?;
+    let (note, cut_short) = walk::take(site, &Note::latest(site), Ignoring::AsNow)?;
     cut_short.map_or(Ok(note.id), Err)
 }
 
 pub fn compare(site: Site, id: &str) -> Result<Comparison> {
     let Some(old) = Note::load(site, id) else { bail!("the note of the workspace is missing") };
-    let (new, cut_short) = walk::take(site, &old, walk::Rules::AsNoted)?;
-    let (steps, inodes) = old.differences(&new, site.root);
-    Ok(Comparison { steps, inodes, checkouts: old.checkouts(&new, site.root), note: new.id, cut_short })
+    let (new, cut_short) = walk::take(site, &old, Ignoring::AsNoted)?;
+    let (steps, inodes) = difference::steps(&old, &new, site.root)?;
+    let checkouts = difference::checkouts(&old, &new, site.root);
+    Ok(Comparison { steps, inodes, checkouts, note: new.id, cut_short })
 }

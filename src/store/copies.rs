@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::Store;
 use crate::model::{Digest, LARGEST_FILE, Version};
 use crate::platform::files;
+use crate::platform::stat::Stat;
 
 impl Store {
     pub fn copies_folder(&self) -> PathBuf {
@@ -51,24 +52,36 @@ impl Version {
 
     pub fn read_known(path: &Path, metadata: &Metadata) -> (Version, Vec<u8>) {
         if metadata.is_dir() {
-            return (Version::Folder { mode: files::mode(metadata) }, Vec::new());
+            (Version::Folder { mode: files::mode(metadata) }, Vec::new())
+        } else if metadata.is_file() || metadata.is_symlink() {
+            Version::read_stated(path, &Stat::of(metadata))
+        } else {
+            (Version::unread(metadata), Vec::new())
         }
-        if metadata.is_symlink() {
-            return (fs::read_link(path).map_or(Version::unread(metadata), Version::Link), Vec::new());
+    }
+
+    /// The same for a regular file or a link.
+    pub fn read_stated(path: &Path, stat: &Stat) -> (Version, Vec<u8>) {
+        if stat.is_link {
+            return (fs::read_link(path).map_or(Version::unread_file(stat), Version::Link), Vec::new());
         }
-        match (metadata.len() <= LARGEST_FILE).then(|| files::read_start(path, metadata, LARGEST_FILE)) {
-            Some(Ok(bytes)) => {
-                (Version::File { digest: Digest::of(&bytes), mode: files::mode(metadata) }, bytes)
-            }
-            _ => (Version::unread(metadata), Vec::new()),
+        if stat.size <= LARGEST_FILE
+            && let Ok(bytes) = files::read_sized(path, stat.size, LARGEST_FILE)
+        {
+            return (Version::File { digest: Digest::of(&bytes), mode: stat.mode }, bytes);
         }
+        (Version::unread_file(stat), Vec::new())
+    }
+
+    fn unread_file(stat: &Stat) -> Version {
+        Version::Unread { stamp: stat.modified_at ^ stat.size.rotate_left(32) }
     }
 
     /// A file, or a whole folder, by what a move leaves as it is.
     pub fn unread(metadata: &Metadata) -> Version {
         match metadata.is_dir() {
             true => Version::Unread { stamp: files::inode(metadata) },
-            false => Version::Unread { stamp: files::modified_at(metadata) ^ metadata.len().rotate_left(32) },
+            false => Version::unread_file(&Stat::of(metadata)),
         }
     }
 }

@@ -147,6 +147,12 @@ fn the_text_before_is_right_for_every_kind_of_file() {
         "git init -q out && git -C out add f && git -C out commit -qm a && git init -q && git submodule -q add ./out out && git submodule -q absorbgitdirs",
         "git init -q ../main && mv out ../main && cd ../main && git add -A && git commit -qm a && git worktree add -q ../project",
         "git init -q .. && git add -A && git commit -qm a",
+        // The index vouches for a file that is older than itself, but these are not their blobs.
+        "git init -q && sleep .1 && git add -A && git commit -qm a && git gc -q",
+        "git init -q && git add -A && rm out/f && git -c core.autocrlf=true checkout -q out && sleep .1 && touch x && git add x",
+        "git init -q && git config filter.up.clean 'tr a-z A-Z' && echo 'f filter=up' > .gitattributes && sleep .1 && git add -A",
+        "git init -q && git add -A && git update-index --assume-unchanged out/f && sed -i 1s/./X/ out/f && sleep .1 && touch x && git add x",
+        "git init -q && echo out/ > .gitignore && git init -q out && git -C out add f && git -C out commit -qm a && git add -f out 2>/dev/null",
     ];
     for setup in setups {
         let desk = Desk::new();
@@ -172,6 +178,47 @@ fn a_change_that_keeps_size_and_time_is_seen() {
             .says("scope: f");
     }
     desk.start("scope src").run_bash(&script(&desk, "touch f; cp f g; mv g f")).is_quiet();
+}
+
+#[test]
+fn a_folder_whose_names_are_remembered_hides_nothing() {
+    let changes = [
+        ("echo new > out/g", "out/g"),
+        ("cp -p out/f ~/was; sed s/./X/ ~/was > out/f; touch -r ~/was out/f", "out/f"),
+        ("touch -r out ~/was; echo new > out/g; touch -r ~/was out", "out/g"),
+        ("rm out/f", "out/f"),
+        ("mv out/f out/deep/g", "out/deep/g"),
+        ("mv out/deep ~/deep; mkdir out/deep; echo other > out/deep/f", "out/deep/f"),
+    ];
+    for (change, path) in changes {
+        let desk = Desk::new();
+        desk.sh("mkdir -p out/deep; seq 9 | tee out/f > out/deep/f; git init -q; sleep .1; git add -A");
+        let (before, call) = (desk.tree(), script(&desk, change));
+        desk.start("scope src").run_bash("make --version").is_quiet();
+        desk.run_bash(&call).says(path);
+        desk.dial("undo");
+        assert_eq!(desk.tree(), before, "{change}");
+    }
+}
+
+#[test]
+fn a_tracked_file_stays_in_view_when_a_new_rule_covers_it() {
+    let desk = Desk::new();
+    desk.sh("mkdir out; echo a > out/f; git init -q; git add -A");
+    desk.start("scope src").run_bash(&script(&desk, "true")).is_quiet();
+    desk.write(".gitignore", "out/\n");
+    desk.run_bash(&script(&desk, "echo b > out/f")).says("scope: out/f");
+}
+
+#[test]
+fn a_note_that_was_cut_off_is_taken_again() {
+    let desk = Desk::new();
+    desk.sh("mkdir out; echo a > out/f; git init -q; sleep .1; git add -A");
+    desk.start("scope src").run_bash(&script(&desk, "true")).is_quiet();
+    desk.sh("perl -e 'truncate $_, -5 + -s for @ARGV' $AGENT_MIXER_HOME/state/notes/*/*");
+    desk.run_bash(&script(&desk, "echo b > out/f")).says("scope: out/f");
+    desk.dial("undo");
+    assert_eq!(desk.read("out/f"), "a\n");
 }
 
 #[test]

@@ -1,0 +1,141 @@
+//! What the index knows of the working files, so that a clean one need not be read.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::objects::{self, Tracked};
+use super::query::query;
+use super::repo::Repo;
+use crate::model::Digest;
+use crate::platform::stat::Stat;
+
+/// Git keeps loose objects in 256 folders. With more than this in one, their sizes cost more than reading the files.
+const MOST_LOOSE_IN_A_FOLDER: usize = 40;
+
+/// The part of an index that lies in one folder.
+#[derive(Default)]
+pub struct Staged {
+    /// By their paths from that folder, as the next.
+    pub files: Vec<PathBuf>,
+    pub submodules: Vec<PathBuf>,
+    pub blobs: HashSet<Digest>,
+    pub clean: CleanFiles,
+}
+
+/// The files that hold exactly the bytes of a blob, as long as their stat data is what git saw.
+#[derive(Default)]
+pub struct CleanFiles(HashMap<SeenStat, Digest>);
+
+/// Stat data as the index has it: the times in nanoseconds, and 32 bits of the rest.
+#[derive(PartialEq, Eq, Hash)]
+struct SeenStat {
+    changed_at: u64,
+    modified_at: u64,
+    inode: u32,
+    size: u32,
+}
+
+impl CleanFiles {
+    pub fn digest(&self, stat: &Stat) -> Option<Digest> {
+        let (inode, size) = (stat.identity?.1 as u32, u32::try_from(stat.size).ok()?);
+        let seen = SeenStat { changed_at: stat.changed_at, modified_at: stat.modified_at, inode, size };
+        self.0.get(&seen).copied()
+    }
+}
+
+impl Staged {
+    /// `None` if git does not answer.
+    pub fn read(folder: &Path) -> Option<Staged> {
+        let mut staged = Staged::default();
+        for file in objects::entries::<&str>(folder, None, &[])? {
+            staged.add(file);
+        }
+        Some(staged)
+    }
+
+    /// The same with the clean files, which takes two more runs of git.
+    pub fn read_with_clean(folder: &Path, repo: &Repo) -> Option<Staged> {
+        let loose = repo.common_folder().join("objects/17").read_dir().map_or(0, Iterator::count);
+        if loose > MOST_LOOSE_IN_A_FOLDER || cfg!(not(unix)) {
+            return Staged::read(folder);
+        }
+        let written = Stat::of(&repo.git_folder.join("index").metadata().ok()?).modified_at;
+        let (mut staged, mut seen) = (Staged::default(), Vec::new());
+        std::thread::scope(|scope| {
+            let filtered = std::thread::Builder::new().spawn_scoped(scope, || filtered_blobs(folder));
+            let listing = query(folder, ["ls-files", "-z", "--stage", "--debug"], &[])?;
+            let mut rest = listing.as_slice();
+            while !rest.is_empty() {
+                let Some((file, stat)) = next_entry(&mut rest) else { return Staged::read(folder) };
+                // A file written in the index's own clock tick may have been written again.
+                if stat.changed_at.max(stat.modified_at) < written {
+                    seen.extend(file.blob.digest().map(|digest| (stat, digest)));
+                }
+                staged.add(file);
+            }
+            drop(listing);
+            if let Some(filtered) = filtered.ok().and_then(|thread| thread.join().ok()?) {
+                seen.retain(|(_, digest)| !filtered.contains(digest));
+                staged.clean = unconverted(folder, seen);
+            }
+            Some(staged)
+        })
+    }
+
+    fn add(&mut self, entry: Tracked) {
+        if entry.blob.is_submodule() {
+            self.submodules.push(entry.path);
+        } else {
+            self.blobs.extend(entry.blob.digest());
+            self.files.push(entry.path);
+        }
+    }
+}
+
+/// The blobs of the files that have a `filter` attribute, which could change their bytes and keep their size.
+fn filtered_blobs(folder: &Path) -> Option<HashSet<Digest>> {
+    let files = objects::entries(folder, None, &[".", ":(exclude,attr:!filter)"])?;
+    Some(files.into_iter().filter_map(|file| file.blob.digest()).collect())
+}
+
+/// To git a file with converted line endings is clean too. Its size gives it away, whatever the settings are now.
+fn unconverted(folder: &Path, seen: Vec<(SeenStat, Digest)>) -> CleanFiles {
+    let mut request = String::new();
+    for (_, digest) in &seen {
+        let _ = writeln!(request, "{digest}");
+    }
+    let sizes = query(folder, ["cat-file", "--buffer", "--batch-check=%(objectsize)"], request.as_bytes());
+    let mut clean = HashMap::with_capacity(seen.len());
+    for ((stat, digest), size) in
+        seen.into_iter().zip(String::from_utf8_lossy(&sizes.unwrap_or_default()).lines())
+    {
+        if size.parse() == Ok(stat.size) {
+            clean.insert(stat, digest);
+        }
+    }
+    CleanFiles(clean)
+}
+
+/// Takes one entry off the listing: `MODE ID STAGE\tPATH\0`, then five lines of stat data.
+fn next_entry(listing: &mut &[u8]) -> Option<(Tracked, SeenStat)> {
+    let mut up_to = |end: u8| {
+        let (part, rest) = listing.split_at(memchr::memchr(end, listing)?);
+        *listing = &rest[1..];
+        Some(part)
+    };
+    let entry = Tracked::parse(up_to(0)?, 1)?;
+    let mut two_numbers = |label: &str, separator: &str| {
+        let line = str::from_utf8(up_to(b'\n')?).ok()?;
+        let (first, second) = line.strip_prefix(label)?.split_once(separator)?;
+        Some((first.parse::<u64>().ok()?, second.parse::<u64>().unwrap_or(0)))
+    };
+    let nanoseconds =
+        |(seconds, more): (u64, u64)| seconds.saturating_mul(1_000_000_000).saturating_add(more);
+    let changed_at = nanoseconds(two_numbers("  ctime: ", ":")?);
+    let modified_at = nanoseconds(two_numbers("  mtime: ", ":")?);
+    let (_, inode) = two_numbers("  dev: ", "\tino: ")?;
+    two_numbers("  uid: ", "\tgid: ")?;
+    let (size, _) = two_numbers("  size: ", "\tflags: ")?;
+    Some((entry, SeenStat { changed_at, modified_at, inode: inode as u32, size: size as u32 }))
+}

@@ -1,0 +1,150 @@
+//! What a note has on one folder.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::git::position::Position;
+use crate::model::{Name, Version};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Folder {
+    /// From the workspace root.
+    pub path: Name,
+    /// Of all that the record was made from. While it is the same, so is the record. 0 matches nothing.
+    pub fingerprint: u64,
+    /// Its mode and its inode. Version 1 began without them.
+    pub own: Option<(u32, u64)>,
+    pub listed: Option<Listed>,
+    /// It is a cache in which git tracks nothing, so nothing in it is noted.
+    #[serde(default)]
+    pub is_cache: bool,
+    /// Its ignore file.
+    pub rules: String,
+    pub index: Option<Index>,
+    /// Each with whether git ignores it, and it is entered only for what git tracks inside.
+    pub subfolders: Vec<(Name, bool)>,
+    /// The bytes held as copies, and how many files those are.
+    pub copied: (u64, u64),
+    #[serde(default, skip_serializing)]
+    pub entries: Entries,
+}
+
+/// All the names in a folder, ignored ones too, which spares listing it while its own stamp stays.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listed {
+    pub stamp: u64,
+    /// Joined as if they were one path, which is far cheaper to load than a list.
+    pub files: Name,
+    pub folders: Name,
+}
+
+/// What is remembered of the git index of a working tree that starts in a folder.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub stamp: u64,
+    /// Files that git tracks although its rules would ignore them.
+    pub forced: Vec<Name>,
+    pub position: Option<Position>,
+    #[serde(default)]
+    pub git_folder: Name,
+    #[serde(default)]
+    pub case_blind: bool,
+}
+
+/// A name, its stat data (0 if too fresh to trust), what it holds, the size of Mixer's copy
+/// if it has one, and its inode (0 if not known).
+#[derive(Serialize, Deserialize)]
+pub struct NotedFile(pub Name, pub u64, pub Version, pub Option<u64>, #[serde(default)] pub u64);
+
+/// A folder's files as JSON. They are nearly all of a note, so they are read only if the folder has changed.
+#[derive(Clone)]
+pub enum Entries {
+    InMemory(Arc<[u8]>),
+    InFile { note: Arc<Mutex<File>>, start: u64, length: u64 },
+}
+
+impl Folder {
+    pub fn is_empty(&self) -> bool {
+        self.subfolders.is_empty()
+            && self.entries.length() == Entries::NONE.len() as u64
+            && self.rules.is_empty()
+    }
+
+    /// Whether the two say the same of the folder, whatever they were made from.
+    pub fn agrees_with(&self, other: &Folder) -> bool {
+        self.subfolders == other.subfolders
+            && self.rules == other.rules
+            && self.index == other.index
+            && (self.own, self.is_cache) == (other.own, other.is_cache)
+            && self.entries.are_the_same_as(&other.entries)
+    }
+
+    /// The folder itself, with its inode.
+    pub fn version(&self) -> (Version, u64) {
+        let (mode, inode) = self.own.unwrap_or((0o755, 0));
+        (Version::Folder { mode }, inode)
+    }
+}
+
+impl Entries {
+    const NONE: &[u8] = b"[]";
+
+    pub fn of(files: &[NotedFile]) -> Result<Entries> {
+        Ok(Entries::InMemory(serde_json::to_vec(files)?.into()))
+    }
+
+    pub fn files(&self) -> Result<Vec<NotedFile>> {
+        serde_json::from_slice(&self.json()?).context("the note of the workspace is damaged")
+    }
+
+    pub fn length(&self) -> u64 {
+        match self {
+            Entries::InMemory(json) => json.len() as u64,
+            Entries::InFile { length, .. } => *length,
+        }
+    }
+
+    pub fn json(&self) -> std::io::Result<Arc<[u8]>> {
+        match self {
+            Entries::InMemory(json) => Ok(json.clone()),
+            Entries::InFile { note, start, length } => {
+                let mut note = note.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut json = vec![0; *length as usize];
+                note.seek(SeekFrom::Start(*start))?;
+                note.read_exact(&mut json)?;
+                Ok(json.into())
+            }
+        }
+    }
+
+    pub fn are_the_same_as(&self, other: &Entries) -> bool {
+        if let (
+            Entries::InFile { note, start, .. },
+            Entries::InFile { note: other_note, start: other_start, .. },
+        ) = (self, other)
+            && Arc::ptr_eq(note, other_note)
+            && start == other_start
+        {
+            return true;
+        }
+        self.length() == other.length() && matches!((self.json(), other.json()), (Ok(a), Ok(b)) if a == b)
+    }
+}
+
+impl Default for Entries {
+    fn default() -> Self {
+        Entries::InMemory(Entries::NONE.into())
+    }
+}
+
+/// A note of version 1 has the files in the folder's record.
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Entries::InMemory(Box::<RawValue>::deserialize(deserializer)?.get().as_bytes().into()))
+    }
+}

@@ -1,0 +1,155 @@
+//! What a folder inherits from those above it: ignore rules, and the git index that it belongs to.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::state::{Ignoring, Walk};
+use crate::effects::caches::LITTER;
+use crate::git::ignored::{Ignored, is_case_blind, own_rules, top_level_text};
+use crate::git::index::Staged;
+use crate::git::position::Position;
+use crate::git::{Repo, RuleStack};
+use crate::model::{Digest, Name};
+use crate::platform::stat::{self, Stat};
+use crate::snapshot::record::Index;
+use crate::snapshot::site::Site;
+
+#[derive(Clone)]
+pub struct Heritage {
+    pub rules: RuleStack,
+    tracking: Option<Arc<Tracking>>,
+    /// Changes whenever the same folder could be judged differently.
+    pub fingerprint: u64,
+}
+
+/// The part of a working tree that lies in the workspace.
+struct Tracking {
+    folder: PathBuf,
+    /// Tracked though ignored, with the folders on the way to each.
+    forced: HashSet<PathBuf>,
+    /// `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
+    staged: Option<OnceLock<Staged>>,
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The rules that apply from a working tree's top, below its own ignore file.
+pub fn top_rules(repo: Option<&Repo>) -> String {
+    LITTER.join("\n") + "\n" + &repo.map(top_level_text).unwrap_or_default()
+}
+
+/// The rules from the repository's top down to the root's parent, outermost first.
+pub fn inherited_rules(site: Site) -> Vec<(Name, String)> {
+    let top = site.repo.map_or(site.root, |repo| &repo.top);
+    let above = site.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    let mut rules: Vec<_> = above.map(|folder| (Name(folder.to_owned()), own_rules(folder))).collect();
+    rules.push((Name(top.to_owned()), top_rules(site.repo)));
+    rules.reverse();
+    rules
+}
+
+impl Walk<'_> {
+    /// What holds inside a working tree that starts in this folder, and the record of its index.
+    pub fn enter_checkout(
+        &self,
+        outer: &Heritage,
+        folder: &Path,
+        repo: &Repo,
+        known: Option<&Index>,
+    ) -> (Heritage, Index) {
+        let stamp = stat::stamp(&repo.git_folder.join("index"));
+        let is_new = self.distrusts_index || known.is_none_or(|known| known.stamp != stamp);
+        let known_position = known.and_then(|known| known.position.as_ref());
+        let position = Some(Position::of(repo, known_position));
+        let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsNoted);
+        let (index, staged) = match known {
+            Some(known) if stays => (Index { position, ..known.clone() }, is_new.then(OnceLock::new)),
+            _ => {
+                let is_first = known.is_none() || !self.earlier.complete;
+                let staged =
+                    if is_first { Staged::read_with_clean(folder, repo) } else { Staged::read(folder) };
+                let mut staged = staged.unwrap_or_default();
+                let index = Index {
+                    stamp,
+                    forced: take_forced(&mut staged, folder, repo),
+                    position,
+                    git_folder: Name(repo.git_folder.clone()),
+                    case_blind: is_case_blind(repo),
+                };
+                (index, Some(OnceLock::from(staged)))
+            }
+        };
+        let forced = index.forced.iter().flat_map(|name| name.0.ancestors()).map(|path| folder.join(path));
+        let is_nested = folder != self.site.root;
+        let heritage = Heritage {
+            rules: if is_nested { RuleStack::empty(index.case_blind) } else { outer.rules.clone() },
+            tracking: Some(Arc::new(Tracking {
+                folder: folder.to_owned(),
+                forced: forced.collect(),
+                staged,
+            })),
+            fingerprint: hash((outer.fingerprint, &index.forced, index.case_blind)),
+        };
+        (heritage, index)
+    }
+}
+
+/// Those of a folder's tracked paths that a rule ignores. Git's own answer costs a stat call for each.
+fn take_forced(staged: &mut Staged, folder: &Path, repo: &Repo) -> Vec<Name> {
+    let litter = LITTER.join("\n");
+    let mut ignored = Ignored::new(folder, Some(repo)).with_weakest(&litter);
+    let mut forced = Vec::new();
+    for (paths, are_folders) in [(&mut staged.files, false), (&mut staged.submodules, true)] {
+        for path in std::mem::take(paths) {
+            if ignored.by_rules(&folder.join(&path), are_folders).is_some() {
+                forced.push(Name(path));
+            }
+        }
+    }
+    forced
+}
+
+impl Heritage {
+    pub fn above_root(inherited: &[(Name, String)], case_blind: bool) -> Heritage {
+        let mut rules = RuleStack::empty(case_blind);
+        for (folder, text) in inherited {
+            rules = rules.with(&folder.0, text);
+        }
+        Heritage { rules, tracking: None, fingerprint: hash((inherited, case_blind)) }
+    }
+
+    /// What holds inside a folder with this ignore file.
+    pub fn with_rules(self, folder: &Path, text: &str) -> Heritage {
+        if text.is_empty() {
+            return self;
+        }
+        Heritage { rules: self.rules.with(folder, text), fingerprint: hash((self.fingerprint, text)), ..self }
+    }
+
+    pub fn has_new_index(&self) -> bool {
+        self.tracking.as_ref().is_some_and(|tracking| tracking.staged.is_some())
+    }
+
+    pub fn is_forced(&self, path: &Path) -> bool {
+        self.tracking.as_ref().is_some_and(|tracking| tracking.forced.contains(path))
+    }
+
+    /// The digest of a file with this stat data, if the index vouches for it.
+    pub fn clean_digest(&self, stat: &Stat) -> Option<Digest> {
+        self.tracking.as_ref()?.staged.as_ref()?.get()?.clean.digest(stat)
+    }
+
+    /// Whether git holds exactly these bytes, so that no copy is needed. CRLF and filters make them differ.
+    pub fn git_has(&self, digest: Digest) -> bool {
+        let Some(Tracking { folder, staged: Some(staged), .. }) = self.tracking.as_deref() else {
+            return false;
+        };
+        staged.get_or_init(|| Staged::read(folder).unwrap_or_default()).blobs.contains(&digest)
+    }
+}

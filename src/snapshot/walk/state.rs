@@ -1,0 +1,95 @@
+//! What all the visits of one walk share: where it is, and its limits.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use crate::platform::files;
+use crate::platform::stat::{self, Stat};
+use crate::snapshot::note::Note;
+use crate::snapshot::site::Site;
+use crate::store::now;
+
+/// What Mixer copies of one workspace: the files that git cannot give back.
+const MOST_COPIED_BYTES: u64 = 256 << 20;
+const MOST_COPIED_FILES: u64 = 20_000;
+/// A file written this recently could be written again without its times changing.
+const TICK_NS: u64 = 50_000_000;
+/// The same, on a file system that keeps whole seconds.
+const COARSE_TICK_NS: u64 = 2_100_000_000;
+
+/// Which ignore files apply.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ignoring {
+    AsNow,
+    /// Those of the earlier note, so that a script cannot hide a file by ignoring it.
+    AsNoted,
+}
+
+pub struct Walk<'a> {
+    pub site: Site<'a>,
+    pub earlier: &'a Note,
+    pub ignoring: Ignoring,
+    /// Each index is read again, even if it has not changed.
+    pub distrusts_index: bool,
+    /// The root's device, if a folder on it keeps its names for as long as it keeps its stamp.
+    pub steady_device: Option<u64>,
+    /// When the walk began, in nanoseconds since 1970.
+    pub started: u64,
+    pub copied_bytes: AtomicU64,
+    pub copied_files: AtomicU64,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(site: Site<'a>, earlier: &'a Note, ignoring: Ignoring) -> Self {
+        let copied = earlier.folders.iter().map(|folder| folder.copied);
+        let root = site.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
+        let steady_device = match root {
+            Some((device, _)) if stat::keeps_folder_times(site.root) => Some(device),
+            _ => None,
+        };
+        Walk {
+            site,
+            earlier,
+            ignoring,
+            distrusts_index: !earlier.complete,
+            steady_device,
+            started: now() * 1_000_000,
+            copied_bytes: AtomicU64::new(copied.clone().map(|(bytes, _)| bytes).sum()),
+            copied_files: AtomicU64::new(copied.map(|(_, files)| files).sum()),
+        }
+    }
+
+    /// The stat data as one number, or 0 if the file is too fresh for them to prove it unchanged later.
+    pub fn stamp(&self, stat: &Stat) -> u64 {
+        let tick = if stat.changed_at.is_multiple_of(1_000_000) { COARSE_TICK_NS } else { TICK_NS };
+        if stat.changed_at.saturating_add(tick) > self.started { 0 } else { stat.stamp() }
+    }
+
+    pub fn check_deadline(&self) -> Result<()> {
+        if Instant::now() > self.site.deadline {
+            bail!("the workspace is too large to note in the time that a hook has");
+        }
+        Ok(())
+    }
+
+    /// Whether a copy of this size still fits. Without git, running out of files ends the audit.
+    pub fn has_room(&self, bytes: u64) -> Result<bool> {
+        let files = self.copied_files.fetch_add(1, Ordering::Relaxed);
+        if files >= MOST_COPIED_FILES && self.site.repo.is_none() {
+            bail!(
+                "the workspace is too large: it has over {MOST_COPIED_FILES} files and is not a git repository"
+            );
+        }
+        let fits = |total: u64| Some(total + bytes).filter(|total| *total <= MOST_COPIED_BYTES);
+        Ok(files < MOST_COPIED_FILES
+            && self.copied_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_ok())
+    }
+
+    /// A copy that the new note no longer needs makes room.
+    pub fn give_back(&self, bytes: u64) {
+        self.copied_files.fetch_sub(1, Ordering::Relaxed);
+        self.copied_bytes.fetch_sub(bytes, Ordering::Relaxed);
+    }
+}
