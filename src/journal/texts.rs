@@ -15,6 +15,8 @@ use crate::store::Store;
 
 /// The most that a hook copies for one call.
 const ROOM: u64 = 256 << 20;
+/// The most that stays in memory of the copies that were read. An undo needs each several times.
+const MEMORY: usize = 16 << 20;
 
 pub struct Texts {
     pub store: Store,
@@ -22,13 +24,22 @@ pub struct Texts {
     pub deadline: Instant,
     /// Whether a file must not be copied.
     withholds: Box<dyn Fn(&Path) -> bool>,
-    made: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
+    /// Texts that are in no file, and copies that have been read and found whole.
+    at_hand: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
     room: Cell<u64>,
+    memory: Cell<usize>,
 }
 
 impl Texts {
     pub fn new(store: Store, withholds: Box<dyn Fn(&Path) -> bool>, deadline: Instant) -> Self {
-        Texts { store, deadline, withholds, made: RefCell::default(), room: Cell::new(ROOM) }
+        Texts {
+            store,
+            deadline,
+            withholds,
+            at_hand: RefCell::default(),
+            room: Cell::new(ROOM),
+            memory: Cell::new(MEMORY),
+        }
     }
 
     /// For an undo, which needs every text, however many there are.
@@ -43,30 +54,35 @@ impl Texts {
             return Ok(Version::unread(&metadata));
         }
         let (version, bytes) = Version::read_known(path, &metadata);
-        if let Some(digest) = version.digest().filter(|_| !(self.withholds)(path) && self.afford(&bytes)) {
+        if let Some(digest) = version.digest()
+            && !(self.withholds)(path)
+            && self.afford(&bytes)
+        {
             self.store.keep(digest, &bytes)?;
         }
         Ok(version)
     }
 
     fn afford(&self, bytes: &[u8]) -> bool {
-        self.room.get().checked_sub(bytes.len() as u64).map(|left| self.room.set(left)).is_some()
+        let Some(left) = self.room.get().checked_sub(bytes.len() as u64) else { return false };
+        self.room.set(left);
+        true
     }
 
     /// A version for a text that is in no file.
     pub fn make(&self, bytes: impl Into<Rc<Vec<u8>>>, mode: u32) -> Version {
         let bytes = bytes.into();
         let digest = Digest::of(&*bytes);
-        self.made.borrow_mut().insert(digest, bytes);
+        self.at_hand.borrow_mut().insert(digest, bytes);
         Version::File { digest, mode }
     }
 
     /// Makes sure of a copy of a version of this path. False if there can be none.
     pub fn secure(&self, path: &Path, version: &Version) -> Result<bool> {
         let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
-        match self.bytes(path, version).filter(|_| !(self.withholds)(path)) {
-            Some(bytes) => self.store.keep(digest, &bytes).map(|()| true),
-            None => Ok(false),
+        match self.bytes(path, version) {
+            Some(bytes) if !(self.withholds)(path) => self.store.keep(digest, &bytes).map(|()| true),
+            _ => Ok(false),
         }
     }
 
@@ -106,20 +122,25 @@ impl Texts {
     /// The bytes of a file. Whatever is not a file has none.
     pub fn bytes(&self, path: &Path, version: &Version) -> Option<Rc<Vec<u8>>> {
         let digest = version.digest()?;
-        if let Some(bytes) = self.made.borrow().get(&digest) {
+        if let Some(bytes) = self.at_hand.borrow().get(&digest) {
             return Some(bytes.clone());
         }
-        let on_disk = || {
-            Some(Version::read(path)).filter(|(now, _)| now.digest() == Some(digest)).map(|(_, bytes)| bytes)
+        let Some(bytes) = self.store.copy(digest).map(Rc::new) else {
+            let (now, bytes) = Version::read(path);
+            return (now.digest() == Some(digest)).then(|| Rc::new(bytes));
         };
-        self.store.copy(digest).or_else(on_disk).map(Rc::new)
+        if let Some(left) = self.memory.get().checked_sub(bytes.len()) {
+            self.memory.set(left);
+            self.at_hand.borrow_mut().insert(digest, bytes.clone());
+        }
+        Some(bytes)
     }
 
     /// Whether undo could write this version, without reading it.
     pub fn has(&self, version: &Version) -> bool {
         match version {
             Version::File { digest, .. } => {
-                self.made.borrow().contains_key(digest) || self.store.copy_file(*digest).exists()
+                self.at_hand.borrow().contains_key(digest) || self.store.copy_file(*digest).exists()
             }
             other => !matches!(other, Version::Unread { .. }),
         }
@@ -131,7 +152,9 @@ impl Texts {
             Version::Absent => Content::Absent,
             Version::Folder { .. } => Content::Folder,
             Version::Link(target) => Content::Link(target.clone()),
-            Version::File { digest, .. } if self.store.copy_file(*digest).exists() => {
+            Version::File { digest, .. }
+                if !self.at_hand.borrow().contains_key(digest) && self.store.copy_file(*digest).exists() =>
+            {
                 Content::Unread(self.store.copy_file(*digest))
             }
             _ => self.bytes(path, version).map_or(Content::Unknown, Content::Text),

@@ -45,7 +45,9 @@ pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> (HashSet<PathBuf>,
         match step.after {
             Version::Absent => work.attempt(step, Work::clear),
             // Last, since its mode may shut out the files that come back into it.
-            Version::Folder { mode } => work.attempt(step, |_, step| Ok(files::set_mode(&step.path, mode)?)),
+            Version::Folder { mode } => {
+                work.attempt(step, |_, step, _| Ok(files::set_mode(&step.path, mode)?))
+            }
             _ => {}
         }
     }
@@ -78,48 +80,44 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// Does one part of a step, and checks whether that was all of it.
-    fn attempt(&mut self, step: &Step, part: impl FnOnce(&mut Self, &Step) -> Result<(), Skip>) {
+    /// Does one part of a step, given what its path holds, and checks whether that was all of it.
+    fn attempt(&mut self, step: &Step, part: impl FnOnce(&mut Self, &Step, &Version) -> Result<(), Skip>) {
         if self.taken.contains(&step.path)
             || self.failed.contains_key(&step.path)
             || Instant::now() > self.deadline
         {
             return;
         }
-        if step.after != Version::Absent
-            && current(&step.path, &[step]) == step.after
-            && !step.after.is_folder()
-        {
+        let found = current(&step.path, &[step]);
+        if found == step.after && found.is_file() {
             // Another name of the same file has been restored.
             self.taken.insert(step.path.clone());
             return;
         }
-        match part(self, step) {
-            Ok(()) if current(&step.path, &[step]) == step.after => {
+        let why = match part(self, step, &found) {
+            Ok(()) if reads_back(step) => {
                 self.taken.insert(step.path.clone());
+                return;
             }
-            Ok(()) if step.after.is_folder() || self.cleared.contains(&step.path) => {}
-            Ok(()) => drop(
-                self.failed
-                    .insert(step.path.clone(), Skip::Failed("it does not read back as written".into())),
-            ),
-            Err(why) => drop(self.failed.insert(step.path.clone(), why)),
-        }
+            Ok(()) if step.after.is_folder() || self.cleared.contains(&step.path) => return,
+            Ok(()) => Skip::Failed("it does not read back as written".into()),
+            Err(why) => why,
+        };
+        self.failed.insert(step.path.clone(), why);
     }
 
     /// The plan has a copy of what it saw, and of nothing newer.
-    fn check(&self, step: &Step) -> Result<(), Skip> {
+    fn check(&self, step: &Step, found: &Version) -> Result<(), Skip> {
         let expected = if self.cleared.contains(&step.path) { &Version::Absent } else { &step.before };
-        let found = current(&step.path, &[step]);
-        if found == *expected || found.is_folder() && step.after.is_folder() {
+        if found == expected || found.is_folder() && step.after.is_folder() {
             Ok(())
         } else {
             Err(Skip::ChangedSince)
         }
     }
 
-    fn clear(&mut self, step: &Step) -> Result<(), Skip> {
-        self.check(step)?;
+    fn clear(&mut self, step: &Step, found: &Version) -> Result<(), Skip> {
+        self.check(step, found)?;
         if step.before != Version::Absent && self.cleared.insert(step.path.clone()) {
             if step.before.is_folder() { fs::remove_dir(&step.path)? } else { fs::remove_file(&step.path)? }
         }
@@ -131,8 +129,9 @@ impl Work<'_> {
             steps.binary_search_by(|step| step.path.as_path().cmp(path)).ok().map(|at| steps[at])
         };
         let (Some(leaving), Some(coming)) = (step_of(from), step_of(to)) else { return };
-        self.attempt(coming, |work, coming| {
-            work.check(leaving).and_then(|()| work.check(coming))?;
+        self.attempt(coming, |work, coming, found| {
+            work.check(leaving, &current(from, &[leaving]))?;
+            work.check(coming, found)?;
             make_parent(to)?;
             fs::rename(from, to)?;
             work.cleared.insert(from.to_owned());
@@ -143,10 +142,11 @@ impl Work<'_> {
         }
     }
 
-    fn bring_back(&mut self, step: &Step) -> Result<(), Skip> {
-        self.check(step)?;
-        let (path, replaced) = (&step.path, step.path.symlink_metadata().ok());
-        let folder = make_parent(path)?;
+    fn bring_back(&mut self, step: &Step, found: &Version) -> Result<(), Skip> {
+        self.check(step, found)?;
+        let path = &step.path;
+        // What comes back gets the owner of what it replaces, or else of its folder.
+        let model = if *found == Version::Absent { make_parent(path)? } else { path.symlink_metadata()? };
         let mode = match &step.after {
             Version::File { mode, .. } => *mode,
             Version::Link(target) => {
@@ -154,23 +154,30 @@ impl Work<'_> {
             }
             Version::Folder { mode } => {
                 fs::create_dir_all(path)?;
-                files::copy_owner(replaced.as_ref().unwrap_or(&folder), path);
+                files::copy_owner(&model, path);
                 return Ok(files::set_mode(path, mode | 0o700)?);
             }
             _ => return Err(Skip::NoEarlierCopy),
         };
         let bytes = self.texts.bytes(path, &step.after).ok_or(Skip::NoEarlierCopy)?;
-        if step.shared_inode.is_some() && step.shared_inode == replaced.as_ref().and_then(files::shared_inode)
-        {
+        if step.shared_inode.is_some() && step.shared_inode == files::shared_inode(&model) {
             // The call wrote through to the file's other names, so this has to as well.
             File::create(path)?.write_all(&bytes)?;
             return Ok(files::set_mode(path, mode)?);
         }
         Ok(files::replace_through_draft(path, |draft| {
             files::private().truncate(true).open(draft)?.write_all(&bytes)?;
-            files::copy_owner(replaced.as_ref().unwrap_or(&folder), draft);
+            files::copy_owner(&model, draft);
             files::set_mode(draft, mode)
         })?)
+    }
+}
+
+fn reads_back(step: &Step) -> bool {
+    match step.after {
+        // It has just been written, so the folders on the way are real.
+        Version::File { .. } => Version::read(&step.path).0 == step.after,
+        _ => current(&step.path, &[step]) == step.after,
     }
 }
 
