@@ -1,4 +1,7 @@
 //! Block-style YAML as lines: enough of it to find a key, and to add or remove a line below it.
+//!
+//! `uninstall` has to give back the same bytes. `yaml-edit` 0.3 does not: it leaves `{}` or `[]` where
+//! nothing or `null` stood, and respaces a list in brackets.
 
 use std::ops::Range;
 
