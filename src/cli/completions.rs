@@ -43,7 +43,7 @@ fn branch(command: &Command) -> Command {
 
 fn words_after(verb: &Verb) -> Vec<Command> {
     let word = |name: &'static str| {
-        let saved_dial = verb_named(name).filter(|_| verb.name == "save");
+        let saved_dial = if verb.name == "save" { verb_named(name) } else { None };
         let values = saved_dial.map(|dial| dial.next).unwrap_or_default();
         Command::new(name).subcommands(values.into_iter().filter(|value| *value != "show").map(Command::new))
     };

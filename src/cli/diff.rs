@@ -7,11 +7,11 @@ use anyhow::Result;
 use super::output;
 use crate::commands::diff::Diff;
 use crate::context::Seat;
-use crate::journal::patch::Reader;
+use crate::journal::patch::Audience;
 
 pub fn run(seat: &Seat, paths: &[String], as_json: bool) -> Result<()> {
     let is_terminal = std::io::stdout().is_terminal();
-    let diff = Diff::of(seat, paths, if is_terminal { Reader::Terminal } else { Reader::Git })?;
+    let diff = Diff::of(seat, paths, if is_terminal { Audience::Terminal } else { Audience::Git })?;
     if as_json {
         output::json(&diff.changes);
         return Ok(());

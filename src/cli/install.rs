@@ -27,7 +27,7 @@ pub fn install(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         let names = names(|_| true);
         return Err(anyhow!("no harness was found. Name one: agent-mixer install {names}").into());
     }
-    let words = Words { done: "installed", needless: "already installed" };
+    let words = Verbs { done: "installed", needless: "already installed" };
     let fill = |installer: &Installer, site: &Site, plan: &mut Plan| (installer.install)(site, &binary, plan);
     let code = request.carry_out(&installers, words, fill, Plan::apply_install);
     if request.yes && code == ExitCode::SUCCESS {
@@ -41,7 +41,7 @@ pub fn install(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 
 pub fn uninstall(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let request = Request::from(matches)?;
-    let words = Words { done: "uninstalled", needless: "not installed" };
+    let words = Verbs { done: "uninstalled", needless: "not installed" };
     let fill = |installer: &Installer, site: &Site, plan: &mut Plan| (installer.uninstall)(site, plan);
     Ok(request.carry_out(&request.installers(|_| true), words, fill, Plan::apply_uninstall))
 }
@@ -60,7 +60,7 @@ fn names(wanted: fn(&Installer) -> bool) -> String {
     wanted.map(|installer| installer.name()).collect::<Vec<_>>().join("|")
 }
 
-struct Words {
+struct Verbs {
     done: &'static str,
     needless: &'static str,
 }
@@ -86,7 +86,7 @@ impl Request {
     fn carry_out(
         &self,
         installers: &[&Installer],
-        words: Words,
+        words: Verbs,
         fill: impl Fn(&Installer, &Site, &mut Plan) -> Result<()>,
         apply: fn(&Plan) -> Result<()>,
     ) -> ExitCode {
@@ -108,7 +108,9 @@ impl Request {
         let changes: Vec<_> =
             outcomes.iter().flat_map(|(_, plan)| plan).flat_map(|plan| &plan.changes).collect();
         // The diffs come first, so that what the person must still do does not scroll away.
-        changes.iter().for_each(|change| output::text(&diff(change)));
+        for change in &changes {
+            output::text(&diff(change));
+        }
         for (title, outcome) in &outcomes {
             match outcome {
                 Err(error) => {

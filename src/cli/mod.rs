@@ -142,14 +142,15 @@ fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
     let shows_board = matches!(
         command,
         Command::Board
-            | Command::Turn(_)
+            | Command::Adjust(_)
             | Command::MoreLines(_)
             | Command::Reset
             | Command::Save
             | Command::SaveOne(_)
     );
-    if let Some(id) =
-        seat.session_id().filter(|_| !shows_board && !matches!(command, Command::Help | Command::ShowPresets))
+    if !shows_board
+        && !matches!(command, Command::Help | Command::ShowPresets)
+        && let Some(id) = seat.session_id()
     {
         let title = seat.store.session(id).map(|session| clip(session.title(), 60)).unwrap_or_default();
         output::complain(format!("session {} {title}", clip(id, 64)).trim_end());

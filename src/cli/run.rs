@@ -63,7 +63,9 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let status = status.with_context(|| format!("cannot start `{}`", clip(&words[0], 80)))?;
 
     let report = RunReport::of(&seat, &run, &began)?;
-    report.receipts.iter().for_each(|receipt| output::remark(&printable(receipt)));
+    for receipt in &report.receipts {
+        output::remark(&printable(receipt));
+    }
     if report.sessions.is_empty() {
         output::complain(
             "no hook fired, so the dials held nothing. `agent-mixer doctor` checks the install.",
@@ -82,7 +84,8 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 fn dials(seat: &Seat, matches: &ArgMatches) -> Result<Values, Failure> {
     let mut dials = args::preset(matches, &seat.context().dials)?;
     for line in matches.get_many::<String>("set").into_iter().flatten() {
-        let grammar::Command::Turn(turn) = grammar::Command::from_line(line).map_err(Failure::Usage)? else {
+        let grammar::Command::Adjust(turn) = grammar::Command::from_line(line).map_err(Failure::Usage)?
+        else {
             return Err(Failure::Usage(format!(
                 "`{}` turns no dial. Use, for example, --set 'lines 100'.",
                 clip(line, 60)

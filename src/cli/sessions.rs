@@ -21,7 +21,9 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     } else if listed.is_empty() {
         output::text("No session has been seen yet. `agent-mixer doctor` checks the hooks.");
     } else {
-        listed.iter().for_each(|session| output::text(&session.to_string()));
+        for session in &listed {
+            output::text(&session.to_string());
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

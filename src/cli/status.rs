@@ -21,11 +21,11 @@ const LARGEST_INPUT: u64 = 1 << 20;
 #[derive(Deserialize)]
 struct StatusLine {
     session_id: String,
-    workspace: Option<Workspace>,
+    workspace: Option<StatusFolders>,
 }
 
 #[derive(Deserialize)]
-struct Workspace {
+struct StatusFolders {
     project_dir: Option<PathBuf>,
 }
 

@@ -29,8 +29,8 @@ pub struct Board {
     pub lines: Budget,
     #[serde(flatten)]
     pub lists: BTreeMap<&'static str, Vec<String>>,
-    pub held: Vec<Request>,
-    pub strays: Vec<Strayed>,
+    pub held: Vec<HeldRow>,
+    pub strays: Vec<StrayRow>,
     pub warnings: Vec<String>,
     /// What the command that was just run has to add.
     #[serde(skip)]
@@ -71,7 +71,7 @@ pub struct Budget {
 }
 
 #[derive(Serialize)]
-pub struct Request {
+pub struct HeldRow {
     pub id: u64,
     /// The tool, and its command if it has one.
     pub call: String,
@@ -82,7 +82,7 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub struct Strayed {
+pub struct StrayRow {
     pub path: String,
     pub stage: &'static str,
 }
@@ -98,13 +98,13 @@ fn setting(dials: &Dials, switch: &'static Switch, tally: Tally) -> Setting {
     }
 }
 
-impl Request {
-    fn of(held: &Held) -> Request {
+impl HeldRow {
+    fn of(held: &Held) -> HeldRow {
         let mut keys: Vec<Key> = held.keys.iter().map(Key::grain).collect();
         keys.sort();
         keys.dedup();
         let Held { id, call, stage, target, .. } = held.clone();
-        Request { id, call, grants: held.grants(), stage, target, keys }
+        HeldRow { id, call, grants: held.grants(), stage, target, keys }
     }
 }
 
@@ -123,7 +123,7 @@ impl Board {
     fn with(seat: &Seat, context: Context, strayed: anyhow::Result<Vec<strays::Strayed>>) -> Board {
         let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
         let (held, names) =
-            (context.held().into_iter().map(Request::of).collect(), context.workspace.names());
+            (context.held().into_iter().map(HeldRow::of).collect(), context.workspace.names());
         let (dials, session, root) = (context.dials, context.session, context.workspace.root);
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
@@ -167,7 +167,7 @@ impl Board {
             held,
             strays: strays::paths(&strayed.unwrap_or_default())
                 .into_iter()
-                .map(|(path, stage)| Strayed { path: names.of(path), stage: stage.name() })
+                .map(|(path, stage)| StrayRow { path: names.of(path), stage: stage.name() })
                 .collect(),
             warnings: warnings.collect(),
             notes: Vec::new(),

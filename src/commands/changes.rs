@@ -20,11 +20,11 @@ pub struct Changes {
     /// The totals leave out what is doubtful.
     pub added: u64,
     pub removed: u64,
-    pub files: Vec<File>,
+    pub files: Vec<ChangedFile>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct File {
+pub struct ChangedFile {
     pub path: String,
     /// `create`, `change`, `remove` or `move`. A move's source is listed too, as removed.
     pub action: &'static str,
@@ -101,7 +101,7 @@ impl Changes {
                     changes.added += count.added;
                     changes.removed += count.removed;
                 }
-                changes.files.push(File {
+                changes.files.push(ChangedFile {
                     path: context.name(&step.path),
                     action,
                     from: step.source().map(|source| context.name(source)),
@@ -117,7 +117,7 @@ impl Changes {
     }
 
     /// Its files, with a move as one.
-    pub fn distinct(&self) -> impl Iterator<Item = &File> {
+    pub fn distinct(&self) -> impl Iterator<Item = &ChangedFile> {
         let sources: HashSet<&Path> = self.files.iter().filter_map(|file| file.net.step.source()).collect();
         self.files.iter().filter(move |file| !sources.contains(file.net.step.path.as_path()))
     }
@@ -125,7 +125,7 @@ impl Changes {
     /// `3 files, +12 −4`, and then how many are strays or doubtful.
     pub fn figures(&self) -> Vec<String> {
         let count =
-            |is_meant: fn(&File) -> bool| self.distinct().filter(|file| is_meant(file)).count() as u64;
+            |is_meant: fn(&ChangedFile) -> bool| self.distinct().filter(|file| is_meant(file)).count() as u64;
         let (own, strays, doubtful) =
             (count(|file| !file.doubtful), count(|file| file.stray), count(|file| file.doubtful));
         let mut figures = Vec::new();
@@ -142,7 +142,7 @@ impl Changes {
     }
 
     fn beyond_undo(&self, context: &Context, texts: &Texts) -> Vec<&str> {
-        let is_lost = |file: &&File| {
+        let is_lost = |file: &&ChangedFile| {
             let step = &file.net.step;
             let is_renamed = step.source().is_some() && step.before == Version::Absent;
             let can_be_copied =

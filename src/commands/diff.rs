@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::changes::{self, Changes, File};
+use super::changes::{self, ChangedFile, Changes};
 use super::picked::Picked;
 use super::seen::Seen;
 use crate::context::{Context, Seat};
-use crate::journal::patch::{self, Reader};
+use crate::journal::patch::{self, Audience};
 use crate::journal::{Texts, TurnLog, net};
 use crate::model::Step;
 use crate::text::{clip, counted, list, printable};
@@ -31,7 +31,7 @@ pub struct Diff {
 
 impl Diff {
     /// Of the latest turn that changed something. A doubtful change is in the patch only if it is named.
-    pub fn of(seat: &Seat, names: &[String], reader: Reader) -> Result<Diff> {
+    pub fn of(seat: &Seat, names: &[String], reader: Audience) -> Result<Diff> {
         seat.session_for("diff")?;
         let context = seat.context().sound()?;
         let texts = context.texts();
@@ -70,7 +70,7 @@ impl Diff {
         let texts = context.texts();
         let changes = Changes::of(&context, log.turn, &seen.entries(&log)?, &texts)?;
         let mut diff = Diff { changes, ..Diff::default() };
-        let left_out = diff.write_patch(&context, true, Reader::Terminal, &texts);
+        let left_out = diff.write_patch(&context, true, Audience::Terminal, &texts);
         diff.summary = left_out.into_values().min().unwrap_or_default().to_owned();
         Ok(diff)
     }
@@ -80,7 +80,7 @@ impl Diff {
         &mut self,
         context: &Context,
         with_doubtful: bool,
-        reader: Reader,
+        reader: Audience,
         texts: &Texts,
     ) -> HashMap<String, &'static str> {
         let by_path: HashMap<&Path, &Step> =
@@ -92,11 +92,11 @@ impl Diff {
             let why = if [step].into_iter().chain(source).any(|step| context.credentials.include(&step.path))
             {
                 "a credential file, not shown"
-            } else if reader == Reader::Git
+            } else if reader == Audience::Git
                 && [step].into_iter().chain(source).any(|step| !step.path.starts_with(top))
             {
                 "outside the workspace, not in the patch"
-            } else if reader == Reader::Prompt && self.patch.len() > MOST_CHARACTERS {
+            } else if reader == Audience::Prompt && self.patch.len() > MOST_CHARACTERS {
                 self.unshown += 1;
                 continue;
             } else if let Some(patch) = patch_of(step, source, top, reader, texts) {
@@ -111,7 +111,7 @@ impl Diff {
     }
 
     fn listing(&self, left_out: &HashMap<String, &str>) -> String {
-        let mut files: Vec<&File> = self.changes.distinct().collect();
+        let mut files: Vec<&ChangedFile> = self.changes.distinct().collect();
         // What needs the person must not be what is cut.
         files.sort_by_key(|file| !file.stray && !left_out.contains_key(&file.path));
         let mut listing = String::new();
@@ -173,7 +173,7 @@ fn patch_of(
     step: &Step,
     source: Option<&Step>,
     top: &Path,
-    reader: Reader,
+    reader: Audience,
     texts: &Texts,
 ) -> Option<Vec<u8>> {
     let Some(source) = source else {

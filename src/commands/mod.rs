@@ -22,8 +22,8 @@ use anyhow::Result;
 use crate::context::{Seat, Target};
 use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, Preset};
-use crate::journal::patch::Reader;
-use crate::store::log::Entry;
+use crate::journal::patch::Audience;
+use crate::store::log::LogEntry;
 use crate::text::printable;
 use board::Board;
 use diff::Diff;
@@ -32,29 +32,29 @@ pub use turn_dials::{BadValue, values_of};
 const LOG_SHOWN: usize = 20;
 
 /// What a command has to show.
-pub enum Outcome {
+pub enum Shown {
     Board(Box<Board>),
     Diff(Diff),
     Text(String),
 }
 
 /// As plain text. Of a diff, that is the summary.
-impl fmt::Display for Outcome {
+impl fmt::Display for Shown {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Outcome::Board(board) => board.fmt(out),
-            Outcome::Diff(diff) => out.write_str(&diff.summary),
-            Outcome::Text(text) => out.write_str(text),
+            Shown::Board(board) => board.fmt(out),
+            Shown::Diff(diff) => out.write_str(&diff.summary),
+            Shown::Text(text) => out.write_str(text),
         }
     }
 }
 
-pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
-    let text = |text| Ok(Outcome::Text(text));
+pub fn carry_out(seat: &Seat, command: &Command) -> Result<Shown> {
+    let text = |text| Ok(Shown::Text(text));
     let saved = Seat { target: Target::Saved, ..seat.clone() };
     let (shown, notes) = match command {
         Command::Board => (seat, Vec::new()),
-        Command::Turn(turn) => (seat, turn_dials::turn(seat, turn)?),
+        Command::Adjust(turn) => (seat, turn_dials::turn(seat, turn)?),
         Command::SaveOne(turn) => {
             (if seat.target == Target::Defaults { &saved } else { seat }, turn_dials::save_one(seat, turn)?)
         }
@@ -63,7 +63,7 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
         Command::MoreLines(lines) => (seat, turn_dials::more_lines(seat, *lines)?),
         Command::Approve { numbers, always } => return text(requests::approve(seat, numbers, *always)?),
         Command::Refuse(numbers) => return text(requests::refuse(seat, numbers)?),
-        Command::Diff(paths) => return Ok(Outcome::Diff(Diff::of(seat, paths, Reader::Prompt)?)),
+        Command::Diff(paths) => return Ok(Shown::Diff(Diff::of(seat, paths, Audience::Prompt)?)),
         Command::Undo(what) => return text(undo::undo(seat, what)?),
         Command::Redo => return text(undo::redo(seat, None)?),
         Command::Keep(paths) => return text(keep::keep(seat, paths)?),
@@ -81,7 +81,7 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Outcome> {
     if board.ended && is_setter && !matches!(command, Command::Save | Command::SaveOne(_)) {
         board.notes.push("Warning: this session has ended, so that counts only if it is resumed. `agent-mixer sessions` lists the others.".to_owned());
     }
-    Ok(Outcome::Board(Box::new(board)))
+    Ok(Shown::Board(Box::new(board)))
 }
 
 fn scope_text(board: &Board) -> String {
@@ -118,21 +118,16 @@ fn presets_text(presets: &[Preset]) -> String {
     )
 }
 
-fn log_text(entries: &[Entry]) -> String {
-    let row = |entry: &Entry| {
+fn log_text(entries: &[LogEntry]) -> String {
+    let row = |entry: &LogEntry| {
         let what = [&entry.tool, &entry.target].map(String::as_str).join(" ");
         let row = format!("{}  {:<7} {:<10} {}", entry.time, entry.decision, entry.stage, what.trim());
-        let reason = entry
-            .reason
-            .trim_start_matches("Agent Mixer: ")
-            .split(". ")
-            .next()
-            .filter(|_| entry.decision != "change");
-        format!(
-            "\n  {}{}",
-            printable(&row),
-            reason.map(|reason| format!("\n      {}", printable(reason))).unwrap_or_default()
-        )
+        if entry.decision == "change" {
+            return format!("\n  {}", printable(&row));
+        }
+        let reason = entry.reason.trim_start_matches("Agent Mixer: ");
+        let first_sentence = reason.split(". ").next().unwrap_or(reason);
+        format!("\n  {}\n      {}", printable(&row), printable(first_sentence))
     };
     match entries {
         [] => "Agent Mixer: nothing is in the log yet.".to_owned(),

@@ -9,7 +9,7 @@ pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
         Target::Project => "the project file",
         _ => "the session",
     };
-    seat.store.log(log::Entry {
+    seat.store.log(log::LogEntry {
         session: seat.session_id().unwrap_or_default().to_owned(),
         decision: "change".to_owned(),
         target: target.to_owned(),
@@ -19,6 +19,6 @@ pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
         } else {
             reason.to_owned()
         },
-        ..log::Entry::default()
+        ..log::LogEntry::default()
     });
 }

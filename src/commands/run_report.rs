@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::board::Strayed;
-use super::changes::{Changes, File};
+use super::board::StrayRow;
+use super::changes::{ChangedFile, Changes};
 use crate::context::{Seat, Target, sessions};
 use crate::journal::{TurnLog, strays};
 use crate::model::Entry;
@@ -13,10 +13,10 @@ use crate::store::{Run, log};
 #[derive(Default, Serialize)]
 pub struct RunReport {
     pub sessions: Vec<String>,
-    pub files: Vec<File>,
-    pub strays: Vec<Strayed>,
+    pub files: Vec<ChangedFile>,
+    pub strays: Vec<StrayRow>,
     /// The log's entries for the calls that were denied or asked about.
-    pub denied: Vec<log::Entry>,
+    pub denied: Vec<log::LogEntry>,
     /// One for each session that changed something.
     #[serde(skip)]
     pub receipts: Vec<String>,
@@ -50,9 +50,9 @@ impl RunReport {
             report.files.extend(changes.files);
             report.strays.extend(
                 open.into_iter()
-                    .map(|(path, stage)| Strayed { path: context.name(path), stage: stage.name() }),
+                    .map(|(path, stage)| StrayRow { path: context.name(path), stage: stage.name() }),
             );
-            let was_stopped = |entry: &log::Entry| {
+            let was_stopped = |entry: &log::LogEntry| {
                 entry.time.as_str() >= began && ["deny", "ask"].contains(&entry.decision.as_str())
             };
             report

@@ -8,7 +8,7 @@ use super::keep;
 use super::record::record;
 use crate::context::Context;
 use crate::context::{Seat, Target};
-use crate::dials::grammar::Turn;
+use crate::dials::grammar::Adjustment;
 use crate::dials::scope::Pattern;
 use crate::dials::{Role, SURGICAL, SWITCHES, Switch, Values};
 use crate::text::{clip, counted, list};
@@ -28,7 +28,7 @@ impl std::fmt::Display for BadValue {
 
 impl std::error::Error for BadValue {}
 
-pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
+pub fn turn(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
     let had_globs = seat.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
     let values = match &seat.target {
         Target::Session(id) => seat.store.update(id, |session, _| {
@@ -46,7 +46,8 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
             let values = values_of(turn, &context)?;
             let is_personal =
                 |switch: &&&Switch| switch.role == Role::Preference && values.position(switch).is_some();
-            if let Some(switch) = SWITCHES.iter().find(is_personal).filter(|_| seat.target == Target::Project)
+            if seat.target == Target::Project
+                && let Some(switch) = SWITCHES.iter().find(is_personal)
             {
                 bail!("a project file cannot set {}. Use --saved or --session ID.", switch.name);
             }
@@ -56,21 +57,24 @@ pub fn turn(seat: &Seat, turn: &Turn) -> Result<Vec<String>> {
     };
     record(seat, "dials", &values.to_string(), "");
     let added = match turn {
-        Turn::Set(_) | Turn::Preset(_) => values.scope.as_deref().unwrap_or_default(),
-        Turn::AddGlobs(globs) => globs,
-        Turn::RemoveGlobs(_) if values.scope.as_ref().is_some_and(Vec::is_empty) => {
+        Adjustment::Set(_) | Adjustment::Preset(_) => values.scope.as_deref().unwrap_or_default(),
+        Adjustment::AddGlobs(globs) => globs,
+        Adjustment::RemoveGlobs(_) if values.scope.as_ref().is_some_and(Vec::is_empty) => {
             return Ok(vec!["Warning: the scope is now empty, so writes may go anywhere.".to_owned()]);
         }
-        Turn::RemoveGlobs(_) => &[],
+        Adjustment::RemoveGlobs(_) => &[],
     };
     let mut notes = unmatched(seat, added);
-    if *turn == Turn::Preset(SURGICAL.to_owned()) && notes.len() == added.len() {
+    if *turn == Adjustment::Preset(SURGICAL.to_owned()) && notes.len() == added.len() {
         notes = vec![
             "Warning: surgical's scope matches no file here. `agent-mixer init` fits it to this repository."
                 .to_owned(),
         ];
     }
-    if matches!(turn, Turn::AddGlobs(_)) && !had_globs && added.iter().any(|glob| !glob.starts_with('!')) {
+    if matches!(turn, Adjustment::AddGlobs(_))
+        && !had_globs
+        && added.iter().any(|glob| !glob.starts_with('!'))
+    {
         notes.push(format!(
             "There was no scope before, so all else is now outside. `{} scope off` lifts it.",
             seat.spelling
@@ -93,7 +97,7 @@ pub fn more_lines(seat: &Seat, lines: u64) -> Result<Vec<String>> {
     )])
 }
 
-pub fn save_one(seat: &Seat, one: &Turn) -> Result<Vec<String>> {
+pub fn save_one(seat: &Seat, one: &Adjustment) -> Result<Vec<String>> {
     let mut notes = turn(&Seat { target: Target::Saved, ..seat.clone() }, one)?;
     notes.insert(0, format!("Saved in {}.", seat.store.config_file().display()));
     Ok(notes)
@@ -105,7 +109,7 @@ pub fn save(seat: &Seat) -> Result<Vec<String>> {
     if own == Values::default() {
         return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
     }
-    save_one(seat, &Turn::Set(own))
+    save_one(seat, &Adjustment::Set(own))
 }
 
 pub fn reset(seat: &Seat) -> Result<Vec<String>> {
@@ -145,22 +149,22 @@ fn no_session(seat: &Seat) -> anyhow::Error {
     }
 }
 
-pub fn values_of(turn: &Turn, context: &Context) -> Result<Values> {
+pub fn values_of(turn: &Adjustment, context: &Context) -> Result<Values> {
     let mut globs = context.dials.scope_from(&context.workspace.root);
     let same = |a: &str, b: &str| plain(a) == plain(b);
     match (turn, &context.fault) {
-        (Turn::Set(values), _) => return Ok(values.clone()),
-        (Turn::Preset(name), _) => return Ok(context.dials.preset(name).map_err(BadValue)?.values()),
+        (Adjustment::Set(values), _) => return Ok(values.clone()),
+        (Adjustment::Preset(name), _) => return Ok(context.dials.preset(name).map_err(BadValue)?.values()),
         (_, Some(fault)) => bail!("{fault:#}"),
         _ if context.dials.unreadable == Some("scope") => {
             bail!("the stored scope is invalid, so it cannot be edited. Replace it with `scope GLOB…`.")
         }
-        (Turn::AddGlobs(added), _) => {
+        (Adjustment::AddGlobs(added), _) => {
             let new: Vec<String> =
                 added.iter().filter(|glob| !globs.iter().any(|known| same(known, glob))).cloned().collect();
             globs.extend(new);
         }
-        (Turn::RemoveGlobs(removed), _) => {
+        (Adjustment::RemoveGlobs(removed), _) => {
             let listed = context.dials.scope.value.iter().zip(globs.clone());
             for glob in removed {
                 let Some((_, spelled)) =

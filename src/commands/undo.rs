@@ -21,7 +21,7 @@ use crate::text::{clip, counted, list};
 const MOST_SKIPS_NAMED: usize = 30;
 
 /// An undo that is ready to be carried out.
-struct Choice {
+struct Reversal {
     log: TurnLog,
     plan: Plan,
     /// What it takes back, as in "undid …".
@@ -59,9 +59,11 @@ pub fn undo_seen(seat: &Seat, seen: Seen) -> Result<String> {
     let (context, texts, _lock) = begin(seat, "undo")?;
     let log = TurnLog::load(&context.store, context.session.id(), seen.turn)?;
     let entries = seen.within_reach(&context, &log, &texts)?;
-    let choice = match entries.last().filter(|_| seen.file.is_some()) {
-        Some(entry) => of_files(&log, &entries, &[context.name(&entry.step.path)], &texts)?,
-        None => of_turn(seat, &context, log.clone(), Plan::new(&entries, &texts)?),
+    let choice = match entries.last() {
+        Some(entry) if seen.file.is_some() => {
+            of_files(&log, &entries, &[context.name(&entry.step.path)], &texts)?
+        }
+        _ => of_turn(seat, &context, log.clone(), Plan::new(&entries, &texts)?),
     };
     finish(seat, &context, &texts, choice, Direction::Undo)
 }
@@ -83,7 +85,8 @@ pub fn redo(seat: &Seat, showed: Option<u64>) -> Result<String> {
             if showed.is_some_and(|showed| showed != undo) {
                 bail!("the latest undo is not the one that was shown, so nothing changed. Look again first.");
             }
-            let choice = Choice { what: format!("the undo in turn {turn}"), log, plan, remarks: Vec::new() };
+            let choice =
+                Reversal { what: format!("the undo in turn {turn}"), log, plan, remarks: Vec::new() };
             return finish(seat, &context, &texts, choice, Direction::Redo);
         }
     }
@@ -122,7 +125,7 @@ fn fresh_plan(log: &TurnLog, entries: &[&Entry], texts: &Texts) -> Result<Option
     Ok(has_news.then_some(plan))
 }
 
-fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Choice>> {
+fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Reversal>> {
     let strayed = strays::of_session(&context.session, texts)?;
     let open: usize = strayed.iter().map(|turn| turn.open.len()).sum();
     for turn in strayed.iter().rev() {
@@ -143,7 +146,7 @@ fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option
                     seat.spelling
                 );
                 let remarks = if chosen.len() < open { vec![more] } else { Vec::new() };
-                return Ok(Some(Choice {
+                return Ok(Some(Reversal {
                     log: turn.log.clone(),
                     plan,
                     what: "the strays".to_owned(),
@@ -156,7 +159,7 @@ fn latest_strays(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option
     Ok(None)
 }
 
-fn latest_turn(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Choice>> {
+fn latest_turn(seat: &Seat, context: &Context, texts: &Texts) -> Result<Option<Reversal>> {
     for turn in context.store.turns(context.session.id()) {
         let log = TurnLog::load(&context.store, context.session.id(), turn)?;
         let own = log.own();
@@ -172,7 +175,7 @@ fn doubtful_files(log: &TurnLog) -> Vec<&Entry> {
     log.doubtful().into_iter().filter(|entry| entry.step.is_of_file()).collect()
 }
 
-fn of_turn(seat: &Seat, context: &Context, log: TurnLog, mut plan: Plan) -> Choice {
+fn of_turn(seat: &Seat, context: &Context, log: TurnLog, mut plan: Plan) -> Reversal {
     let (doubtful, mut remarks) = (doubtful_files(&log), Vec::new());
     plan.passed_over.extend(doubtful.iter().map(|entry| entry.id));
     if !doubtful.is_empty() {
@@ -183,12 +186,12 @@ fn of_turn(seat: &Seat, context: &Context, log: TurnLog, mut plan: Plan) -> Choi
             seat.spelling
         ));
     }
-    Choice { what: format!("turn {}", log.turn), log, plan, remarks }
+    Reversal { what: format!("turn {}", log.turn), log, plan, remarks }
 }
 
-fn of_files(log: &TurnLog, entries: &[&Entry], names: &[String], texts: &Texts) -> Result<Choice> {
+fn of_files(log: &TurnLog, entries: &[&Entry], names: &[String], texts: &Texts) -> Result<Reversal> {
     let what = format!("the change to {} in turn {}", list(names, 120), log.turn);
-    Ok(Choice {
+    Ok(Reversal {
         plan: Plan::new(&completed(log, entries), texts)?,
         log: log.clone(),
         what,
@@ -197,7 +200,7 @@ fn of_files(log: &TurnLog, entries: &[&Entry], names: &[String], texts: &Texts) 
 }
 
 /// The latest turn's changes to these paths, or else their open strays from an earlier one.
-fn named(seat: &Seat, context: &Context, names: &[String], texts: &Texts) -> Result<Choice> {
+fn named(seat: &Seat, context: &Context, names: &[String], texts: &Texts) -> Result<Reversal> {
     let latest = changes::latest_turn(context, texts)?;
     if let Some(log) = &latest {
         let entries = Picked::new(context, names, log).entries(log);
@@ -264,10 +267,10 @@ fn finish(
     seat: &Seat,
     context: &Context,
     texts: &Texts,
-    choice: Choice,
+    choice: Reversal,
     direction: Direction,
 ) -> Result<String> {
-    let Choice { log, plan, what, mut remarks } = choice;
+    let Reversal { log, plan, what, mut remarks } = choice;
     let (word, blame): (_, fn(Vec<usize>) -> Blame) = match direction {
         Direction::Undo => ("undo", Blame::Undo),
         Direction::Redo => ("redo", Blame::Redo),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::review::{Excerpt, Review};
 use super::to_json;
-use super::view::View;
+use super::view::DeskView;
 use crate::commands::seen::Seen;
 use crate::commands::{keep, undo};
 use crate::context::Seat;
@@ -26,7 +26,7 @@ impl Ask {
     /// As JSON.
     pub fn answer(self, seat: &Seat) -> Result<String> {
         let note = match self {
-            Ask::View => return Ok(to_json(&View::of(seat))),
+            Ask::View => return Ok(to_json(&DeskView::of(seat))),
             Ask::Files { turn } => return Ok(to_json(&Review::of(seat, turn)?)),
             Ask::Diff { seen, from } => return Ok(to_json(&Excerpt::of(seat, seen, from)?)),
             Ask::Undo(seen) => undo::undo_seen(seat, seen)?,

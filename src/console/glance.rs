@@ -20,13 +20,13 @@ pub struct Glance {
     /// Differs whenever a turn's files may.
     stamp: String,
     /// Those that are kept, the latest first.
-    turns: Vec<Turn>,
+    turns: Vec<ListedTurn>,
     /// The number of the turn that the agent is at work on.
     running: Option<u64>,
 }
 
 #[derive(Serialize)]
-struct Turn {
+struct ListedTurn {
     number: u64,
     /// Of its first change, where the file system tells. In seconds since 1970.
     time: u64,
@@ -40,9 +40,9 @@ impl Glance {
         let turn = |number| {
             let file = context.store.turn_file(session.id(), number).metadata().ok()?;
             let time = file.created().or(file.modified()).ok()?.duration_since(UNIX_EPOCH).ok()?;
-            Some(Turn { number, time: time.as_secs(), size: file.len() })
+            Some(ListedTurn { number, time: time.as_secs(), size: file.len() })
         };
-        let turns: Vec<Turn> = context.store.turns(session.id()).into_iter().filter_map(turn).collect();
+        let turns: Vec<ListedTurn> = context.store.turns(session.id()).into_iter().filter_map(turn).collect();
         let sizes: Vec<_> = turns.iter().map(|turn| (turn.number, turn.size)).collect();
         let strays: Vec<_> = board.strays.iter().map(|stray| &stray.path).collect();
         let period = has_uncounted_strays(context).then(|| micros() / 1_000_000 / STALE_AFTER.as_secs());

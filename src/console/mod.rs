@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 pub use server::Server;
 
 use crate::commands::board::Board;
-use crate::commands::{self, Outcome};
+use crate::commands::{self, Shown};
 use crate::context::{Seat, Target};
-use crate::dials::grammar::{Command, Turn};
+use crate::dials::grammar::{Adjustment, Command};
 use crate::dials::{SWITCHES, Values};
 use crate::store::micros;
 use ask::Ask;
@@ -116,10 +116,10 @@ impl Console {
 fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
     let command = Command::from_line(line).map_err(|mistake| Refusal::new(400, mistake))?;
     let mut done = match commands::carry_out(seat, &command)? {
-        Outcome::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
+        Shown::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
         other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
     };
-    if let (Target::Project, Command::Turn(turn @ (Turn::Set(_) | Turn::Preset(_)))) =
+    if let (Target::Project, Command::Adjust(turn @ (Adjustment::Set(_) | Adjustment::Preset(_)))) =
         (&seat.target, &command)
     {
         done.notes.extend(outweighed(&commands::values_of(turn, &seat.context())?, &done.board));

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::commands::changes::{self, Changes, File};
+use crate::commands::changes::{self, ChangedFile, Changes};
 use crate::commands::diff::Diff;
 use crate::commands::seen::Seen;
 use crate::commands::undo::{self, Redoable};
@@ -35,7 +35,7 @@ struct Row {
     /// Of the file's latest entry. A press names this and no path.
     id: usize,
     #[serde(flatten)]
-    file: File,
+    file: ChangedFile,
 }
 
 /// A stretch of one file's patch.
@@ -59,7 +59,7 @@ impl Review {
             let id = ids.entry((&entry.step.path, entry.blame == Blame::Doubtful)).or_default();
             *id = entry.id.max(*id);
         }
-        let row = |file: &File| {
+        let row = |file: &ChangedFile| {
             let id = *ids.get(&(file.net.step.path.as_path(), file.doubtful))?;
             Some(Row { id, file: file.clone() })
         };

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::ask::Ask;
 use super::gate::Gate;
 use super::http::{Connection, Response};
-use super::view::View;
+use super::view::DeskView;
 use super::{Console, Refusal, run};
 use crate::commands::board::Board;
 use crate::context::Seat;
@@ -37,7 +37,7 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
     gate.check_token(&head)?;
     match (head.method.as_str(), head.route.as_str()) {
         ("GET", "/api/board") => Ok(Response::json(&Board::of(&seat(console, &head.query)?))),
-        ("GET", "/api/panel") => Ok(Response::json(&View::of(&seat(console, &head.query)?))),
+        ("GET", "/api/panel") => Ok(Response::json(&DeskView::of(&seat(console, &head.query)?))),
         ("POST", "/api/command") => {
             let Order { command } = serde_json::from_slice(&connection.body(&head)?).map_err(|error| {
                 Refusal::new(400, format!(r#"Send a body like {{"command": "edits plan"}}: {error}."#))

@@ -11,18 +11,18 @@ use crate::context::{Seat, Target};
 use crate::dials::{Choice, SWITCHES, Switch};
 use crate::harness;
 use crate::ledger::Session;
-use crate::store::log::Entry;
+use crate::store::log::LogEntry;
 use crate::store::micros;
 
 const SESSIONS_SHOWN: usize = 20;
 const DECISIONS_SHOWN: usize = 30;
 
 #[derive(Serialize)]
-pub struct View {
+pub struct DeskView {
     board: Board,
     status: String,
     switches: &'static [&'static Switch],
-    presets: Vec<Preset>,
+    presets: Vec<PresetButton>,
     /// The names of the board's lists.
     lists: Vec<&'static str>,
     /// Beside the saved defaults: the values that this folder's project file puts in their place.
@@ -31,11 +31,11 @@ pub struct View {
     /// The latest first.
     sessions: Vec<Recent>,
     /// The oldest first.
-    log: Vec<Entry>,
+    log: Vec<LogEntry>,
 }
 
 #[derive(Serialize)]
-struct Preset {
+struct PresetButton {
     name: String,
     edits: &'static str,
     scope: Vec<String>,
@@ -56,12 +56,12 @@ struct Recent {
     strayed: bool,
 }
 
-impl View {
-    pub fn of(seat: &Seat) -> View {
+impl DeskView {
+    pub fn of(seat: &Seat) -> DeskView {
         let context = seat.context();
         let (board, status) = glance::board(seat, &context);
         let usable = context.dials.presets.iter().filter(|preset| preset.fault.is_none());
-        let presets = usable.map(|preset| Preset {
+        let presets = usable.map(|preset| PresetButton {
             name: preset.name.clone(),
             edits: preset.edits.name(),
             scope: preset.scope.clone(),
@@ -69,7 +69,7 @@ impl View {
             deps: preset.deps.name(),
         });
         let sessions = seat.store.sessions().take(SESSIONS_SHOWN);
-        View {
+        DeskView {
             status,
             lists: board.lists.keys().copied().collect(),
             overruled: if seat.target == Target::Saved { set_by_project(seat) } else { BTreeMap::new() },

@@ -148,14 +148,9 @@ impl Context {
     pub fn held(&self) -> Vec<&Held> {
         let grounds = self.session.held().iter().flat_map(|request| &request.grounds);
         let scope = self.scope_for(grounds.filter_map(|ground| Some(ground.path.as_ref()?.0.as_path())));
-        let (session, turn) = (&self.session, self.session.turn());
-        let standing = Standing {
-            used: turn.used,
-            extra: session.extra_lines(),
-            strayed: turn.strayed || !session.bookmarks().strayed.is_empty(),
-            taint: turn.taint.clone(),
-            granted: Vec::new(),
-        };
+        let mut standing = Standing::of(&self.session);
+        // A request about strays outlives their turn.
+        standing.strayed |= !self.session.bookmarks().strayed.is_empty();
         let stands = |request: &&Held| {
             request.grounds.iter().any(|ground| still_asks(ground, &self.dials, &scope, &standing))
         };

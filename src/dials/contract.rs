@@ -3,7 +3,7 @@
 #[derive(Debug, Default, Clone)]
 pub struct Contract {
     pub glob: String,
-    pub syntax: Option<Language>,
+    pub syntax: Option<Format>,
     pub max_lines: Option<u64>,
     pub max_bytes: Option<u64>,
     pub required: Vec<String>,
@@ -15,7 +15,7 @@ pub struct Contract {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub enum Format {
     /// Checked for nothing but the contract's other rules.
     Text,
     Json,
@@ -24,17 +24,17 @@ pub enum Language {
     Python,
 }
 
-impl Language {
-    pub const NAMED: [(&str, Language); 5] = [
-        ("json", Language::Json),
-        ("jsonc", Language::JsonWithComments),
-        ("toml", Language::Toml),
-        ("python", Language::Python),
-        ("none", Language::Text),
+impl Format {
+    pub const NAMED: [(&str, Format); 5] = [
+        ("json", Format::Json),
+        ("jsonc", Format::JsonWithComments),
+        ("toml", Format::Toml),
+        ("python", Format::Python),
+        ("none", Format::Text),
     ];
 
-    pub fn parse(word: &str) -> Option<Language> {
-        let named = Language::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+    pub fn parse(word: &str) -> Option<Format> {
+        let named = Format::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
         named.map(|(_, language)| language)
     }
 }

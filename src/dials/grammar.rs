@@ -9,9 +9,9 @@ use crate::text::clip;
 #[derive(Debug, PartialEq)]
 pub enum Command {
     Board,
-    Turn(Turn),
+    Adjust(Adjustment),
     /// Turns a saved default, whatever the target.
-    SaveOne(Turn),
+    SaveOne(Adjustment),
     Save,
     Reset,
     ShowScope,
@@ -39,9 +39,9 @@ pub enum Undo {
     Paths(Vec<String>),
 }
 
-/// A turn of one or more dials.
+/// A change to one or more dials.
 #[derive(Debug, PartialEq)]
-pub enum Turn {
+pub enum Adjustment {
     Set(Values),
     Preset(String),
     AddGlobs(Vec<String>),
@@ -116,7 +116,7 @@ impl Command {
     pub fn from_words(words: &[String]) -> Result<Command, String> {
         let lowered: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
         let lowered: Vec<&str> = lowered.iter().map(String::as_str).collect();
-        let set = |values| Command::Turn(Turn::Set(values));
+        let set = |values| Command::Adjust(Adjustment::Set(values));
         let none = Values::default();
         Ok(match lowered[..] {
             [] | ["board" | "show"] => Command::Board,
@@ -137,16 +137,16 @@ impl Command {
             }
             ["scope"] | ["scope", "show"] => Command::ShowScope,
             ["scope", "clear" | "off"] => set(none.with_scope(Vec::new())),
-            ["scope", "add", _, ..] => Command::Turn(Turn::AddGlobs(globs(&words[2..])?)),
-            ["scope", "remove", _, ..] => Command::Turn(Turn::RemoveGlobs(globs(&words[2..])?)),
+            ["scope", "add", _, ..] => Command::Adjust(Adjustment::AddGlobs(globs(&words[2..])?)),
+            ["scope", "remove", _, ..] => Command::Adjust(Adjustment::RemoveGlobs(globs(&words[2..])?)),
             ["scope", first, ..] if !["add", "remove", "clear", "show"].contains(&first) => {
                 set(none.with_scope(globs(&words[1..])?))
             }
             ["preset"] | ["preset", "show" | "list"] => Command::ShowPresets,
-            ["preset", name] => Command::Turn(Turn::Preset(name.to_owned())),
+            ["preset", name] => Command::Adjust(Adjustment::Preset(name.to_owned())),
             ["save"] => Command::Save,
             ["save", next, ..] if next != "save" => match Command::from_words(&words[1..])? {
-                Command::Turn(turn) => Command::SaveOne(turn),
+                Command::Adjust(turn) => Command::SaveOne(turn),
                 _ => return Err(misused("save")),
             },
             ["reset"] => Command::Reset,
@@ -203,7 +203,7 @@ pub fn bare_command(prompt: &str) -> Option<&str> {
             None
         }
         _ if prompt.trim().contains('\n') => None,
-        Ok(Command::Turn(Turn::Set(Values { scope: Some(globs), .. }))) if is_prose(&globs) => None,
+        Ok(Command::Adjust(Adjustment::Set(Values { scope: Some(globs), .. }))) if is_prose(&globs) => None,
         parsed => parsed.ok().map(|_| words),
     }
 }

@@ -7,7 +7,7 @@ use super::contract::Contract;
 use super::grammar::either;
 use super::presets::{self, Preset};
 use super::scope::{Anchor, Scope, reaches_out};
-use super::switches::{Choice, Deps, Edits, Journal, Position, Role, SWITCHES, Switch};
+use super::switches::{Choice, Deps, Edits, Journal, Notch, Role, SWITCHES, Switch};
 use super::values::{List, Values};
 use crate::platform::paths::HERE;
 use crate::text::clip;
@@ -117,7 +117,9 @@ impl Dials {
                 warnings.push(format!("The project file cannot set {}. Take it out there.", switch.name));
             }
             let dial = stricter(switch.default, mine, theirs, own, |position| *position);
-            if let Some(looser) = theirs.filter(|_| dial.source == Source::Default) {
+            if let Some(looser) = theirs
+                && dial.source == Source::Default
+            {
                 let [looser, applied] = [looser, dial.value].map(|index| switch.positions[index].name);
                 warnings.push(format!(
                     "The project file's {} = {looser} is looser than yours, so {applied} applies.",
@@ -160,7 +162,7 @@ impl Dials {
         self.get::<T>() == choice
     }
 
-    pub fn position(&self, switch: &'static Switch) -> Dial<&'static Position> {
+    pub fn position(&self, switch: &'static Switch) -> Dial<&'static Notch> {
         let Dial { value, source } = self.positions[switch.name];
         Dial { value: &switch.positions[value], source }
     }

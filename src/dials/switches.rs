@@ -11,7 +11,7 @@ pub struct Switch {
     pub about: &'static str,
     pub role: Role,
     /// From loose to strict, so that the greater index is the stricter.
-    pub positions: &'static [Position],
+    pub positions: &'static [Notch],
     #[serde(skip)]
     pub default: usize,
     /// What an invalid stored value counts as. It never weakens a dial.
@@ -33,7 +33,7 @@ pub enum Role {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Position {
+pub struct Notch {
     pub name: &'static str,
     /// For the person.
     pub meaning: &'static str,
@@ -80,7 +80,7 @@ macro_rules! switches {
                     name: $name,
                     about: $about,
                     role: Role::$role,
-                    positions: &[$(Position { name: $word, meaning: $meaning, rule: $rule }),+],
+                    positions: &[$(Notch { name: $word, meaning: $meaning, rule: $rule }),+],
                     default: $kind::$default as usize,
                     if_invalid: $kind::$invalid as usize,
                 };

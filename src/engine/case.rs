@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::dials::Dials;
 use crate::dials::scope::Scope;
+use crate::ledger::Session;
 use crate::model::{Change, Effects, Host, Key, Outside, Package, Stage};
 use crate::text::{Names, clip};
 
@@ -41,6 +42,20 @@ pub struct Standing {
     pub strayed: bool,
     pub taint: Option<Outside>,
     pub granted: Vec<Key>,
+}
+
+impl Standing {
+    /// As the running turn has it, with nothing granted.
+    pub fn of(session: &Session) -> Standing {
+        let turn = session.turn();
+        Standing {
+            used: turn.used,
+            extra: session.extra_lines(),
+            strayed: turn.strayed,
+            taint: turn.taint.clone(),
+            granted: Vec::new(),
+        }
+    }
 }
 
 /// One thing that a stage objects to.

@@ -74,7 +74,7 @@ pub fn strays<'a>(case: &'a Case, standing: &'a Standing, call_approved: bool) -
     let mut strays = BTreeMap::new();
     for breach in ungranted(&breaches, standing) {
         let is_covered = call_approved && matches!(breach.cause, Cause::Unapproved | Cause::ChangesUnderPlan);
-        if let Some(path) = breach.path().filter(|_| !is_covered) {
+        if !is_covered && let Some(path) = breach.path() {
             strays.entry(path).or_insert(breach.cause.stage());
         }
     }

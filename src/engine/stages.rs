@@ -57,12 +57,12 @@ fn plan(case: &Case) -> Vec<Breach<'_>> {
     }
     let effects = &case.effects;
     let is_guess = effects.opaque.iter().any(|opaque| opaque.kind == OpaqueKind::NamedWriter);
-    let mut breaches: Vec<Breach> = effects
-        .changes
-        .iter()
-        .filter(|_| !is_guess)
-        .map(|change| Breach::new(Cause::ChangesUnderPlan, Deny, File(&change.path)))
-        .collect();
+    let mut breaches = Vec::new();
+    if !is_guess {
+        for change in &effects.changes {
+            breaches.push(Breach::new(Cause::ChangesUnderPlan, Deny, File(&change.path)));
+        }
+    }
     for opaque in &effects.opaque {
         let (cause, force) = match opaque.kind {
             OpaqueKind::Runner if case.dials.is(Edits::Review) => continue,
@@ -152,7 +152,10 @@ fn syntax(case: &Case) -> Vec<Breach<'_>> {
 }
 
 fn taint<'a>(case: &'a Case, standing: &'a Standing) -> Option<Breach<'a>> {
-    let source = standing.taint.as_ref().filter(|_| !case.effects.is_read_only())?;
+    let source = standing.taint.as_ref()?;
+    if case.effects.is_read_only() {
+        return None;
+    }
     let force = match case.dials.get() {
         Taint::Off => return None,
         Taint::Observe => Observe,
@@ -188,7 +191,9 @@ fn dropped_stash(case: &Case) -> Option<Breach<'_>> {
 /// Strays hold a commit for as long as they are open, and what cannot be read for the rest of their turn.
 fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> {
     let (effects, ask) = (&case.effects, Ask(case.run.clone()));
-    if let Some(part) = effects.publishes.as_ref().filter(|_| !case.open_strays.is_empty()) {
+    if let Some(part) = &effects.publishes
+        && !case.open_strays.is_empty()
+    {
         return Some(Breach::new(Cause::PublishesStrays, ask, Part(part)));
     }
     if !standing.strayed {

@@ -270,12 +270,12 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
         }
         Cause::Unapproved => {
             let deeds = list(&breaches.iter().map(|breach| grant(case, breach)).collect::<Vec<_>>(), room);
-            let (why, remedy) = match case.dials.unreadable.filter(|_| !case.dials.is(Edits::Ask)) {
-                Some(dial) => (
+            let (why, remedy) = match case.dials.unreadable {
+                Some(dial) if !case.dials.is(Edits::Ask) => (
                     format!("the stored {dial} is invalid"),
                     "find the fix with `agent-mixer doctor`".to_owned(),
                 ),
-                None => (
+                _ => (
                     "edits is ask".to_owned(),
                     format!("stop the asking with {}", typed(case.host, "edits auto")),
                 ),

@@ -84,7 +84,7 @@ pub fn changes(repo: &Repo, from: Option<&str>) -> Result<Vec<Change>> {
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
 
-    let staged = |file: &'_ Difference| file.to.clone().filter(|_| from.is_none());
+    let staged = |file: &'_ Difference| if from.is_none() { file.to.clone() } else { None };
     let blobs: Vec<Blob> =
         files.iter().flat_map(|file| [file.from.clone(), staged(file)]).flatten().collect();
     let mut texts: HashMap<&str, Rc<Vec<u8>>> = HashMap::new();

@@ -20,7 +20,7 @@ pub fn core_setting(repo: &Repo, key: &str) -> Option<String> {
             if !lowered.contains(key) && !lowered.contains("[include") {
                 continue;
             }
-            value = plain_value(line, key).filter(|_| section == "[core]");
+            value = if section == "[core]" { plain_value(line, key) } else { None };
             if value.is_none() {
                 return lines(&repo.top, &["config", "--get", &format!("core.{key}")]).pop();
             }

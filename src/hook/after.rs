@@ -79,7 +79,7 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
         let (id, turn) = (context.session.id().to_owned(), context.session.turn().number);
         let length = || store.turn_file(&id, turn).metadata().map_or(0, |metadata| metadata.len());
         let known_length = length();
-        let Review { entries, lines, report } = review(context, event, due, &sighting, &texts)?;
+        let Reckoning { entries, lines, report } = review(context, event, due, &sighting, &texts)?;
         let settlement = Settlement {
             lines: lines + unseen_lines(due, &sighting),
             recorded: !entries.is_empty(),
@@ -107,7 +107,7 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
                 ..Reply::default()
             };
             let Some(report) = report else { return Ok(Some(warning)) };
-            store.log(log::Entry::of_finding(&id, "stray", &due.call.tool, &report));
+            store.log(log::LogEntry::of_finding(&id, "stray", &due.call.tool, &report));
             // A subagent's context never reaches the agent that has to report to the person.
             if !model_hears_now || event.from_subagent {
                 session.tell_later(report.reason.clone());
@@ -144,16 +144,22 @@ fn unseen_lines(due: &Due, sighting: &Sighting) -> i64 {
 }
 
 #[derive(Default)]
-struct Review {
+struct Reckoning {
     entries: Vec<Entry>,
     /// What they add to the turn's net diff.
     lines: i64,
     report: Option<Finding>,
 }
 
-fn review(context: &Context, event: &Event, due: &Due, sighting: &Sighting, texts: &Texts) -> Result<Review> {
+fn review(
+    context: &Context,
+    event: &Event,
+    due: &Due,
+    sighting: &Sighting,
+    texts: &Texts,
+) -> Result<Reckoning> {
     if sighting.steps.is_empty() {
-        return Ok(Review::default());
+        return Ok(Reckoning::default());
     }
     let (session, root) = (&context.session, &context.workspace.root);
     let paths: Vec<&Path> = sighting.steps.keys().map(PathBuf::as_path).collect();
@@ -205,7 +211,7 @@ fn review(context: &Context, event: &Event, due: &Due, sighting: &Sighting, text
     let lines = growth.values().sum();
     let report =
         if all_foreseen { None } else { judge(context, due, &mut entries, &unjudged, growth, texts)? };
-    Ok(Review { entries, lines, report })
+    Ok(Reckoning { entries, lines, report })
 }
 
 /// Whether a change that was not foreseen could as well be someone else's.

@@ -51,7 +51,9 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
         record(context, call, "observe", finding);
     }
     if is_read {
-        if let Some(source) = outside(&case).filter(|_| !first.verdict.is_deny()) {
+        if let Some(source) = outside(&case)
+            && !first.verdict.is_deny()
+        {
             // If this cannot be written, nor can the next change be opened.
             let _ = context.change(|session| session.set_taint(Some(source)));
         }
@@ -72,21 +74,15 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
 /// The judgement on a call, with nothing changed.
 pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
     let (used, granted) = session.standing(session.twin(call, stamp), case.host);
-    engine::judge(
-        case,
-        &Standing {
-            used,
-            extra: session.extra_lines(),
-            strayed: session.turn().strayed,
-            taint: session.turn().taint.clone(),
-            granted,
-        },
-    )
+    engine::judge(case, &Standing { used, granted, ..Standing::of(session) })
 }
 
 /// The read from outside that a call makes, if the taint guard is on.
 fn outside(case: &Case) -> Option<Outside> {
-    let name = case.effects.reads_outside.clone().filter(|_| !case.dials.is(Taint::Off))?;
+    if case.dials.is(Taint::Off) {
+        return None;
+    }
+    let name = case.effects.reads_outside.clone()?;
     Some(Outside { name, key: Key::taint(micros()) })
 }
 
@@ -244,5 +240,5 @@ pub fn release_presumed_failures(context: &mut Context, event: &Event, coming: &
 }
 
 fn record(context: &Context, call: &Call, decision: &str, finding: &Finding) {
-    context.store.log(log::Entry::of_finding(context.session.id(), decision, &call.tool, finding));
+    context.store.log(log::LogEntry::of_finding(context.session.id(), decision, &call.tool, finding));
 }

@@ -1,6 +1,6 @@
 //! A prompt: either a command for Mixer, or perhaps the start of a turn.
 
-use crate::commands::{self, Outcome};
+use crate::commands::{self, Shown};
 use crate::context::{Context, Seat, Target};
 use crate::dials::grammar::Command;
 use crate::engine::{failure, rules};
@@ -16,8 +16,10 @@ pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
         return obey(context, event, words);
     }
     let unsaved = context.change(|session| session.hear_prompt(event, prompt, micros())).err();
-    let error = unsaved.as_ref().or(context.fault.as_ref()).filter(|_| !context.is_at_defaults());
-    let for_person = error.map(|error| failure(&format!("{error:#}")).notice);
+    let for_person = match unsaved.as_ref().or(context.fault.as_ref()) {
+        Some(error) if !context.is_at_defaults() => Some(failure(&format!("{error:#}")).notice),
+        _ => None,
+    };
     Reply {
         for_model: rules::line(&context.dials, context.session.extra_lines()),
         for_person,
@@ -93,6 +95,6 @@ fn run(seat: &Seat, command: Result<Command, String>) -> Result<Reply, String> {
         format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands.")
     })?;
     let outcome = commands::carry_out(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))?;
-    let listing = if let Outcome::Diff(diff) = &outcome { diff.for_screen() } else { Vec::new() };
+    let listing = if let Shown::Diff(diff) = &outcome { diff.for_screen() } else { Vec::new() };
     Ok(Reply { answer: Some(outcome.to_string()), listing, ..Reply::default() })
 }

@@ -42,11 +42,10 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
         Some(base) => Some(change::resolve(&repo, base).ok_or_else(|| unknown_base(base))?),
         None => change::resolve(&repo, "HEAD"),
     };
-    let from = rules_from
-        .as_ref()
-        .filter(|_| base.is_some())
-        .map(|base| change::merge_base(&repo, base))
-        .transpose()?;
+    let from = match &rules_from {
+        Some(commit) if base.is_some() => Some(change::merge_base(&repo, commit)?),
+        _ => None,
+    };
     let (root, project) = rules(&repo, &folder, rules_from.as_deref())?;
     let mut settings = faults(&project, &root.join(PROJECT_FILE), &repo);
 

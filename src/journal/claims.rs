@@ -109,9 +109,12 @@ impl Claims {
             }
             (from, since) = (&claim.step.after, claim.until);
         }
-        let mut open = self.announced.get(&step.path).into_iter().flatten().filter(|_| !announced);
-        let writer = open
-            .find(|file| file.step.before != step.after && (!file.is_exact() || file.expects(&step.after)));
+        let writer = match self.announced.get(&step.path) {
+            Some(open) if !announced => open.iter().find(|file| {
+                file.step.before != step.after && (!file.is_exact() || file.expects(&step.after))
+            }),
+            _ => None,
+        };
         parts.push((part(from, writer.map_or(&step.after, |file| &file.step.before)), since, now));
         parts.retain(|(part, ..)| part.before != part.after);
         parts

@@ -139,7 +139,8 @@ fn landings(
         let taken_away = |file: Difference| Difference { from: file.to, to: file.from, ..file };
         land(objects::in_stash(repo, stash).into_iter().map(taken_away).collect(), true, true);
     }
-    match after.crossed_since(before, repo).filter(|_| !hints.squashes) {
+    let crossed = if hints.squashes { None } else { after.crossed_since(before, repo) };
+    match crossed {
         Some(spans) => {
             for (from, to) in spans {
                 land(objects::between(repo, from.as_deref(), &to), false, true);
@@ -155,12 +156,14 @@ fn landings(
             );
         }
     }
-    if let Some(merged) = after.merging.as_ref().filter(|_| after.merging != before.merging) {
+    if let Some(merged) = &after.merging
+        && after.merging != before.merging
+    {
         let theirs: HashSet<PathBuf> =
             objects::between(repo, Some(head), merged).into_iter().map(|file| file.path).collect();
         let mut marked = work::as_merged(repo);
         for mut file in objects::staged(repo).into_iter().filter(|file| theirs.contains(&file.path)) {
-            let conflict = marked.remove(&file.path).filter(|_| file.is_unmerged);
+            let conflict = if file.is_unmerged { marked.remove(&file.path) } else { None };
             let is_sure = !file.is_unmerged || conflict.is_some();
             file.to = conflict.unwrap_or(file.to);
             land(vec![file], false, is_sure);

@@ -56,7 +56,7 @@ fn mode_of(version: &Version) -> Option<u32> {
 /// Returns the base with their edit in it, against which the turn's lines count from here on.
 pub fn rebased(path: &Path, base: &Version, left: &Version, found: &Version, texts: &Texts) -> Version {
     let (Some(left_mode), Some(found_mode)) = (mode_of(left), mode_of(found)) else { return found.clone() };
-    let mode = mode_of(base).filter(|_| left_mode == found_mode).unwrap_or(found_mode);
+    let mode = if left_mode == found_mode { mode_of(base).unwrap_or(found_mode) } else { found_mode };
     if left.digest() == found.digest() {
         return base.digest().map_or(base.clone(), |digest| Version::File { digest, mode });
     }

@@ -25,14 +25,18 @@ pub fn of(entries: &[&Entry], texts: &Texts) -> Vec<Net> {
             Net { step: Step::new(step.path.clone(), step.before.clone(), step.before.clone()), free: *free };
         let mut net = nets.remove(step.path.as_path()).unwrap_or(start);
         if net.step.after != step.before {
-            let source = net.step.source().filter(|_| !net.step.before.is_file());
-            let origin =
-                source.and_then(|source| nets.get_mut(source)).filter(|origin| origin.step.before.is_file());
+            // An edit to a file that the turn moved here belongs to the text that it had at its source.
+            let origin = match net.step.source() {
+                Some(source) if !net.step.before.is_file() => nets.get_mut(source),
+                _ => None,
+            };
             let rebased =
                 |base: &Version| merge::rebased(&step.path, base, &net.step.after, &step.before, texts);
-            match origin.filter(|_| step.before.is_file()) {
-                Some(origin) => origin.step.before = rebased(&origin.step.before),
-                None => net.step.before = rebased(&net.step.before),
+            match origin {
+                Some(origin) if origin.step.before.is_file() && step.before.is_file() => {
+                    origin.step.before = rebased(&origin.step.before)
+                }
+                _ => net.step.before = rebased(&net.step.before),
             }
         }
         if let Some(source) = step.source() {

@@ -17,7 +17,7 @@ const BASE_85: &[u8; 85] =
 
 /// Who the patch is for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reader {
+pub enum Audience {
     Git,
     /// Gets no binary data.
     Terminal,
@@ -35,7 +35,13 @@ struct Side {
 
 /// The patch for one file, with paths from `top`. A file that was moved starts at its `source`.
 /// `None` if a text is not to be had.
-pub fn of(step: &Step, source: Option<&Step>, top: &Path, reader: Reader, texts: &Texts) -> Option<Vec<u8>> {
+pub fn of(
+    step: &Step,
+    source: Option<&Step>,
+    top: &Path,
+    reader: Audience,
+    texts: &Texts,
+) -> Option<Vec<u8>> {
     let from = source.unwrap_or(step);
     let (old, new) =
         (side(&from.path, &from.before, top, texts)?, side(&step.path, &step.after, top, texts)?);
@@ -64,12 +70,12 @@ fn side(path: &Path, version: &Version, top: &Path, texts: &Texts) -> Option<Sid
     Some(Side { name, mode, bytes })
 }
 
-fn section(old: &Side, new: &Side, reader: Reader, texts: &Texts) -> Vec<u8> {
+fn section(old: &Side, new: &Side, reader: Audience, texts: &Texts) -> Vec<u8> {
     let [a, b] = [quoted("a/", &old.name), quoted("b/", &new.name)];
     let mut head = match (old.mode, new.mode) {
         (None, Some(mode)) => format!("new file mode {mode}\n"),
         // Without the second line, `git apply -R` brings back a link or a program as a plain file.
-        (Some(mode), None) if mode != "100644" && reader == Reader::Git => {
+        (Some(mode), None) if mode != "100644" && reader == Audience::Git => {
             format!("deleted file mode {mode}\nnew mode {mode}\n")
         }
         (Some(mode), None) => format!("deleted file mode {mode}\n"),
@@ -89,13 +95,14 @@ fn section(old: &Side, new: &Side, reader: Reader, texts: &Texts) -> Vec<u8> {
     }
     if [old, new].iter().any(|side| lines::is_binary(&side.bytes) || lines::is_utf16(&side.bytes)) {
         patch.extend(
-            if reader == Reader::Git { binary(old, new) } else { "Binary files differ\n".to_owned() }.bytes(),
+            if reader == Audience::Git { binary(old, new) } else { "Binary files differ\n".to_owned() }
+                .bytes(),
         );
         return patch;
     }
     for (marker, side, name) in [("---", old, a), ("+++", new, b)] {
         // A tab ends a name that has a space in it.
-        let end = if name.contains(' ') && reader == Reader::Git { "\t" } else { "" };
+        let end = if name.contains(' ') && reader == Audience::Git { "\t" } else { "" };
         let name = if side.mode.is_some() { name + end } else { "/dev/null".to_owned() };
         patch.extend(format!("{marker} {name}\n").bytes());
     }

@@ -26,7 +26,10 @@ pub fn similar<'a>(
         namesakes.entry(path.file_name()).or_default().push(path);
     }
     let (mut sources, mut taken, mut comparisons) = (HashMap::new(), HashSet::new(), 0..MOST_COMPARISONS);
-    for target in made.iter().take_while(|_| !removed.is_empty() && deadline.elapsed().is_zero()) {
+    for target in made {
+        if removed.is_empty() || !deadline.elapsed().is_zero() {
+            break;
+        }
         let Some(new) = text_of(target).filter(|new| !lines::is_binary(new)) else { continue };
         let is_alike = |source: &&&Path| {
             let Some(old) = text_of(source).filter(|old| !lines::is_binary(old)) else { return false };

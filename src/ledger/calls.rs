@@ -71,7 +71,9 @@ impl Session {
     /// The lines that the turn has used, and what has a yes, as they count for a call.
     pub fn standing(&self, twin: Option<&OpenCall>, host: Host) -> (u64, Vec<Key>) {
         let mut granted = [&self.granted()[..], &self.approvals.once].concat();
-        if let Some(twin) = twin.filter(|_| !host.can_ask) {
+        if let Some(twin) = twin
+            && !host.can_ask
+        {
             // The first delivery has used up the approval.
             granted.extend(twin.asked.iter().cloned());
         }

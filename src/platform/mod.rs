@@ -48,7 +48,7 @@ pub fn temp_folders() -> Vec<PathBuf> {
 
 /// `%LOCALAPPDATA%`. Other systems have none.
 pub fn local_app_data() -> Option<PathBuf> {
-    path_variable("LOCALAPPDATA").filter(|_| cfg!(windows))
+    if cfg!(windows) { path_variable("LOCALAPPDATA") } else { None }
 }
 
 fn base(on_windows: &str, xdg: &str, under_home: &str) -> Option<PathBuf> {

@@ -30,7 +30,7 @@ pub fn trace(steps: &mut BTreeMap<PathBuf, Step>, inodes: &HashMap<PathBuf, u64>
             continue;
         }
         let is_older = files::is_older_than(&metadata, started);
-        let by_inode = former.get(&inode).filter(|_| is_older).map(|path| (*path).clone());
+        let by_inode = if is_older { former.get(&inode).map(|path| (*path).clone()) } else { None };
         if metadata.is_dir() {
             moved_folders.extend(by_inode.map(|from| (from, step.path.clone())));
             continue;

@@ -15,7 +15,7 @@ const LARGEST_LOG: u64 = 512 << 10;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Entry {
+pub struct LogEntry {
     /// UTC, as RFC 3339.
     pub time: String,
     /// Empty for a change to a settings file from a shell.
@@ -28,9 +28,9 @@ pub struct Entry {
     pub reason: String,
 }
 
-impl Entry {
-    pub fn of_finding(session: &str, decision: &str, tool: &str, finding: &Finding) -> Entry {
-        Entry {
+impl LogEntry {
+    pub fn of_finding(session: &str, decision: &str, tool: &str, finding: &Finding) -> LogEntry {
+        LogEntry {
             time: String::new(),
             session: session.to_owned(),
             decision: decision.to_owned(),
@@ -48,9 +48,9 @@ impl Store {
     }
 
     /// A log that cannot be written must not change a verdict, so this reports nothing.
-    pub fn log(&self, entry: Entry) {
+    pub fn log(&self, entry: LogEntry) {
         let [previous, current] = self.log_files();
-        let entry = Entry {
+        let entry = LogEntry {
             time: timestamp(now() / 1000),
             session: entry.session.chars().take(256).collect(),
             tool: clip(&entry.tool, 100),
@@ -77,13 +77,13 @@ impl Store {
     }
 
     /// The latest `most` entries, oldest first: everyone's, or those that concern one session.
-    pub fn recent(&self, session: Option<&str>, most: usize) -> Vec<Entry> {
+    pub fn recent(&self, session: Option<&str>, most: usize) -> Vec<LogEntry> {
         let texts = self
             .log_files()
             .map(|path| read_if_present(&path, 64 * LARGEST_LOG).ok().flatten().unwrap_or_default());
         let lines = texts.iter().rev().flat_map(|text| text.rsplit(|byte| *byte == b'\n'));
-        let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-        let mut recent: Vec<Entry> = entries
+        let entries = lines.filter_map(|line| serde_json::from_slice::<LogEntry>(line).ok());
+        let mut recent: Vec<LogEntry> = entries
             .filter(|entry| session.is_none_or(|id| entry.session == id || entry.session.is_empty()))
             .take(most)
             .collect();

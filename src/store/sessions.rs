@@ -126,7 +126,7 @@ impl Store {
         let fresh = fs::metadata(&path).ok()?.modified().ok()?.elapsed().unwrap_or_default() < LINK_LIFE;
         let id = fs::read_to_string(&path).ok();
         let _ = fs::remove_file(&path);
-        id.filter(|_| fresh)
+        if fresh { id } else { None }
     }
 
     /// Runs when a session is created, so that no tool call pays for it.

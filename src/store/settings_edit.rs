@@ -17,9 +17,9 @@ impl Store {
         self.edit_settings(path, lock, |document| {
             for (key, value) in values.entries() {
                 let value = match value {
-                    dials::Value::Word(word) => word.into(),
-                    dials::Value::Globs(globs) => globs.iter().collect(),
-                    dials::Value::Lines(lines) => (lines as i64).into(),
+                    dials::Setting::Word(word) => word.into(),
+                    dials::Setting::Globs(globs) => globs.iter().collect(),
+                    dials::Setting::Lines(lines) => (lines as i64).into(),
                 };
                 set(document, key, value);
             }
@@ -32,7 +32,9 @@ impl Store {
 
     pub fn add_saved(&self, settings: &[(&str, Value)]) -> Result<()> {
         self.edit_settings(&self.config_file(), &self.lock()?, |document| {
-            settings.iter().for_each(|(key, value)| set(document, key, value.clone()));
+            for (key, value) in settings {
+                set(document, key, value.clone());
+            }
         })
     }
 
@@ -80,7 +82,9 @@ fn spellings(document: &DocumentMut, key: &str) -> Vec<String> {
 fn set(document: &mut DocumentMut, key: &str, mut value: Value) {
     let mut names = spellings(document, key).into_iter();
     let name = names.next().unwrap_or_else(|| key.to_owned());
-    names.for_each(|double| remove(document, &double));
+    for double in names {
+        remove(document, &double);
+    }
     if let Some(old) = document.get_mut(&name).and_then(Item::as_value_mut) {
         if let (Some(old), Some(new)) = (old.as_array(), value.as_array()) {
             value = with_comments(old, new).into();

@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::dials::grammar::either;
 use crate::dials::{
-    Choice, Contract, Deps, Edits, Language, Layer, List, MOST_LINES, Preset, SURGICAL, Switch, parse_lines,
+    Choice, Contract, Deps, Edits, Format, Layer, List, MOST_LINES, Preset, SURGICAL, Switch, parse_lines,
     scope, setting_names,
 };
 use crate::text::{clip, listed};
@@ -19,19 +19,19 @@ pub(super) fn canonical(key: &str) -> String {
 }
 
 pub(super) fn read(path: &Path, document: &DocumentMut) -> Layer {
-    let mut reader = Reader { file: path.display().to_string(), layer: Layer::default() };
+    let mut reader = LayerReader { file: path.display().to_string(), layer: Layer::default() };
     for (key, item) in document.iter() {
         reader.setting(key, item);
     }
     reader.layer
 }
 
-struct Reader {
+struct LayerReader {
     file: String,
     layer: Layer,
 }
 
-impl Reader {
+impl LayerReader {
     fn setting(&mut self, key: &str, item: &Item) {
         let values = self.layer.values.clone();
         match canonical(key).as_str() {
@@ -44,7 +44,11 @@ impl Reader {
                 self.anchored(key, item, list)
             }
             "presets" => match item.as_table_like() {
-                Some(tables) => tables.iter().for_each(|(name, table)| self.preset(name, table)),
+                Some(tables) => {
+                    for (name, table) in tables.iter() {
+                        self.preset(name, table);
+                    }
+                }
                 None => self.invalid(key, item, "[presets.NAME] tables", "it is ignored"),
             },
             name if let Some(list) = List::ALL.iter().find(|list| list.name == name) => {
@@ -59,15 +63,19 @@ impl Reader {
                     self.invalid(key, item, "one whole number, or \"off\"", "writes ask");
                 }
             },
-            "scope" => match globs(item).filter(|_| values.scope.is_none()) {
-                Some(globs) => self.layer.values.scope = Some(globs),
-                None => {
+            "scope" => match globs(item) {
+                Some(globs) if values.scope.is_none() => self.layer.values.scope = Some(globs),
+                _ => {
                     self.layer.invalid.push("scope");
                     self.invalid(key, item, "one list of globs, such as [\"src/**\"]", "writes ask");
                 }
             },
             "contract" => match tables(item) {
-                Some(tables) => tables.into_iter().for_each(|table| self.contract(table)),
+                Some(tables) => {
+                    for table in tables {
+                        self.contract(table);
+                    }
+                }
                 None => self.invalid(key, item, "[[contract]] tables", "it is ignored"),
             },
             _ => {
@@ -111,10 +119,8 @@ impl Reader {
             && !preset.name.contains(char::is_whitespace)
             && !listed("show list", &preset.name);
         let is_taken = self.layer.presets.iter().any(|other| other.name == preset.name);
-        let Some(table) = item
-            .as_table_like()
-            .filter(|_| is_word && !is_taken && (!is_built_in || preset.name == SURGICAL))
-        else {
+        let is_usable = is_word && !is_taken && (!is_built_in || preset.name == SURGICAL);
+        let (Some(table), true) = (item.as_table_like(), is_usable) else {
             let fix = "a table [presets.NAME] with a name of one word that no other preset has";
             return self.invalid(&format!("presets.{name}"), item, fix, "it is ignored");
         };
@@ -150,15 +156,15 @@ impl Reader {
                 "glob" => contract.glob = item.as_str().unwrap_or_default().trim().to_owned(),
                 // `true` asks for the check that the file's name implies, which is made anyway.
                 "syntax" if item.is_bool() => {
-                    contract.syntax = (item.as_bool() == Some(false)).then_some(Language::Text)
+                    contract.syntax = (item.as_bool() == Some(false)).then_some(Format::Text)
                 }
                 "syntax" => {
-                    contract.syntax = item.as_str().and_then(Language::parse);
+                    contract.syntax = item.as_str().and_then(Format::parse);
                     if contract.syntax.is_none() {
                         self.invalid(
                             key,
                             item,
-                            &either(&Language::NAMED.map(|(name, _)| name)),
+                            &either(&Format::NAMED.map(|(name, _)| name)),
                             "it is ignored",
                         );
                     }

@@ -61,7 +61,7 @@ fn open_call(mut call: Value, index: u64, session: &Value, watches: &[Value]) ->
         json!({"step": step, "lines": file["lines"], "released": file["released"] == true})
     };
     let is_its = |watch: &&Value| watch["caller"] == json!({"session": session, "call": call["id"]});
-    let watch = watches.iter().find(is_its).filter(|_| call["watch"].is_object());
+    let watch = if call["watch"].is_object() { watches.iter().find(is_its) } else { None };
     let watch = watch.map(
         |watch| json!({"hints": call["watch"], "areas": [{"top": watch["root"], "note": watch["note"]}]}),
     );

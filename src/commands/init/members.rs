@@ -7,9 +7,9 @@ use yaml_rust2::YamlLoader;
 
 use crate::git::read_small;
 
-type Reader = fn(&str) -> Option<Vec<String>>;
+type ListReader = fn(&str) -> Option<Vec<String>>;
 
-const LISTS: [(&str, Reader); 5] = [
+const LISTS: [(&str, ListReader); 5] = [
     ("package.json", npm),
     ("pnpm-workspace.yaml", pnpm),
     ("Cargo.toml", |text| toml(text, &["workspace", "members"])),

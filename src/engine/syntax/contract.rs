@@ -76,10 +76,12 @@ fn forbidden(contract: &Contract, before: &[u8], after: &[u8], line_of: &str) ->
         Err(error) => unusable(error),
         Ok(regex) => {
             // Counting is bounded, since each search for the next match may scan to the end.
-            let found = regex
-                .find_iter(after)
-                .nth(regex.find_iter(before).take(100).count())
-                .filter(|_| regex.find_iter(before).nth(99).is_none())?;
+            const MOST_COUNTED: usize = 100;
+            let known = regex.find_iter(before).take(MOST_COUNTED).count();
+            if known == MOST_COUNTED {
+                return None;
+            }
+            let found = regex.find_iter(after).nth(known)?;
             let (line, column) = position(after, found.start());
             Some(format!(
                 "would hold `{}`, forbidden by its contract, at {line_of} {line}, column {column}",

@@ -6,7 +6,7 @@ mod parsers;
 pub use contract::bad_expressions;
 
 use super::case::Inspection;
-use crate::dials::{Contract, Language};
+use crate::dials::{Contract, Format};
 use crate::model::{Certainty, Change, Content};
 use crate::text::{clip, position};
 
@@ -25,13 +25,17 @@ pub fn inspect(change: &Change, contracts: &[&Contract]) -> Option<Inspection> {
     };
     // A file that was already broken in some way may still be edited, and stay broken in that way.
     let anew = |check: &dyn Fn(&[u8]) -> Option<String>, text: &[u8]| {
-        check(text).filter(|_| before.and_then(check).is_none())
+        let flaw = check(text)?;
+        if before.and_then(check).is_some() { None } else { Some(flaw) }
     };
     let flaw = match (&change.after, &change.fragment) {
         (Content::Text(text), _) if change.before != change.after => anew(&oversize, text)
             .or_else(|| anew(&nul_byte, text))
             .or_else(|| {
-                anew(&|text| broken(language, text), text).filter(|_| change.certainty != Certainty::Possible)
+                if change.certainty == Certainty::Possible {
+                    return None;
+                }
+                anew(&|text| broken(language, text), text)
             })
             .or_else(|| contracts.iter().find_map(|contract| contract::breach(contract, before, text))),
         (Content::Unknown, Some((old, new))) => {
@@ -55,7 +59,7 @@ fn nul_byte(text: &[u8]) -> Option<String> {
     Some(format!("would hold a NUL byte at line {line}, column {column}"))
 }
 
-fn broken(language: Language, text: &[u8]) -> Option<String> {
+fn broken(language: Format, text: &[u8]) -> Option<String> {
     if text.len() > LARGEST_CHECKED {
         return None;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::de::IgnoredAny;
 
-use crate::dials::Language;
+use crate::dials::Format;
 use crate::text::{listed, wildcard};
 
 /// Files that their tools read as JSON with comments and trailing commas.
@@ -19,31 +19,31 @@ const DEEPEST: usize = 6000;
 /// CPython's own limit.
 const DEEPEST_PYTHON_BRACKETS: usize = 200;
 
-pub fn language_of(path: &Path) -> Language {
+pub fn language_of(path: &Path) -> Format {
     let lowered = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
     let (name, folder) = (lowered(path.file_name()), lowered(path.parent().and_then(Path::file_name)));
     match lowered(path.extension()).as_str() {
         _ if WITH_COMMENTS.split_ascii_whitespace().any(|pattern| wildcard(pattern, &name)) => {
-            Language::JsonWithComments
+            Format::JsonWithComments
         }
-        "json" if listed(FOLDERS_WITH_COMMENTS, &folder) => Language::JsonWithComments,
-        "json" | "ipynb" | "webmanifest" => Language::Json,
-        "toml" => Language::Toml,
-        "py" | "pyi" | "pyw" => Language::Python,
-        _ => Language::Text,
+        "json" if listed(FOLDERS_WITH_COMMENTS, &folder) => Format::JsonWithComments,
+        "json" | "ipynb" | "webmanifest" => Format::Json,
+        "toml" => Format::Toml,
+        "py" | "pyi" | "pyw" => Format::Python,
+        _ => Format::Text,
     }
 }
 
 /// The language's name, and the byte offset and cause of the first error.
-pub fn first_error(language: Language, text: &str) -> Option<(&'static str, usize, String)> {
+pub fn first_error(language: Format, text: &str) -> Option<(&'static str, usize, String)> {
     let (name, error) = match language {
         // `touch` makes an empty file, to be filled next.
         _ if text.is_empty() => return None,
-        Language::Text => return None,
-        Language::Json => ("JSON", json(text)),
-        Language::JsonWithComments => ("JSON with comments", json_with_comments(text)),
-        Language::Toml => ("TOML", toml(text)),
-        Language::Python => ("Python", python(text)),
+        Format::Text => return None,
+        Format::Json => ("JSON", json(text)),
+        Format::JsonWithComments => ("JSON with comments", json_with_comments(text)),
+        Format::Toml => ("TOML", toml(text)),
+        Format::Python => ("Python", python(text)),
     };
     error.map(|(offset, cause)| (name, offset, cause))
 }

@@ -23,7 +23,10 @@ pub fn still_in_git(steps: &[&Step], texts: &Texts) -> InGit {
         }
     }
     let mut held = InGit::default();
-    for (top, steps) in by_top.into_iter().take_while(|_| texts.deadline.elapsed().is_zero()) {
+    for (top, steps) in by_top {
+        if !texts.deadline.elapsed().is_zero() {
+            break;
+        }
         let [index, head] = [None, Some("HEAD")].map(|commit| {
             let files = objects::tracked::<&str>(&top, commit, &[]).unwrap_or_default();
             files.into_iter().map(|file| (top.join(file.path), file.blob)).collect::<HashMap<PathBuf, Blob>>()

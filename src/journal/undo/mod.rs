@@ -59,7 +59,9 @@ pub fn carry_out(scene: Scene, log: &TurnLog, plan: Plan, blame: fn(Vec<usize>) 
     let mut undone = Undone { skipped: plan.skipped, ..Undone::default() };
     for (step, _) in plan.steps {
         match failed.get(&step.path) {
-            Some(why) => drop(undone.skipped.insert(step.path, why.clone())),
+            Some(why) => {
+                undone.skipped.insert(step.path, why.clone());
+            }
             None if taken.contains(&step.path) => undone.taken.push(step),
             None => undone.left += usize::from(step.is_of_file()),
         }

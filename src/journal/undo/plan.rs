@@ -55,7 +55,7 @@ impl fmt::Display for Skip {
     }
 }
 
-type Tree<'a> = BTreeMap<&'a Path, Version>;
+type Versions<'a> = BTreeMap<&'a Path, Version>;
 
 impl Plan {
     /// `entries` are in the order that they were taken in.
@@ -65,7 +65,7 @@ impl Plan {
         for entry in entries {
             by_path.entry(&entry.step.path).or_default().push(entry);
         }
-        let mut now = Tree::new();
+        let mut now = Versions::new();
         for (path, own) in &by_path {
             now.insert(path, current(path, &own.iter().map(|entry| &entry.step).collect::<Vec<_>>()));
         }
@@ -113,7 +113,7 @@ impl Plan {
     }
 
     /// The tree with the runs taken back, the last first.
-    fn rewind<'a>(&mut self, runs: &'a [Step], now: &Tree<'a>, texts: &Texts) -> Tree<'a> {
+    fn rewind<'a>(&mut self, runs: &'a [Step], now: &Versions<'a>, texts: &Texts) -> Versions<'a> {
         let mut tree = now.clone();
         let removals: HashMap<&Path, &Step> =
             runs.iter().filter(|run| run.removes_file()).map(|run| (run.path.as_path(), run)).collect();
@@ -128,18 +128,19 @@ impl Plan {
                 continue;
             }
             let found = &tree[path];
-            let source = run.source().and_then(|source| removals.get(source)).filter(|_| run.makes_file());
+            let source = run.source().and_then(|source| removals.get(source));
             let earlier = match source {
                 _ if run.moved_in && *found != run.before => Err(Skip::MovedIn),
                 // An edit made since goes back with the file.
-                Some(source) if found.is_file() && *found != run.after => {
+                Some(source) if run.makes_file() && found.is_file() && *found != run.after => {
                     let as_one = Step { before: source.before.clone(), ..run.clone() };
-                    let edited = merge::without(&as_one, found, texts)
-                        .filter(|_| !tree[source.path.as_path()].is_file());
-                    edited
-                        .map(|edited| carried.insert(&source.path, edited))
-                        .map(|_| run.before.clone())
-                        .ok_or(Skip::ChangedSince)
+                    match merge::without(&as_one, found, texts) {
+                        Some(edited) if !tree[source.path.as_path()].is_file() => {
+                            carried.insert(&source.path, edited);
+                            Ok(run.before.clone())
+                        }
+                        _ => Err(Skip::ChangedSince),
+                    }
                 }
                 _ if run.removes_file() && *found == run.after && carried.contains_key(path) => {
                     carried.remove(path).ok_or(Skip::ChangedSince)
@@ -151,7 +152,9 @@ impl Plan {
                 _ => merge::without(run, found, texts).ok_or(Skip::ChangedSince),
             };
             match earlier {
-                Ok(earlier) => drop(tree.insert(path, earlier)),
+                Ok(earlier) => {
+                    tree.insert(path, earlier);
+                }
                 Err(why) => self.skip(path, why),
             }
         }
@@ -165,7 +168,7 @@ impl Plan {
     }
 
     /// A folder goes only if all in it does, and a file comes back only into a real folder.
-    fn check_folders<'a>(&mut self, now: &Tree<'a>, wanted: &mut Tree<'a>) {
+    fn check_folders<'a>(&mut self, now: &Versions<'a>, wanted: &mut Versions<'a>) {
         for (path, _) in now.iter().rev().filter(|(_, version)| version.is_folder()) {
             let goes =
                 |child: std::fs::DirEntry| wanted.get(child.path().as_path()) == Some(&Version::Absent);
@@ -201,7 +204,7 @@ impl Plan {
     }
 
     /// Makes sure of a copy of what each path holds and of what it is to hold, or else of a move that does both.
-    fn check_copies(&mut self, now: &Tree, wanted: &Tree, texts: &Texts) -> Result<()> {
+    fn check_copies(&mut self, now: &Versions, wanted: &Versions, texts: &Texts) -> Result<()> {
         let (mut leaving, mut coming): (HashMap<&Version, Vec<&Path>>, Vec<&Path>) = Default::default();
         for (path, version) in now.iter().filter(|(path, version)| wanted[**path] != **version) {
             if !texts.secure(path, version)? {
@@ -213,7 +216,11 @@ impl Plan {
         }
         self.renames.clear();
         for path in coming {
-            match leaving.get_mut(&wanted[path]).filter(|_| now[path] == Version::Absent).and_then(Vec::pop) {
+            let source = match now[path] {
+                Version::Absent => leaving.get_mut(&wanted[path]).and_then(Vec::pop),
+                _ => None,
+            };
+            match source {
                 Some(source) => self.renames.push((source.to_owned(), path.to_owned())),
                 None => self.skip(path, Skip::NoEarlierCopy),
             }
