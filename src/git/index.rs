@@ -9,18 +9,19 @@ use super::query::query;
 use super::repo::Repo;
 use crate::model::Digest;
 use crate::platform::stat::Stat;
+use crate::text::decode;
 
 /// Git keeps loose objects in 256 folders. With more than this in one, their sizes cost more than reading the files.
 const MOST_LOOSE_IN_A_FOLDER: usize = 40;
 
-/// The part of an index that lies in one folder.
+/// The part of an index that lies in one folder, by paths from there.
 #[derive(Default)]
 pub struct Staged {
-    /// By their paths from that folder, as the next.
     pub files: Vec<PathBuf>,
     pub submodules: Vec<PathBuf>,
     pub blobs: HashSet<Digest>,
-    pub clean: CleanFiles,
+    /// The stat data that each blob was made from, if that was asked for.
+    seen: Vec<(SeenStat, Digest)>,
 }
 
 /// The files that hold exactly the bytes of a blob, as long as their stat data is what git saw.
@@ -28,7 +29,7 @@ pub struct Staged {
 pub struct CleanFiles(HashMap<SeenStat, Digest>);
 
 /// Stat data as the index has it: the times in nanoseconds, and 32 bits of the rest.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct SeenStat {
     changed_at: u64,
     modified_at: u64,
@@ -54,33 +55,45 @@ impl Staged {
         Some(staged)
     }
 
-    /// The same with the clean files, which takes two more runs of git.
-    pub fn read_with_clean(folder: &Path, repo: &Repo) -> Option<Staged> {
+    /// The same with the stat data, unless reading the files would be quicker.
+    pub fn read_with_stats(folder: &Path, repo: &Repo) -> Option<Staged> {
         let loose = repo.common_folder().join("objects/17").read_dir().map_or(0, Iterator::count);
         if loose > MOST_LOOSE_IN_A_FOLDER || cfg!(not(unix)) {
             return Staged::read(folder);
         }
         let written = Stat::of(&repo.git_folder.join("index").metadata().ok()?).modified_at;
-        let (mut staged, mut seen) = (Staged::default(), Vec::new());
-        std::thread::scope(|scope| {
-            let filtered = std::thread::Builder::new().spawn_scoped(scope, || filtered_blobs(folder));
-            let listing = query(folder, ["ls-files", "-z", "--stage", "--debug"], &[])?;
-            let mut rest = listing.as_slice();
-            while !rest.is_empty() {
-                let Some((file, stat)) = next_entry(&mut rest) else { return Staged::read(folder) };
-                // A file written in the index's own clock tick may have been written again.
-                if stat.changed_at.max(stat.modified_at) < written {
-                    seen.extend(file.blob.digest().map(|digest| (stat, digest)));
-                }
-                staged.add(file);
+        let listing = query(folder, ["ls-files", "-z", "--stage", "--debug"], &[])?;
+        let (mut staged, mut rest) = (Staged::default(), listing.as_slice());
+        while !rest.is_empty() {
+            // Git does not promise this form.
+            let Some((file, stat)) = next_entry(&mut rest) else { return Staged::read(folder) };
+            // A file written in the index's own clock tick may have been written again.
+            if stat.changed_at.max(stat.modified_at) < written {
+                staged.seen.extend(file.blob.digest().map(|digest| (stat, digest)));
             }
-            drop(listing);
-            if let Some(filtered) = filtered.ok().and_then(|thread| thread.join().ok()?) {
-                seen.retain(|(_, digest)| !filtered.contains(digest));
-                staged.clean = unconverted(folder, seen);
+            staged.add(file);
+        }
+        Some(staged)
+    }
+
+    /// To git a file with converted line endings is clean too. Its size gives it away, whatever the settings are now.
+    pub fn clean_files(&self, folder: &Path, filtered: &HashSet<Digest>) -> CleanFiles {
+        if self.seen.is_empty() {
+            return CleanFiles::default();
+        }
+        let mut request = String::new();
+        for (_, digest) in &self.seen {
+            let _ = writeln!(request, "{digest}");
+        }
+        let sizes =
+            query(folder, ["cat-file", "--buffer", "--batch-check=%(objectsize)"], request.as_bytes());
+        let mut clean = HashMap::with_capacity(self.seen.len());
+        for ((stat, digest), size) in self.seen.iter().zip(decode(&sizes.unwrap_or_default()).lines()) {
+            if size.parse() == Ok(stat.size) && !filtered.contains(digest) {
+                clean.insert(*stat, *digest);
             }
-            Some(staged)
-        })
+        }
+        CleanFiles(clean)
     }
 
     fn add(&mut self, entry: Tracked) {
@@ -94,27 +107,9 @@ impl Staged {
 }
 
 /// The blobs of the files that have a `filter` attribute, which could change their bytes and keep their size.
-fn filtered_blobs(folder: &Path) -> Option<HashSet<Digest>> {
+pub fn filtered_blobs(folder: &Path) -> Option<HashSet<Digest>> {
     let files = objects::entries(folder, None, &[".", ":(exclude,attr:!filter)"])?;
     Some(files.into_iter().filter_map(|file| file.blob.digest()).collect())
-}
-
-/// To git a file with converted line endings is clean too. Its size gives it away, whatever the settings are now.
-fn unconverted(folder: &Path, seen: Vec<(SeenStat, Digest)>) -> CleanFiles {
-    let mut request = String::new();
-    for (_, digest) in &seen {
-        let _ = writeln!(request, "{digest}");
-    }
-    let sizes = query(folder, ["cat-file", "--buffer", "--batch-check=%(objectsize)"], request.as_bytes());
-    let mut clean = HashMap::with_capacity(seen.len());
-    for ((stat, digest), size) in
-        seen.into_iter().zip(String::from_utf8_lossy(&sizes.unwrap_or_default()).lines())
-    {
-        if size.parse() == Ok(stat.size) {
-            clean.insert(stat, digest);
-        }
-    }
-    CleanFiles(clean)
 }
 
 /// Takes one entry off the listing: `MODE ID STAGE\tPATH\0`, then five lines of stat data.

@@ -87,7 +87,9 @@ impl IgnoreRule {
         if plain.starts_with('*') && self.literal == (1..plain.len()) {
             return name.ends_with(&plain[1..]).then_some(true);
         }
-        if !path.contains(&self.line[self.literal.clone()]) {
+        // A rule with no slash in it is about the name alone.
+        let subject = if plain.contains('/') { path } else { name };
+        if !subject.contains(&self.line[self.literal.clone()]) {
             return None;
         }
         let matched = self.compiled.get_or_init(|| self.compile()).as_ref()?.matched(path, is_folder);

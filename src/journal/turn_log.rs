@@ -1,10 +1,10 @@
 //! One turn's entries, and what has become of each.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use crate::model::{Blame, Entry, Mark, Name, Record};
 use crate::store::Store;
@@ -23,46 +23,44 @@ pub struct TurnLog {
 
 impl TurnLog {
     pub fn load(store: &Store, session: &str, turn: u64) -> Result<TurnLog> {
-        let bytes = store.read_turn(session, turn)?;
-        Ok(TurnLog::parse(turn, &bytes, memchr::memchr_iter(b'\n', &bytes)))
+        TurnLog::read(store, session, turn, |_| true)
     }
 
     /// Only the entries of these paths, and of those that they were moved from or to.
     pub fn about(store: &Store, session: &str, turn: u64, paths: &[&Path]) -> Result<TurnLog> {
-        let bytes = store.read_turn(session, turn)?;
         if paths.len() <= FEW_PATHS {
-            let mut lines = BTreeSet::new();
             let names = paths.iter().filter_map(|path| serde_json::to_vec(&Name(path.to_path_buf())).ok());
-            for needle in names.chain([b"\n{\"mark\"".to_vec()]) {
-                lines.extend(
-                    memmem::find_iter(&bytes, &needle).filter_map(|at| memchr::memrchr(b'\n', &bytes[..=at])),
-                );
-            }
-            let log = TurnLog::parse(turn, &bytes, lines.into_iter());
+            let finders: Vec<Finder> = names.map(|name| Finder::new(&name).into_owned()).collect();
+            let is_wanted = |line: &[u8]| {
+                line.starts_with(b"{\"mark\"") || finders.iter().any(|name| name.find(line).is_some())
+            };
+            let log = TurnLog::read(store, session, turn, is_wanted)?;
             if log.entries.iter().all(|entry| entry.step.moved_from.is_none()) {
                 return Ok(log);
             }
         }
-        let mut log = TurnLog::parse(turn, &bytes, memchr::memchr_iter(b'\n', &bytes));
+        let mut log = TurnLog::load(store, session, turn)?;
         let related = log.related(paths.iter().copied());
         log.entries.retain(|entry| related.contains(&entry.step.path));
         Ok(log)
     }
 
-    /// An entry's id is the offset of the line break before it. A damaged line loses only itself.
-    fn parse(turn: u64, bytes: &[u8], lines: impl Iterator<Item = usize>) -> TurnLog {
+    /// A damaged line loses only itself.
+    fn read(store: &Store, session: &str, turn: u64, is_wanted: impl Fn(&[u8]) -> bool) -> Result<TurnLog> {
         let mut log = TurnLog { turn, entries: Vec::new(), marks: HashSet::new(), undone: HashSet::new() };
-        for id in lines {
-            let rest = &bytes[id + 1..];
-            match serde_json::from_slice(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]) {
+        store.read_turn(session, turn, |id, line| {
+            if !is_wanted(line) {
+                return;
+            }
+            match serde_json::from_slice(line) {
                 Ok(Record::Entry(entry)) => log.entries.push(Entry { id, ..entry }),
                 Ok(Record::Mark(mark, ids)) => log.marks.extend(ids.into_iter().map(|id| (mark, id))),
                 Err(_) => {}
             }
-        }
+        })?;
         log.entries.sort_by_key(|entry| entry.since);
         log.find_undone();
-        log
+        Ok(log)
     }
 
     /// The log as it would be with these marks.

@@ -17,21 +17,32 @@ pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Reads the first `count` bytes of the regular file that `metadata` describes.
 pub fn read_start(path: &Path, metadata: &Metadata, count: u64) -> io::Result<Vec<u8>> {
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
+    ensure_regular(metadata)?;
     read_sized(path, metadata.len(), count)
 }
 
 /// The same for what has just been seen as a regular file of this size.
 pub fn read_sized(path: &Path, size: u64, count: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(size.min(count) as usize + 1);
+    open_without_waiting(path)?.take(count).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    ensure_regular(&fs::metadata(path)?)?;
+    open_without_waiting(path)
+}
+
+fn ensure_regular(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// A file may have been swapped for a FIFO since it was looked at.
+fn open_without_waiting(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
-    // It may have been swapped for a FIFO since.
     #[cfg(unix)]
     options.custom_flags(libc::O_NONBLOCK);
-    let mut bytes = Vec::with_capacity(size.min(count) as usize + 1);
-    options.read(true).open(path)?.take(count).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    options.read(true).open(path)
 }
 
 /// Options under which a new file is readable by its owner alone.

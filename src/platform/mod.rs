@@ -7,6 +7,7 @@ pub mod last_word;
 pub mod paths;
 pub mod programs;
 pub mod stat;
+pub mod threads;
 
 use std::path::PathBuf;
 

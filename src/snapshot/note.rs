@@ -1,6 +1,5 @@
 //! A note of the workspace, and its file: one line of JSON with the folders, then a line with each folder's files.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -74,8 +73,9 @@ impl Note {
     }
 
     fn read(path: &Path) -> Option<Note> {
-        let size = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-        let (mut file, mut head) = (BufReader::with_capacity(BUFFER, File::open(path).ok()?), String::new());
+        let file = files::open_regular(path).ok()?;
+        let size = file.metadata().ok()?.len();
+        let (mut file, mut head) = (BufReader::with_capacity(BUFFER, file), String::new());
         let mut start = file.read_line(&mut head).ok()? as u64;
         let mut note: Note = serde_json::from_str(&head).ok()?;
         note.id = path.file_stem()?.to_str()?.to_owned();

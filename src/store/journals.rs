@@ -1,15 +1,17 @@
 //! The journal's files: a folder for each session, and in it a file of JSON lines for each turn.
 
-use std::io::Write;
+use std::io::ErrorKind::{NotADirectory, NotFound};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Lock, Store, read_if_present};
+use super::{Lock, Store};
 use crate::model::{Digest, Record};
 use crate::platform::files;
 
 const LARGEST_TURN: u64 = 1 << 30;
+const BUFFER: usize = 32 << 10;
 
 impl Store {
     pub fn journals_folder(&self) -> PathBuf {
@@ -33,8 +35,22 @@ impl Store {
         turns
     }
 
-    pub fn read_turn(&self, session: &str, turn: u64) -> Result<Vec<u8>> {
-        Ok(read_if_present(&self.turn_file(session, turn), LARGEST_TURN)?.unwrap_or_default())
+    /// Hands over each line with its id, which is the offset of the line break before it.
+    pub fn read_turn(&self, session: &str, turn: u64, mut take: impl FnMut(usize, &[u8])) -> Result<()> {
+        let path = self.turn_file(session, turn);
+        let cannot = || format!("cannot read {}", path.display());
+        let file = match files::open_regular(&path) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(()),
+            opened => opened.with_context(cannot)?,
+        };
+        let mut reader = BufReader::with_capacity(BUFFER, file.take(LARGEST_TURN));
+        let (mut start, mut line) = (reader.skip_until(b'\n').with_context(cannot)?, Vec::new());
+        while reader.read_until(b'\n', &mut line).with_context(cannot)? > 0 {
+            take(start - 1, &line);
+            start += line.len();
+            line.clear();
+        }
+        Ok(())
     }
 
     pub fn append(&self, session: &str, turn: u64, records: &[Record], _: &Lock) -> Result<()> {

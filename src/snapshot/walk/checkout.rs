@@ -8,11 +8,12 @@ use std::sync::{Arc, OnceLock};
 use super::state::{Ignoring, Walk};
 use crate::effects::caches::LITTER;
 use crate::git::ignored::{Ignored, is_case_blind, own_rules, top_level_text};
-use crate::git::index::Staged;
+use crate::git::index::{CleanFiles, Staged, filtered_blobs};
 use crate::git::position::Position;
 use crate::git::{Repo, RuleStack};
 use crate::model::{Digest, Name};
 use crate::platform::stat::{self, Stat};
+use crate::platform::threads::both;
 use crate::snapshot::record::Index;
 use crate::snapshot::site::Site;
 
@@ -30,7 +31,8 @@ struct Tracking {
     /// Tracked though ignored, with the folders on the way to each.
     forced: HashSet<PathBuf>,
     /// `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
-    staged: Option<OnceLock<Staged>>,
+    blobs: Option<OnceLock<HashSet<Digest>>>,
+    clean: CleanFiles,
 }
 
 pub fn hash(value: impl Hash) -> u64 {
@@ -68,21 +70,16 @@ impl Walk<'_> {
         let known_position = known.and_then(|known| known.position.as_ref());
         let position = Some(Position::of(repo, known_position));
         let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsNoted);
-        let (index, staged) = match known {
-            Some(known) if stays => (Index { position, ..known.clone() }, is_new.then(OnceLock::new)),
+        let (index, blobs, clean) = match known {
+            Some(known) if stays => {
+                (Index { position, ..known.clone() }, is_new.then(OnceLock::new), CleanFiles::default())
+            }
             _ => {
-                let is_first = known.is_none() || !self.earlier.complete;
-                let staged =
-                    if is_first { Staged::read_with_clean(folder, repo) } else { Staged::read(folder) };
-                let mut staged = staged.unwrap_or_default();
-                let index = Index {
-                    stamp,
-                    forced: take_forced(&mut staged, folder, repo),
-                    position,
-                    git_folder: Name(repo.git_folder.clone()),
-                    case_blind: is_case_blind(repo),
-                };
-                (index, Some(OnceLock::from(staged)))
+                let (staged, forced, clean) =
+                    read_index(folder, repo, known.is_none() || !self.earlier.complete);
+                let git_folder = Name(repo.git_folder.clone());
+                let index = Index { stamp, forced, position, git_folder, case_blind: is_case_blind(repo) };
+                (index, Some(OnceLock::from(staged.blobs)), clean)
             }
         };
         let forced = index.forced.iter().flat_map(|name| name.0.ancestors()).map(|path| folder.join(path));
@@ -92,7 +89,8 @@ impl Walk<'_> {
             tracking: Some(Arc::new(Tracking {
                 folder: folder.to_owned(),
                 forced: forced.collect(),
-                staged,
+                blobs,
+                clean,
             })),
             fingerprint: hash((outer.fingerprint, &index.forced, index.case_blind)),
         };
@@ -100,15 +98,29 @@ impl Walk<'_> {
     }
 }
 
+/// Only a first note has so many files to read that asking for the clean ones pays.
+fn read_index(folder: &Path, repo: &Repo, is_first: bool) -> (Staged, Vec<Name>, CleanFiles) {
+    if !is_first {
+        let staged = Staged::read(folder).unwrap_or_default();
+        let forced = forced(&staged, folder, repo);
+        return (staged, forced, CleanFiles::default());
+    }
+    let (filtered, staged) =
+        both(|| filtered_blobs(folder), || Staged::read_with_stats(folder, repo).unwrap_or_default());
+    let clean = || filtered.as_ref().map(|filtered| staged.clean_files(folder, filtered));
+    let (forced, clean) = both(|| forced(&staged, folder, repo), clean);
+    (staged, forced, clean.unwrap_or_default())
+}
+
 /// Those of a folder's tracked paths that a rule ignores. Git's own answer costs a stat call for each.
-fn take_forced(staged: &mut Staged, folder: &Path, repo: &Repo) -> Vec<Name> {
+fn forced(staged: &Staged, folder: &Path, repo: &Repo) -> Vec<Name> {
     let litter = LITTER.join("\n");
     let mut ignored = Ignored::new(folder, Some(repo)).with_weakest(&litter);
     let mut forced = Vec::new();
-    for (paths, are_folders) in [(&mut staged.files, false), (&mut staged.submodules, true)] {
-        for path in std::mem::take(paths) {
-            if ignored.by_rules(&folder.join(&path), are_folders).is_some() {
-                forced.push(Name(path));
+    for (paths, are_folders) in [(&staged.files, false), (&staged.submodules, true)] {
+        for path in paths {
+            if ignored.by_rules(&folder.join(path), are_folders).is_some() {
+                forced.push(Name(path.clone()));
             }
         }
     }
@@ -133,7 +145,7 @@ impl Heritage {
     }
 
     pub fn has_new_index(&self) -> bool {
-        self.tracking.as_ref().is_some_and(|tracking| tracking.staged.is_some())
+        self.tracking.as_ref().is_some_and(|tracking| tracking.blobs.is_some())
     }
 
     pub fn is_forced(&self, path: &Path) -> bool {
@@ -142,14 +154,14 @@ impl Heritage {
 
     /// The digest of a file with this stat data, if the index vouches for it.
     pub fn clean_digest(&self, stat: &Stat) -> Option<Digest> {
-        self.tracking.as_ref()?.staged.as_ref()?.get()?.clean.digest(stat)
+        self.tracking.as_ref()?.clean.digest(stat)
     }
 
     /// Whether git holds exactly these bytes, so that no copy is needed. CRLF and filters make them differ.
     pub fn git_has(&self, digest: Digest) -> bool {
-        let Some(Tracking { folder, staged: Some(staged), .. }) = self.tracking.as_deref() else {
+        let Some(Tracking { folder, blobs: Some(blobs), .. }) = self.tracking.as_deref() else {
             return false;
         };
-        staged.get_or_init(|| Staged::read(folder).unwrap_or_default()).blobs.contains(&digest)
+        blobs.get_or_init(|| Staged::read(folder).unwrap_or_default().blobs).contains(&digest)
     }
 }
