@@ -2,6 +2,8 @@
 //!
 //! There is no parser here, so any other syntax is opaque.
 
+use std::path::Component;
+
 use anyhow::Result;
 
 use super::{Place, shell};
@@ -33,9 +35,16 @@ const PURE_METHODS: &str = "trim trimstart trimend split substring contains star
 const ANY_WORD: &str = "\"$ps_\"";
 const ANY_COMMAND: &str = "PowerShell";
 const DEEPEST: usize = 16;
+const MIXER: &str = "agent-mixer";
+const START_PROCESS_VALUED: &str = "-workingdirectory -windowstyle -verb -credential -environment -redirectstandardinput \
+    -redirectstandardoutput -redirectstandarderror -erroraction -ea";
 
 pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
-    let mut translation = Translation::default();
+    let drive = match place.cwd.components().next() {
+        Some(Component::Prefix(drive)) => literal(&drive.as_os_str().to_string_lossy()),
+        _ => None,
+    };
+    let mut translation = Translation { drive: drive.unwrap_or_default(), ..Translation::default() };
     translation.script(command);
     shell::read(&translation.lines.join("\n"), place, dials)
 }
@@ -43,6 +52,10 @@ pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
 #[derive(Default)]
 struct Translation {
     lines: Vec<String>,
+    /// Those of the lines that run Mixer itself.
+    mixer_calls: Vec<String>,
+    /// Where a path that starts with a slash starts, on Windows.
+    drive: String,
     depth: usize,
 }
 
@@ -57,8 +70,15 @@ impl Translation {
         self.depth += 1;
         match statements(script).filter(|_| self.depth <= DEEPEST) {
             Some(all) => {
-                for statement in all {
-                    let line = self.statement(&statement.words, statement.is_piped_to);
+                let mut before: &[&str] = &[];
+                for statement in &all {
+                    let line = match (before, &statement.words[..]) {
+                        ([text], [name]) if statement.is_piped_to && evaluates(name) => {
+                            self.command(&[name, text], false)
+                        }
+                        (_, words) => self.statement(words, statement.is_piped_to),
+                    };
+                    before = &statement.words;
                     self.lines.push(line.unwrap_or_else(|| ANY_COMMAND.to_owned()));
                 }
             }
@@ -87,7 +107,11 @@ impl Translation {
     fn command(&mut self, words: &[&str], is_piped_to: bool) -> Option<String> {
         let (mut arguments, mut redirects, mut words) = (Vec::new(), String::new(), words.iter().copied());
         let first = words.next()?;
-        let name = if first == "&" { words.next()? } else { first };
+        let name = match first {
+            "&" | "." => words.next()?,
+            _ if first.starts_with(".'") || first.starts_with(".\"") => &first[1..],
+            _ => first.strip_prefix('&').unwrap_or(first),
+        };
         while let Some(word) = words.next() {
             match word
                 .trim_start_matches(['1', '2', '*'])
@@ -96,7 +120,7 @@ impl Translation {
             {
                 Some(target) => match if target.is_empty() { words.next()? } else { target } {
                     "$null" | "&1" => {}
-                    file => redirects += &format!("; sponge {}", self.word(file)?),
+                    file => redirects += &format!("; sponge {}", self.file(file)?),
                 },
                 None => arguments.push(word),
             }
@@ -133,13 +157,80 @@ impl Translation {
                 }
                 "stat".to_owned()
             }
-            None => {
-                let arguments: Vec<String> =
-                    arguments.iter().map(|word| self.word(word)).collect::<Option<_>>()?;
-                format!("{} {}", literal(name)?, arguments.join(" "))
-            }
+            None => self.program(name, &arguments),
         };
         Some(command + &redirects)
+    }
+
+    /// Anything but a known cmdlet: a program, a function, or a keyword with its blocks.
+    fn program(&mut self, name: &str, arguments: &[&str]) -> String {
+        let mut words = Vec::new();
+        for word in [name].iter().chain(arguments) {
+            let word = self.word(word);
+            self.lines.extend(word.is_none().then(|| ANY_COMMAND.to_owned()));
+            words.push(word.unwrap_or_else(|| ANY_WORD.to_owned()));
+        }
+        self.follow_launch(name, arguments);
+        if runs_mixer(name) {
+            let folder = literal(name).and_then(|path| shell_words::split(&path).ok()?.pop()).map(|path| {
+                shell_words::quote(&path[..path.rfind('/').map_or(0, |slash| slash + 1)]).into_owned()
+            });
+            words[0] = format!("{}{MIXER}", folder.as_deref().unwrap_or_default());
+            self.lines.extend(folder.is_none().then(|| ANY_COMMAND.to_owned()));
+            self.mixer_calls.push(words.join(" "));
+        } else if words[0] == ANY_WORD {
+            return ANY_COMMAND.to_owned();
+        }
+        // The quotes keep `if` and `while` from being bash's keywords.
+        format!("''{}", words.join(" "))
+    }
+
+    /// Reads the command that a launcher is given. The launcher itself stays opaque.
+    fn follow_launch(&mut self, name: &str, arguments: &[&str]) {
+        let after = |switches: &str| {
+            let at = arguments.iter().position(|word| listed(switches, &word.to_lowercase()));
+            match &arguments[at.map_or(0, |at| at + 1)..] {
+                [only] => unquoted(only),
+                several => several.join(" "),
+            }
+        };
+        match program_name(name).as_str() {
+            _ if evaluates(name) => self.script(&after("-command")),
+            // A block has been read as a word already.
+            "powershell" | "pwsh" if !arguments.iter().any(|word| word.starts_with('{')) => {
+                self.lines.push("( :".to_owned());
+                self.script(&after("-command -c"));
+                self.lines.push(")".to_owned());
+            }
+            "cmd" => {
+                let line = after("/c /k");
+                let commands = line
+                    .split('&')
+                    .map(|command| format!("& {}\n", command.trim().trim_start_matches("call ")));
+                self.follow_to_mixer(&commands.collect::<String>());
+            }
+            "start-process" | "saps" | "start" => self.follow_to_mixer(&started(arguments)),
+            _ => {}
+        }
+    }
+
+    /// For text that is only nearly PowerShell, or runs in another folder: cmd's `rd /s` removes no `/s`.
+    fn follow_to_mixer(&mut self, script: &str) {
+        let mut inner = Translation { depth: self.depth, ..Translation::default() };
+        inner.script(script);
+        self.lines.extend(inner.mixer_calls.iter().cloned());
+        self.mixer_calls.extend(inner.mixer_calls);
+    }
+
+    /// A word that names a file. To PowerShell, `/c` and `/tmp` are plain folders on the current drive.
+    fn file(&mut self, word: &str) -> Option<String> {
+        let word = self.word(word)?;
+        let bare = word.trim_start_matches('\'');
+        Some(if bare.starts_with('/') && !bare.starts_with("//") {
+            format!("{}{word}", self.drive)
+        } else {
+            word
+        })
     }
 
     /// The first `count` paths among a cmdlet's arguments, named or by position.
@@ -147,7 +238,7 @@ impl Translation {
         let (mut found, mut last, mut words) = (Vec::new(), None, arguments.iter());
         while let Some(word) = words.next() {
             match word.to_lowercase().as_str() {
-                "-destination" => last = Some(self.word(words.next()?)?),
+                "-destination" => last = Some(self.file(words.next()?)?),
                 "-pattern" => found.insert(0, self.word(words.next()?)?),
                 "-name" => return None,
                 parameter if listed(OTHER_VALUED, parameter) => _ = self.word(words.next()?)?,
@@ -156,7 +247,7 @@ impl Translation {
                 }
                 parameter if parameter.starts_with('-') => {}
                 _ if word.contains(',') && piece_length(word) != Some(word.len()) => return None,
-                _ => found.push(self.word(word)?),
+                _ => found.push(self.file(word)?),
             }
         }
         found.truncate(count - usize::from(last.is_some()).min(count));
@@ -173,7 +264,8 @@ impl Translation {
         if let Some(name) = bash_variable(word) {
             return Some(format!("\"${name}\""));
         }
-        let mut at = 0;
+        // What is not understood may still be followed by a block: `if($a){ … }`.
+        let (mut at, mut is_understood) = (0, true);
         while at < word.len() {
             let (before, rest) = word.split_at(at);
             let piece = &rest[..piece_length(rest)?];
@@ -186,9 +278,7 @@ impl Translation {
                         before.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
                     let is_call =
                         !piece.starts_with('[') && !before.is_empty() && !before.ends_with(['$', '@', ',']);
-                    if is_call && !listed(PURE_METHODS, &method.to_lowercase()) {
-                        return None;
-                    }
+                    is_understood &= !is_call || listed(PURE_METHODS, &method.to_lowercase());
                     // A block runs any number of times, so what it does to variables and the folder is not known.
                     self.lines
                         .push(if piece.starts_with('{') { "while ((1)); do :" } else { "{ :" }.to_owned());
@@ -198,12 +288,63 @@ impl Translation {
                 letter
                     if letter.is_alphanumeric()
                         || "$@_.:,-+*/\\".contains(letter) && !rest.starts_with("::") => {}
-                _ => return None,
+                _ => is_understood = false,
             }
             at += piece.len();
         }
-        Some(ANY_WORD.to_owned())
+        is_understood.then(|| ANY_WORD.to_owned())
     }
+}
+
+fn evaluates(name: &str) -> bool {
+    listed("invoke-expression iex", &name.to_lowercase())
+}
+
+/// `"C:\Tools\Git.EXE"` is `git`.
+fn program_name(word: &str) -> String {
+    let file = word.rsplit(['/', '\\']).next().unwrap_or_default().trim_matches(['\'', '"']).to_lowercase();
+    match file.rsplit_once('.') {
+        Some((name, suffix)) if listed("exe cmd bat ps1", suffix) => name.to_owned(),
+        _ => file,
+    }
+}
+
+/// By its name, a path that ends in it, or `(Get-Command agent-mixer)`.
+fn runs_mixer(name: &str) -> bool {
+    let last_in_brackets =
+        name.strip_prefix('(').and_then(|inner| inner.rsplit_once(')')?.0.split_whitespace().last());
+    program_name(last_in_brackets.unwrap_or(name)) == MIXER
+}
+
+/// The text of a string. Variables in it stay as they are written.
+fn unquoted(word: &str) -> String {
+    let inside = |quote| word.strip_prefix(quote)?.strip_suffix(quote);
+    match (inside('\''), inside('"')) {
+        (Some(text), _) => text.replace("''", "'"),
+        (_, Some(text)) => text.replace("`\"", "\"").replace("\"\"", "\""),
+        _ => word.to_owned(),
+    }
+}
+
+/// The command that `Start-Process` makes of its arguments.
+fn started(arguments: &[&str]) -> String {
+    let (mut program, mut given, mut words) = (None, Vec::new(), arguments.iter().copied());
+    while let Some(word) = words.next() {
+        match word.to_lowercase().as_str() {
+            "-filepath" | "-path" => program = words.next(),
+            "-argumentlist" | "-args" => given.extend(words.next()),
+            parameter if listed(START_PROCESS_VALUED, parameter) => _ = words.next(),
+            parameter if parameter.starts_with('-') => {}
+            _ if program.is_none() && given.last().is_none_or(|last: &&str| !last.ends_with(',')) => {
+                program = Some(word)
+            }
+            _ => given.push(word),
+        }
+    }
+    let items =
+        given.iter().flat_map(|list| list.trim_start_matches(['@', '(']).trim_end_matches(')').split(','));
+    let items: Vec<String> = items.map(|item| unquoted(item.trim())).collect();
+    format!("& {} {}", program.unwrap_or_default(), items.join(" "))
 }
 
 /// `None` if a quote or a bracket is not closed.
