@@ -21,6 +21,12 @@ pub const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
 
 /// Ends a command whose harness takes no other failure for a block.
 pub const OR_BLOCK: &str = " || exit 2";
+/// Windows PowerShell has no `||`.
+pub const OR_BLOCK_IN_POWERSHELL: &str = "; if (-not $?) { exit 2 }";
+
+pub fn without_or_block(command: &str) -> &str {
+    command.trim_end_matches(OR_BLOCK).trim_end_matches(OR_BLOCK_IN_POWERSHELL)
+}
 
 /// One handler of ours, and where it stands.
 pub struct Entry<'a> {
@@ -33,7 +39,7 @@ pub struct Entry<'a> {
 
 /// Whether a handler is one that Mixer or the Python original wrote, and not a command of the person's around it.
 pub fn is_ours(handler: &Value) -> bool {
-    let command = handler["command"].as_str().unwrap_or_default().trim_end_matches(OR_BLOCK);
+    let command = without_or_block(handler["command"].as_str().unwrap_or_default());
     // With `args` there is no shell.
     let words =
         if handler["args"].is_array() { Ok(vec![command.to_owned()]) } else { shell_words::split(command) };
@@ -47,7 +53,7 @@ pub fn is_ours(handler: &Value) -> bool {
 }
 
 fn runs_mixer(handler: &Value) -> bool {
-    let command = handler["command"].as_str().unwrap_or_default().trim_end_matches(OR_BLOCK);
+    let command = without_or_block(handler["command"].as_str().unwrap_or_default());
     let arguments = handler["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let words: Vec<&str> = command.split_whitespace().chain(arguments).collect();
     let names_us = |word: &&str| word.contains("agent-mixer") || word.contains("agent_mixer");

@@ -24,6 +24,7 @@ static FILE: HooksFile = HooksFile {
     project_file: "settings.local.json",
     events: &EVENTS,
     handler: |event, command| blocking_handler(event, command, TIMEOUT_SECONDS),
+    expands_variables: false,
     command_file: Some(("commands/mixer.md", include_str!("claude_command.md"))),
     objection: |document| objection(document, is_gate),
 };

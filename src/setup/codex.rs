@@ -34,6 +34,7 @@ static FILE: HooksFile = HooksFile {
     project_file: "hooks.json",
     events: &EVENTS,
     handler,
+    expands_variables: false,
     command_file: None,
     objection: |document| {
         objection_to_bom(document)

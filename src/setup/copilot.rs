@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde_json::{Map, Value, json};
 
+use super::hook_command::SINGLE_QUOTES;
 use super::hooks_file::{self, TIMEOUT_SECONDS};
 use super::probe::{self, ShellCall};
 use super::{Checkup, Installer, Plan, Site, hooks_checks, plan};
@@ -26,10 +27,13 @@ const TRUST: &str = "Copilot CLI runs a project's hooks only in a folder that yo
                      Do not commit them: they would block the agent wherever this binary is missing.";
 
 fn settings_json(binary: &str) -> Value {
+    let doubled = SINGLE_QUOTES
+        .iter()
+        .fold(binary.to_owned(), |path, quote| path.replace(*quote, &format!("{quote}{quote}")));
     let handler = json!({
         "type": "command",
         "bash": shell_words::join([binary, "hook", "copilot"]),
-        "powershell": format!("& '{}' hook copilot", binary.replace('\'', "''")),
+        "powershell": format!("& '{}' hook copilot", doubled),
         "timeoutSec": TIMEOUT_SECONDS,
     });
     let hooks: Map<_, _> = EVENTS.iter().map(|event| (event.to_string(), json!([handler]))).collect();

@@ -27,6 +27,7 @@ static FILE: HooksFile = HooksFile {
     project_file: "settings.json",
     events: &EVENTS,
     handler,
+    expands_variables: true,
     command_file: Some(("commands/mixer.toml", include_str!("gemini_command.toml"))),
     objection: objection_to_bom,
 };

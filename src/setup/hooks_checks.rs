@@ -48,7 +48,7 @@ pub fn examine_command(
     checkup: &mut Checkup,
 ) -> Option<String> {
     let outdated = format!("The entries in {} are outdated.", path.display());
-    let words = shell_words::split(command.trim_end_matches(hook_entries::OR_BLOCK)).unwrap_or_default();
+    let words = shell_words::split(hook_entries::without_or_block(command)).unwrap_or_default();
     let program = match &words[..] {
         [program, _, _] if Path::new(program).is_absolute() => program,
         _ => {

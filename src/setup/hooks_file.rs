@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::jsonc::Document;
 use super::probe::PRE_TOOL_USE;
-use super::{Plan, Problem, Site, plan};
+use super::{Plan, Problem, Site, hook_command, plan};
 use crate::harness::Harness;
 use crate::harness::hook_entries::{self, Entry};
 
@@ -27,6 +27,8 @@ pub struct HooksFile {
     pub events: &'static [&'static str],
     /// The handler that runs a command at an event.
     pub handler: fn(&str, &str) -> Value,
+    /// Whether the harness replaces `$NAME` anywhere in the file.
+    pub expands_variables: bool,
     /// The path and text of the file that makes `/mixer` a command.
     pub command_file: Option<(&'static str, &'static str)>,
     pub objection: fn(&Document) -> Option<Objection>,
@@ -75,7 +77,7 @@ impl HooksFile {
     }
 
     fn handler_for(&self, event: &str, binary: &str) -> Value {
-        (self.handler)(event, &shell_words::join([binary, "hook", self.harness.host.name]))
+        (self.handler)(event, &hook_command::spelled(binary, self.harness.host.name, self.expands_variables))
     }
 
     fn merge(

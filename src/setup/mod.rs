@@ -9,6 +9,7 @@ mod codex;
 mod copilot;
 mod gemini;
 mod hermes;
+mod hook_command;
 mod hooks_checks;
 mod hooks_file;
 mod jsonc;

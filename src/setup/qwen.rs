@@ -6,8 +6,9 @@ use super::hooks_checks;
 use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
 use super::probe::{PRE_TOOL_USE, ShellCall};
 use super::{Checkup, Installer, Site};
-use crate::harness::hook_entries::OR_BLOCK;
+use crate::harness::hook_entries::{OR_BLOCK, OR_BLOCK_IN_POWERSHELL};
 use crate::harness::qwen::{EVENTS, HARNESS};
+use crate::platform::paths::HERE;
 
 pub static INSTALLER: Installer = Installer {
     harness: &HARNESS,
@@ -24,6 +25,7 @@ static FILE: HooksFile = HooksFile {
     project_file: "settings.json",
     events: &EVENTS,
     handler,
+    expands_variables: true,
     command_file: Some(("commands/mixer.md", include_str!("qwen_command.md"))),
     objection: |_| None,
 };
@@ -32,8 +34,16 @@ const SHELL_CALL: ShellCall = ShellCall { tool: "run_shell_command", ..PRE_TOOL_
 
 /// Qwen runs the tool after any failure of a hook but exit code 2.
 fn handler(event: &str, command: &str) -> Value {
-    let on_failure = if event == SHELL_CALL.event { OR_BLOCK } else { "" };
-    json!({"type": "command", "command": format!("{command}{on_failure}"), "timeout": TIMEOUT_SECONDS})
+    // On Windows its usual shell is cmd, to which no quote gets through whole.
+    let needs_powershell = HERE.drives && command.contains(['\'', '"']);
+    let or_block = if needs_powershell { OR_BLOCK_IN_POWERSHELL } else { OR_BLOCK };
+    let on_failure = if event == SHELL_CALL.event { or_block } else { "" };
+    let mut handler =
+        json!({"type": "command", "command": format!("{command}{on_failure}"), "timeout": TIMEOUT_SECONDS});
+    if needs_powershell {
+        handler["shell"] = "powershell".into();
+    }
+    handler
 }
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
