@@ -48,8 +48,15 @@ pub fn warning(binary: &str) -> Option<String> {
         _ if temps.iter().any(|temp| paths::is_within(path, temp)) => "temp",
         _ => return None,
     };
+    let remedy = match place {
+        "build" => "Put it on your PATH with `cargo install --path .`",
+        "package cache" => {
+            "Install the same package for good, with `npm install -g`, `uv tool install` or `pipx install`"
+        }
+        _ => "Move it to a folder on your PATH that lasts",
+    };
     Some(format!(
         "{binary} is in a {place} folder, and the hooks block the agent once it is gone. \
-         Put it on your PATH (`cargo install --path .`) and run `install` from there."
+         {remedy}, and run `agent-mixer install --yes` from there."
     ))
 }

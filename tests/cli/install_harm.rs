@@ -113,7 +113,7 @@ fn a_binary_in_a_package_cache_gets_a_warning() {
         desk.sh(&format!("mkdir -p ~/{folder} && ln -s '{BINARY}' ~/{folder}/agent-mixer"));
         let mut install = desk.program(BINARY);
         install.args(["install", "codex"]).env("PATH", desk.home.join(folder));
-        feed(&mut install, b"").says("is in a package cache folder");
+        feed(&mut install, b"").says("is in a package cache folder").says("npm install -g");
     }
 }
 
