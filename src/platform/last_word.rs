@@ -2,6 +2,7 @@
 //!
 //! A harness runs the call when its hook crashes or hangs. So the hook keeps a reply ready, and a
 //! panic, a stack overflow, a failed allocation or the deadline prints it and exits in good order.
+//! On Windows a failed allocation does not, since it ends the process past every handler.
 //!
 //! This is the only module with `unsafe`: signal handlers cannot be installed without it. A handler
 //! reads one leaked, immutable value and calls only `write` and `_exit`, which are async-signal-safe.
@@ -100,11 +101,28 @@ mod system {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod system {
-    use std::io::Write;
+    use windows_sys::Win32::Foundation::EXCEPTION_STACK_OVERFLOW;
+    use windows_sys::Win32::Storage::FileSystem::WriteFile;
+    use windows_sys::Win32::System::Console::{GetStdHandle, STD_ERROR_HANDLE, STD_OUTPUT_HANDLE};
+    use windows_sys::Win32::System::Diagnostics::Debug::{
+        AddVectoredExceptionHandler, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS,
+    };
+    use windows_sys::Win32::System::Threading::ExitProcess;
+
+    /// Runs on what is left of the stack, of which Rust keeps 20 KiB for this on every thread.
+    unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i32 {
+        // SAFETY: the system passes a valid record.
+        if unsafe { (*(*exception).ExceptionRecord).ExceptionCode } == EXCEPTION_STACK_OVERFLOW {
+            super::speak(false)
+        }
+        EXCEPTION_CONTINUE_SEARCH
+    }
 
     pub fn arm(seconds: u32) {
+        // SAFETY: the handler has the signature that is asked for, and lives as long as the process.
+        unsafe { AddVectoredExceptionHandler(1, Some(on_exception)) };
         std::thread::spawn(move || {
             std::thread::sleep(std::time::Duration::from_secs(seconds.into()));
             super::speak(true)
@@ -112,12 +130,48 @@ mod system {
     }
 
     pub fn print(descriptor: i32, text: &str) {
-        let mut stream: Box<dyn Write> =
-            if descriptor == 1 { Box::new(std::io::stdout()) } else { Box::new(std::io::stderr()) };
-        let _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+        let stream = if descriptor == 1 { STD_OUTPUT_HANDLE } else { STD_ERROR_HANDLE };
+        let mut rest = text.as_bytes();
+        while !rest.is_empty() {
+            let (length, mut written) = (u32::try_from(rest.len()).unwrap_or(u32::MAX), 0);
+            // SAFETY: the pointer and the length lie within one live slice.
+            let succeeded = unsafe {
+                WriteFile(GetStdHandle(stream), rest.as_ptr(), length, &mut written, std::ptr::null_mut())
+            };
+            if succeeded == 0 || written == 0 {
+                return;
+            }
+            rest = rest.get(written as usize..).unwrap_or_default();
+        }
     }
 
     pub fn exit(code: u8) -> ! {
-        std::process::exit(code.into())
+        // SAFETY: `ExitProcess` has no preconditions.
+        unsafe { ExitProcess(code.into()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use super::*;
+
+    fn overflow() -> u8 {
+        let frame = black_box([1_u8; 1024]);
+        if black_box(true) { overflow().wrapping_add(frame[0]) } else { 0 }
+    }
+
+    /// No input is known to get this far, so the test starts itself again and overflows there.
+    #[test]
+    fn a_stack_overflow_ends_in_the_prepared_reply() {
+        if std::env::var_os("OVERFLOW").is_some() {
+            prepare(Output { stdout: "prepared".into(), stderr: String::new(), code: 7 }, Output::default());
+            arm(60);
+            overflow();
+        }
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("a_stack_overflow_ends_in").env("OVERFLOW", "1").output().unwrap();
+        assert!(output.stdout.ends_with(b"prepared") && output.status.code() == Some(7), "{output:?}");
     }
 }
