@@ -106,7 +106,7 @@ impl Pattern {
             (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
                 home.join(rest.trim_start_matches('/'))
             }
-            _ if anchor.rules.is_absolute(leading) => PathBuf::from(leading),
+            _ if anchor.rules.is_absolute(leading) => PathBuf::from(&*anchor.rules.as_in_bash(leading)),
             _ => anchor.folder.join(leading),
         };
         let mut pattern = Pattern::folder(&(anchor.resolve)(&base), anchor.rules);
@@ -245,7 +245,9 @@ fn choices(glob: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::platform::paths::tests::{LINUX, MACOS, WINDOWS};
+    use crate::platform::paths::tests::WINDOWS;
+    #[cfg(unix)]
+    use crate::platform::paths::tests::{LINUX, MACOS};
 
     fn matches(rules: Rules, root: &str, glob: &str, path: &str) -> bool {
         // macOS keeps its temp folder behind a link.
@@ -261,16 +263,19 @@ mod tests {
     fn windows_takes_drives_backslashes_and_any_case() {
         assert!(matches(WINDOWS, r"C:\Work", r"src\**\*.rs", r"c:\work\SRC\deep\Main.RS"));
         assert!(matches(WINDOWS, r"C:\Work", r"D:\data\**", r"\\?\d:\Data\a.csv"));
+        assert!(matches(WINDOWS, r"C:\Work", "/d/data/*.csv", r"D:\data\a.csv"));
         assert!(!matches(WINDOWS, r"C:\Work", "src/**", r"D:\Work\src\a.rs"));
     }
 
     #[test]
+    #[cfg(unix)] // Windows's `Path` joins with a backslash, which these rules take for a letter.
     fn macos_is_case_blind_and_resolves_the_temp_folder() {
         assert!(matches(MACOS, "/Users/Dev/p", "Src/É*", "/users/dev/P/src/été.md"));
         assert!(matches(MACOS, "/Users/Dev/p", "/tmp/**", "/private/tmp/a"));
     }
 
     #[test]
+    #[cfg(unix)]
     fn linux_minds_case_and_has_no_drives() {
         assert!(!matches(LINUX, "/p", "src/**", "/p/SRC/a"));
         assert!(matches(LINUX, "/p", r"C:\x", r"/p/C:\x"));

@@ -109,7 +109,11 @@ pub fn event_name(payload: &Fields) -> String {
 
 /// The payload's `cwd`, else the hook's own.
 fn working_folder(payload: &Fields) -> PathBuf {
-    payload.path("cwd").filter(|cwd| cwd.is_absolute()).unwrap_or_else(own_folder)
+    payload
+        .path("cwd")
+        .map(platform::paths::with_drive)
+        .filter(|cwd| cwd.is_absolute())
+        .unwrap_or_else(own_folder)
 }
 
 fn own_folder() -> PathBuf {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::foreign::{foreign, mcp_verb};
 use super::{Fields, Harness, hook_entries, node_paths, plugin};
 use crate::model::{Action, Control, FileAction, Gist, Host, Matching, Replacement};
+use crate::platform::paths::with_drive;
 
 pub static HARNESS: Harness = Harness {
     host: Host {
@@ -72,7 +73,7 @@ fn opened(name: &str, cwd: &Path) -> PathBuf {
     let home = crate::platform::home().unwrap_or_default();
     let path = match Path::new(&name).strip_prefix("~") {
         Ok(rest) => home.join(rest),
-        Err(_) => node_paths::from_file_url(&name).unwrap_or_else(|| PathBuf::from(&name)),
+        Err(_) => node_paths::from_file_url(&name).unwrap_or_else(|| with_drive(PathBuf::from(&name))),
     };
     node_paths::resolve(cwd, &path)
 }

@@ -47,6 +47,15 @@ pub const EVENTS: [&str; 9] = [
     "Stop",
 ];
 
+/// Qwen Code's own test for whether to run commands in bash on Windows.
+fn is_in_git_bash() -> bool {
+    let [system, terminal] = ["MSYSTEM", "TERM"].map(|name| platform::variable(name).unwrap_or_default());
+    system.starts_with("MINGW")
+        || system.starts_with("MSYS")
+        || terminal.contains("msys")
+        || terminal.contains("cygwin")
+}
+
 fn config_folder() -> Option<PathBuf> {
     super::folder_from("QWEN_HOME", ".qwen")
 }
@@ -125,6 +134,7 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "notebook_edit" => claude::tools::action("NotebookEdit", input)?,
         "read_file" => claude::tools::action("Read", input)?,
         "grep_search" => claude::tools::action("Grep", input)?,
+        "run_shell_command" | "monitor" if is_in_git_bash() => Action::Bash(input.required("command")?),
         "run_shell_command" | "monitor" => super::native_shell(input.required("command")?),
         "cron_create" | "loop_wakeup" => Action::Schedule {
             text: text("prompt"),

@@ -28,11 +28,50 @@ impl Rules {
         if self.drives { text.trim_start_matches(r"\\?\").replace('\\', "/").into() } else { text.into() }
     }
 
+    /// A path with its drive spelled `C:/`, where Git Bash, Cygwin or WSL has `/c/`, `/cygdrive/c/` or `/mnt/c/`.
+    pub fn with_drive(self, text: &str) -> Cow<'_, str> {
+        let mounted = |mount| {
+            let rest = text.strip_prefix(mount)?;
+            let (drive, rest) = rest.split_once('/').unwrap_or((rest, ""));
+            matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic())
+                .then(|| format!("{}:/{rest}", drive.to_uppercase()))
+        };
+        let mounts: &[&str] =
+            if self.drives { &["/", "/cygdrive/", "/proc/cygdrive/", "/mnt/"] } else { &[] };
+        mounts.iter().copied().find_map(mounted).map_or(text.into(), Into::into)
+    }
+
+    /// The path that bash means. On Windows that is Git Bash, whose `/tmp` is the user's temp folder.
+    pub fn as_in_bash(self, text: &str) -> Cow<'_, str> {
+        if !self.drives || !text.starts_with('/') || text.starts_with("//") {
+            return text.into();
+        }
+        // `..` leads from one mount to another.
+        let mut folded = self.slashed(&normalize(Path::new(text)).to_string_lossy()).into_owned();
+        if text.ends_with('/') && !folded.ends_with('/') {
+            folded.push('/');
+        }
+        match below(&folded, "/tmp") {
+            Some(rest) => {
+                self.slashed(&std::env::temp_dir().join(rest).to_string_lossy()).into_owned().into()
+            }
+            None => self.with_drive(&folded).into_owned().into(),
+        }
+    }
+
     /// One spelling for all those that name the same path.
     pub fn comparable(self, path: &Path) -> String {
         let text = path.to_string_lossy();
         let slashed = self.slashed(&text);
         if self.case_blind { slashed.to_lowercase() } else { slashed.into_owned() }
+    }
+}
+
+/// A path from a harness that takes Git Bash's drives in its file tools too.
+pub fn with_drive(path: PathBuf) -> PathBuf {
+    match path.to_str().map(|text| HERE.with_drive(text)) {
+        Some(Cow::Owned(respelled)) => respelled.into(),
+        _ => path,
     }
 }
 
@@ -55,8 +94,10 @@ pub fn is_sink(path: &Path) -> bool {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) else {
         return false;
     };
-    folder.ends_with("dev") && folder.components().filter(is_name).count() == 1 && SINKS.contains(&name)
-        || ["/dev/fd", "/proc/self/fd"].iter().any(|fds| folder == Path::new(fds)) && numbered(name)
+    // On Windows a drive has been put before it.
+    let is_in = |top: &str| folder.components().filter(is_name).eq(Path::new(top).components());
+    is_in("dev") && SINKS.contains(&name)
+        || folder.has_root() && (is_in("dev/fd") || is_in("proc/self/fd")) && numbered(name)
         || HERE.drives && name.eq_ignore_ascii_case("nul")
 }
 
@@ -123,6 +164,21 @@ pub mod tests {
             assert!(!LINUX.is_absolute(text) && !MACOS.is_absolute(text));
         }
         assert!(!WINDOWS.is_absolute("C:x"));
+    }
+
+    #[test]
+    fn git_bash_mounts_the_drives() {
+        for text in
+            ["/c/Work/a", "/C/Work/a", "/cygdrive/c/Work/a", "/mnt/c/Work/a", "/tmp/../d/../c/./Work/a"]
+        {
+            assert_eq!(WINDOWS.as_in_bash(text), "C:/Work/a");
+            assert_eq!(LINUX.as_in_bash(text), text);
+        }
+        assert_eq!(WINDOWS.as_in_bash("/d"), "D:/");
+        assert_eq!(WINDOWS.as_in_bash("/d/*/"), "D:/*/");
+        for text in ["/cc/a", "c/a", "//c/share", "/1/a", "/tmpl/a", "/dev/null", "/é/a"] {
+            assert_eq!(WINDOWS.as_in_bash(text), text);
+        }
     }
 
     #[test]

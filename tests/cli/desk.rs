@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -69,6 +68,21 @@ pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
     Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 
+#[cfg(unix)]
+fn mode(file: &fs::Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(file)
+}
+
+#[cfg(windows)]
+fn mode(file: &fs::Metadata) -> u32 {
+    file.permissions().readonly().into()
+}
+
+/// With no links in it, and without the `\\?\` that Windows puts before such a path.
+fn real(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
+}
+
 /// `base` with the fields of `more` added.
 pub fn with(mut base: Value, more: Value) -> Value {
     base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -78,7 +92,7 @@ pub fn with(mut base: Value, more: Value) -> Value {
 impl Desk {
     pub fn new() -> Desk {
         let temp = TempDir::new().unwrap();
-        let [home, root] = ["home", "project"].map(|name| temp.path().canonicalize().unwrap().join(name));
+        let [home, root] = ["home", "project"].map(|name| real(temp.path()).join(name));
         [&home, &root].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
         Desk {
             _temp: temp,
@@ -107,6 +121,10 @@ impl Desk {
             .env("TMPDIR", std::env::temp_dir())
             .env("LC_ALL", "C.UTF-8")
             .env("GIT_CONFIG_NOSYSTEM", "1");
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.home).env("TMP", real(&std::env::temp_dir()));
+            command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
+        }
         for role in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{role}_NAME"), "Dev")
@@ -168,7 +186,7 @@ impl Desk {
                 let entry = match fs::symlink_metadata(&path).unwrap() {
                     link if link.is_symlink() => Entry::Link(fs::read_link(&path).unwrap()),
                     folder if folder.is_dir() => Entry::Folder,
-                    file => Entry::File(fs::read(&path).unwrap(), file.mode()),
+                    file => Entry::File(fs::read(&path).unwrap(), mode(&file)),
                 };
                 pending.extend((entry == Entry::Folder).then(|| path.clone()));
                 tree.insert(path.strip_prefix(&self.root).unwrap().to_string_lossy().into_owned(), entry);
@@ -237,8 +255,8 @@ impl Desk {
     /// A recorded payload, moved into this home folder and project.
     pub fn recorded(&self, harness: &str, name: &str) -> Value {
         let text = fs::read_to_string(fixture(&format!("{harness}/payloads/{name}.json"))).unwrap();
-        let text = text.replace("/home/user/project", self.root.to_str().unwrap());
-        serde_json::from_str(&text.replace("/home/user", self.home.to_str().unwrap())).unwrap()
+        let [root, home] = [&self.root, &self.home].map(|path| path.to_str().unwrap().replace('\\', "/"));
+        serde_json::from_str(&text.replace("/home/user/project", &root).replace("/home/user", &home)).unwrap()
     }
 
     /// Feeds a hook this very payload.

@@ -323,15 +323,23 @@ impl<'a> Shell<'a> {
     /// The absolute path that a word names, if that can be told.
     pub fn path(&self, arg: &Arg) -> Option<PathBuf> {
         // In the temp folder it does not matter which number stands in a name, as in `/tmp/log-$$`.
-        if arg.shape == Shape::Digits && self.is_in_temp(Path::new(&arg.text)) {
-            return Some(PathBuf::from(&arg.text));
+        let text = paths::HERE.as_in_bash(&arg.text);
+        let path = Path::new(&*text);
+        if arg.shape == Shape::Digits && self.is_in_temp(path) {
+            return Some(path.to_owned());
         }
-        let path = Path::new(arg.known().filter(|text| !text.is_empty())?);
-        if path.is_absolute() { Some(path.to_owned()) } else { Some(self.env.cwd.as_ref()?.join(path)) }
+        arg.known().filter(|text| !text.is_empty())?;
+        match &self.env.cwd {
+            _ if path.is_absolute() => Some(path.to_owned()),
+            // On Windows `/dev/null` lacks only a drive.
+            None if path.has_root() => Some(self.place.cwd.join(path)),
+            cwd => Some(cwd.as_ref()?.join(path)),
+        }
     }
 
     pub fn is_in_temp(&self, path: &Path) -> bool {
-        let (path, top) = (paths::normalize(path), self.place.repo.map_or(self.place.root, |repo| &repo.top));
+        let path = paths::normalize(Path::new(&*paths::HERE.as_in_bash(&path.to_string_lossy())));
+        let top = self.place.repo.map_or(self.place.root, |repo| &repo.top);
         !path.starts_with(top) && platform::temp_folders().iter().any(|temp| path.starts_with(temp))
     }
 

@@ -82,7 +82,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         _ => return Ok(None),
     };
     Ok(Some(Event {
-        project: platform::path_variable("CLAUDE_PROJECT_DIR"),
+        project: platform::path_variable("CLAUDE_PROJECT_DIR").map(platform::paths::with_drive),
         transcript: payload.path("transcript_path"),
         turn: payload.word("prompt_id"),
         from_subagent: payload.word("agent_id").is_some(),

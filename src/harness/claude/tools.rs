@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use crate::harness::Fields;
 use crate::harness::foreign::{fetch, foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
+use crate::platform::paths::with_drive;
 
 pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
-    let file = |key| input.required(key).map(PathBuf::from);
+    let file = |key| input.required(key).map(|name| with_drive(PathBuf::from(name)));
+    let path = |key| input.path(key).map(with_drive);
     let edit = |fields: &Fields| -> Result<FileAction, String> {
         let (old, new) = (fields.required("old_string")?, fields.required("new_string")?);
         let replacement = Replacement { old, new, everywhere: fields.flag("replace_all") };
@@ -32,17 +34,17 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "Bash" => Action::Bash(input.required("command")?),
         "Monitor" => input.text("command").map_or(Action::Nothing, Action::Bash),
         "PowerShell" => Action::PowerShell(input.required("command")?),
-        "Read" => Action::Read(input.path("file_path").into_iter().collect()),
+        "Read" => Action::Read(path("file_path").into_iter().collect()),
         "Grep" if input.text("output_mode").as_deref() == Some("content") => {
             let case = if input.flag("-i") { "(?i)" } else { "" };
             let pattern = format!("{case}{}", input.text("pattern").unwrap_or_default());
-            Action::Grep { path: input.path("path").unwrap_or_default(), glob: input.word("glob"), pattern }
+            Action::Grep { path: path("path").unwrap_or_default(), glob: input.word("glob"), pattern }
         }
-        "Grep" => Action::Search { path: input.path("path").unwrap_or_default(), glob: input.word("glob") },
+        "Grep" => Action::Search { path: path("path").unwrap_or_default(), glob: input.word("glob") },
         "WebFetch" | "WebSearch" => fetch(input),
-        "Artifact" => match input.path("out_dir") {
+        "Artifact" => match path("out_dir") {
             Some(folder) => Action::Files(vec![FileAction::Overwrite(folder.join("*"))]),
-            None => Action::Read(input.path("file_path").into_iter().collect()),
+            None => Action::Read(path("file_path").into_iter().collect()),
         },
         "RemoteTrigger" => Action::Housekeeping,
         "Glob" | "LSP" | "KillShell" | "KillBash" | "BashOutput" => Action::Nothing,

@@ -7,6 +7,7 @@ use crate::dials::grammar;
 use crate::harness::Fields;
 use crate::harness::foreign::{fetch, foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
+use crate::platform::paths::with_drive;
 use crate::text::listed;
 
 pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
@@ -14,7 +15,7 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         return payload.objects("files").iter().map(previewed).collect::<Result<_, _>>().map(Action::Files);
     }
     let input = payload.object("tool_input");
-    let path = payload.path("path").or_else(|| input.path("path"));
+    let path = payload.path("path").or_else(|| input.path("path")).map(with_drive);
     let text = |key| input.text(key).unwrap_or_default();
     let verb = text("action").trim().to_lowercase();
     // Hermes shows hooks a call before it checks the arguments, and then tells the model what is missing.
