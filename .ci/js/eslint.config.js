@@ -21,5 +21,5 @@ export default [
       ],
     },
   },
-  { files: ["**/desktop.js", "**/harness/plugin/**/*.{js,mjs}"], languageOptions: { sourceType: "module" } },
+  { files: ["**/desktop.js", "**/npm/*.mjs", "**/harness/plugin/**/*.{js,mjs}"], languageOptions: { sourceType: "module" } },
 ];
