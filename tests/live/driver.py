@@ -16,8 +16,8 @@ from script import Play, Script, Step, Turn
 from server import Json, ModelServer, Response
 
 PATIENCE_S = 120
-#: For what a harness would unpack into each new home folder.
-SHARED_CACHE = Path(__file__).parents[2] / "target/live/cache"
+#: For what a harness would unpack into each new home folder. Two that unpack at once would collide.
+SHARED_CACHE = Path(__file__).parents[2] / "target/live/cache" / os.environ.get("PYTEST_XDIST_WORKER", "gw0")
 
 
 class Harness(ABC):

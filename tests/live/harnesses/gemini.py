@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from driver import Harness
+from driver import SHARED_CACHE, Harness
 from script import Delegate, Edit, News, Play, Read, Shell, Step, ToolCall, Write
 from server import Json, Response, event_stream
 
@@ -26,6 +26,7 @@ class Gemini(Harness):
             "GEMINI_CLI_AUTH_OVERRIDE": "gemini-api-key",
             # Saves starting Node twice for each prompt.
             "GEMINI_CLI_NO_RELAUNCH": "true",
+            "NODE_COMPILE_CACHE": str(SHARED_CACHE / "node"),
         }
 
     def install(self, *options: str) -> None:
