@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::hooks_checks;
-use super::hooks_file::{HooksFile, TIMEOUT_SECONDS};
+use super::hooks_file::HooksFile;
 use super::probe::{PRE_TOOL_USE, ShellCall};
 use super::{Checkup, Installer, Site};
 use crate::harness::hook_entries::{OR_BLOCK, OR_BLOCK_IN_POWERSHELL};
@@ -33,13 +33,14 @@ static FILE: HooksFile = HooksFile {
 const SHELL_CALL: ShellCall = ShellCall { tool: "run_shell_command", ..PRE_TOOL_USE };
 
 /// Qwen runs the tool after any failure of a hook but exit code 2.
+///
+/// There is no `timeout`, which older versions read as milliseconds and newer ones as seconds. Both default to a minute.
 fn handler(event: &str, command: &str) -> Value {
     // On Windows its usual shell is cmd, to which no quote gets through whole.
     let needs_powershell = HERE.drives && command.contains(['\'', '"']);
     let or_block = if needs_powershell { OR_BLOCK_IN_POWERSHELL } else { OR_BLOCK };
     let on_failure = if event == SHELL_CALL.event { or_block } else { "" };
-    let mut handler =
-        json!({"type": "command", "command": format!("{command}{on_failure}"), "timeout": TIMEOUT_SECONDS});
+    let mut handler = json!({"type": "command", "command": format!("{command}{on_failure}")});
     if needs_powershell {
         handler["shell"] = "powershell".into();
     }

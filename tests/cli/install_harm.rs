@@ -107,6 +107,18 @@ fn a_file_keeps_its_owner() {
 }
 
 #[test]
+fn qwen_code_gets_no_timeout_since_its_versions_differ_on_the_unit() {
+    let desk = Desk::new();
+    let settings = "../home/.qwen/settings.json";
+    let released =
+        json!({"type": "command", "command": format!("{BINARY} hook qwen || exit 2"), "timeout": 30});
+    desk.write(settings, json!({"hooks": {"PreToolUse": [{"hooks": [released]}]}}).to_string());
+    desk.run(&["install", "qwen", "--yes"]).exits(0);
+    let text = desk.read(settings);
+    assert!(text.contains("hook qwen || exit 2") && !text.contains("timeout"), "{text}");
+}
+
+#[test]
 fn a_binary_in_a_package_cache_gets_a_warning() {
     for folder in [".npm/_npx/1a2b/node_modules/.bin", ".cache/uv/archive-v0/1a2b/bin"] {
         let desk = Desk::new();
