@@ -10,6 +10,7 @@ use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, objection_to_bom};
 use super::probe::ShellCall;
 use super::{Checkup, Installer, Plan, Site};
 use crate::harness::gemini::{EVENTS, HARNESS};
+use crate::harness::hook_entries::OR_BLOCK_IN_POWERSHELL;
 use crate::platform::{self, paths};
 
 pub static INSTALLER: Installer = Installer {
@@ -35,7 +36,10 @@ static FILE: HooksFile = HooksFile {
 const BEFORE_TOOL: ShellCall =
     ShellCall { event: "BeforeTool", tool: "run_shell_command", denies: |reply| reply["decision"] == "deny" };
 
-fn handler(_: &str, command: &str) -> Value {
+fn handler(event: &str, command: &str) -> Value {
+    // Gemini CLI's PowerShell would end in success if the binary were gone.
+    let on_failure = if cfg!(windows) && event == BEFORE_TOOL.event { OR_BLOCK_IN_POWERSHELL } else { "" };
+    let command = format!("{command}{on_failure}");
     json!({"name": "agent-mixer", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000})
 }
 

@@ -103,7 +103,7 @@ fn on_windows_no_command_starts_with_a_quote_and_cmd_gets_none() {
     for (harness, file, event) in HOOKED {
         run(&desk, &binary, &["install", harness, "--yes"]).exits(0);
         let handler = &handlers(&desk, file, event)[0]["hooks"][0];
-        let ending = if harness == "qwen" { "; if (-not $?) { exit 2 }" } else { "" };
+        let ending = if ["gemini", "qwen"].contains(&harness) { "; if (-not $?) { exit 2 }" } else { "" };
         assert_eq!(
             handler["command"],
             format!("{scratch}/Tools' 'Dir/agent-mixer.exe hook {harness}{ending}")
