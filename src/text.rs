@@ -8,6 +8,12 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// A text's BOM, or else nothing, and the rest. For a file that is to be written back as it was.
+pub fn split_bom(text: &str) -> (&'static str, &str) {
+    const BOM: &str = "\u{feff}";
+    text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest))
+}
+
 /// Spells out control and direction characters, so that they cannot steer a terminal.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

@@ -7,7 +7,7 @@ use clap::ArgMatches;
 use similar::TextDiff;
 
 use super::{Failure, args, output};
-use crate::setup::{self, Change, Installer, Plan, Site, binary};
+use crate::setup::{self, Installer, Proposal, Rewrite, Site, binary};
 use crate::text::printable;
 
 struct Request {
@@ -28,8 +28,9 @@ pub fn install(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         return Err(anyhow!("no harness was found. Name one: agent-mixer install {names}").into());
     }
     let words = Verbs { done: "installed", needless: "already installed" };
-    let fill = |installer: &Installer, site: &Site, plan: &mut Plan| (installer.install)(site, &binary, plan);
-    let code = request.carry_out(&installers, words, fill, Plan::apply_install);
+    let fill =
+        |installer: &Installer, site: &Site, plan: &mut Proposal| (installer.install)(site, &binary, plan);
+    let code = request.carry_out(&installers, words, fill, Proposal::apply_install);
     if request.yes && code == ExitCode::SUCCESS {
         output::text("Restart the harness if it is running. `agent-mixer doctor` checks the install.");
     }
@@ -42,8 +43,8 @@ pub fn install(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 pub fn uninstall(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let request = Request::from(matches)?;
     let words = Verbs { done: "uninstalled", needless: "not installed" };
-    let fill = |installer: &Installer, site: &Site, plan: &mut Plan| (installer.uninstall)(site, plan);
-    Ok(request.carry_out(&request.installers(|_| true), words, fill, Plan::apply_uninstall))
+    let fill = |installer: &Installer, site: &Site, plan: &mut Proposal| (installer.uninstall)(site, plan);
+    Ok(request.carry_out(&request.installers(|_| true), words, fill, Proposal::apply_uninstall))
 }
 
 fn print_settings(installers: &[&Installer], binary: &str) -> Result<ExitCode, Failure> {
@@ -87,16 +88,16 @@ impl Request {
         &self,
         installers: &[&Installer],
         words: Verbs,
-        fill: impl Fn(&Installer, &Site, &mut Plan) -> Result<()>,
-        apply: fn(&Plan) -> Result<()>,
+        fill: impl Fn(&Installer, &Site, &mut Proposal) -> Result<()>,
+        apply: fn(&Proposal) -> Result<()>,
     ) -> ExitCode {
-        let attempt = |installer: &Installer| -> Result<Plan> {
+        let attempt = |installer: &Installer| -> Result<Proposal> {
             let site = if self.project {
                 installer.project_site(&std::env::current_dir()?)?
             } else {
                 installer.user_site()?
             };
-            let mut plan = Plan::new(&site);
+            let mut plan = Proposal::new(&site);
             fill(installer, &site, &mut plan)?;
             if self.yes {
                 apply(&plan)?;
@@ -135,7 +136,7 @@ impl Request {
     }
 }
 
-fn diff(Change { path, before, after, is_embedded }: &Change) -> String {
+fn diff(Rewrite { path, before, after, is_embedded }: &Rewrite) -> String {
     if *is_embedded {
         let verb = if after.is_some() { "write" } else { "remove" };
         return printable(&format!("{verb} {}", path.display()));

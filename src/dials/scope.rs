@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::platform::paths::{HERE, Rules, below};
+use crate::platform::paths::{HERE, Rules, below, expand_home};
 
 /// Longer globs are refused, which bounds the cost of a cloned project's.
 const LONGEST_GLOB: usize = 1024;
@@ -102,12 +102,10 @@ impl Pattern {
         let split =
             glob.find(['*', '?', '{']).map(|wild| glob[..wild].rfind('/').map_or(0, |slash| slash + 1));
         let (leading, tail) = glob.split_at(split.unwrap_or(glob.len()));
-        let base = match (leading.strip_prefix('~'), anchor.home) {
-            (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
-                home.join(rest.trim_start_matches('/'))
-            }
-            _ if anchor.rules.is_absolute(leading) => PathBuf::from(&*anchor.rules.as_in_bash(leading)),
-            _ => anchor.folder.join(leading),
+        let base = if anchor.rules.is_absolute(leading) {
+            PathBuf::from(&*anchor.rules.as_in_bash(leading))
+        } else {
+            anchor.folder.join(expand_home(leading.as_ref(), anchor.home))
         };
         let mut pattern = Pattern::folder(&(anchor.resolve)(&base), anchor.rules);
         pattern.tail = match tail {
@@ -131,6 +129,10 @@ impl Pattern {
         let Some(rest) = below(&path, &self.base) else { return false };
         if self.tail.is_empty() {
             return true;
+        }
+        // Compiling costs as much as the rest of a hook, and most paths lack the glob's plain text.
+        if !self.tail.contains('{') && !self.tail.split(['*', '?', '/']).all(|plain| rest.contains(plain)) {
+            return false;
         }
         let Some(matcher) = self.matcher.get_or_init(|| compile(&self.tail, self.rules)) else {
             return false;

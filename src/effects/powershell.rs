@@ -68,7 +68,8 @@ struct Statement<'a> {
 impl Translation {
     fn script(&mut self, script: &str) {
         self.depth += 1;
-        match statements(script).filter(|_| self.depth <= DEEPEST) {
+        let parsed = if self.depth <= DEEPEST { statements(script) } else { None };
+        match parsed {
             Some(all) => {
                 let mut before: &[&str] = &[];
                 for statement in &all {
@@ -256,9 +257,8 @@ impl Translation {
 
     /// A word in bash's terms, after the commands in it. `None` if it may run or assign something else.
     fn word(&mut self, word: &str) -> Option<String> {
-        if let Some(text) = literal(word)
-            .filter(|_| !word.trim_start_matches(['+', '-', '*', '/', '%', '?']).starts_with('='))
-        {
+        let assigns = word.trim_start_matches(['+', '-', '*', '/', '%', '?']).starts_with('=');
+        if !assigns && let Some(text) = literal(word) {
             return Some(text);
         }
         if let Some(name) = bash_variable(word) {

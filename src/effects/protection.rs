@@ -6,6 +6,7 @@ use super::facts;
 use crate::dials::PROJECT_FILE;
 use crate::model::{Change, Content, Control, Effects, Gist, Tampering};
 use crate::platform::{files, paths};
+use crate::text::split_bom;
 
 /// `stores` are Mixer's own files and folders. `controls` can turn its hooks off.
 pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
@@ -89,7 +90,8 @@ fn alters(gist: Gist, change: &Change) -> bool {
         let sets_one = |line: &&str| {
             line.split(['=', ':']).next().and_then(|name| name.split_whitespace().last()).is_some_and(matters)
         };
-        text.trim_start_matches('\u{feff}')
+        split_bom(text)
+            .1
             .lines()
             .filter(|line| !line.trim_start().starts_with('#'))
             .filter(sets_one)

@@ -57,7 +57,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
             let tool = tool?;
             let action = action(&tool, &payload.object("tool_input"))?;
             // Only the patch inside a shell call is that call over again. Code mode's calls are their own.
-            let part_of = payload.word("parent_tool_use_id").filter(|_| tool == "apply_patch");
+            let part_of = if tool == "apply_patch" { payload.word("parent_tool_use_id") } else { None };
             EventKind::Before(Call { part_of, ..Call::new(id, tool, action) })
         }
         // A shell call is reported alike whatever its exit status.
@@ -129,7 +129,9 @@ fn config_gist(text: &str) -> Option<String> {
     fn collect(path: &str, item: &Item, gist: &mut Vec<String>) {
         match (item.as_table_like(), item.as_value()) {
             (Some(table), _) => {
-                table.iter().for_each(|(key, item)| collect(&format!("{path}.{key}"), item, gist))
+                for (key, item) in table.iter() {
+                    collect(&format!("{path}.{key}"), item, gist);
+                }
             }
             (_, Some(value)) => {
                 let switched_off =

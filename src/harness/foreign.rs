@@ -27,7 +27,7 @@ pub fn foreign(verb: Option<&str>, input: &Fields) -> Action {
     let is_shell = input.word("language").is_none_or(|language| listed("shell sh bash zsh", &language));
     let script = input.word("language").and_then(|_| input.word("code"));
     let mut named = Arguments {
-        command: input.word("command").or_else(|| input.word("cmd")).or(script).filter(|_| is_shell),
+        command: if is_shell { input.word("command").or_else(|| input.word("cmd")).or(script) } else { None },
         ..Arguments::default()
     };
     gather(input, is_remote, DEEPEST, &mut named);

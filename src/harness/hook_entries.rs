@@ -4,6 +4,7 @@ use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
 use super::relocates_store;
+use crate::text::split_bom;
 
 /// JSON with comments, and none of the parser's other liberties.
 pub const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
@@ -29,7 +30,7 @@ pub fn without_or_block(command: &str) -> &str {
 }
 
 /// One handler of ours, and where it stands.
-pub struct Entry<'a> {
+pub struct HookEntry<'a> {
     pub event: &'a str,
     /// The index of its group in the event, and its own in the group.
     pub place: (usize, usize),
@@ -60,17 +61,17 @@ fn runs_mixer(handler: &Value) -> bool {
     matches!(&words[..], [program @ .., "hook", harness] if super::named(harness).is_some() && program.iter().any(names_us))
 }
 
-pub fn ours(settings: &Value) -> Vec<Entry<'_>> {
+pub fn ours(settings: &Value) -> Vec<HookEntry<'_>> {
     entries(settings, is_ours)
 }
 
-fn entries(settings: &Value, wanted: fn(&Value) -> bool) -> Vec<Entry<'_>> {
+fn entries(settings: &Value, wanted: fn(&Value) -> bool) -> Vec<HookEntry<'_>> {
     let numbered = |list| Value::as_array(list).into_iter().flatten().enumerate();
     let mut entries = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (group_index, group) in numbered(groups) {
             for (index, handler) in numbered(&group["hooks"]).filter(|(_, handler)| wanted(handler)) {
-                entries.push(Entry {
+                entries.push(HookEntry {
                     event,
                     place: (group_index, index),
                     matcher: &group["matcher"],
@@ -84,7 +85,7 @@ fn entries(settings: &Value, wanted: fn(&Value) -> bool) -> Vec<Entry<'_>> {
 
 /// A settings text as JSON. A blank one has no settings.
 pub fn parse(text: &str) -> Option<Value> {
-    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &JSON_WITH_COMMENTS).ok()
+    jsonc_parser::parse_to_serde_value(split_bom(text).1, &JSON_WITH_COMMENTS).ok()
 }
 
 /// The same for a harness that ignores the whole file for one comment.

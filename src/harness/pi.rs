@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::foreign::{foreign, mcp_verb};
 use super::{Fields, Harness, hook_entries, node_paths, plugin};
 use crate::model::{Action, Control, FileAction, Gist, Host, Matching, Replacement};
-use crate::platform::paths::with_drive;
+use crate::platform::paths::{expand_home, with_drive};
 
 pub static HARNESS: Harness = Harness {
     host: Host {
@@ -70,11 +70,8 @@ fn opened(name: &str, cwd: &Path) -> PathBuf {
     let is_odd_space =
         |letter| matches!(letter, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
     let name = name.strip_prefix('@').unwrap_or(name).replace(is_odd_space, " ");
-    let home = crate::platform::home().unwrap_or_default();
-    let path = match Path::new(&name).strip_prefix("~") {
-        Ok(rest) => home.join(rest),
-        Err(_) => node_paths::from_file_url(&name).unwrap_or_else(|| with_drive(PathBuf::from(&name))),
-    };
+    let path = node_paths::from_file_url(&name).unwrap_or_else(|| with_drive(PathBuf::from(&name)));
+    let path = expand_home(&path, crate::platform::home().as_deref());
     node_paths::resolve(cwd, &path)
 }
 

@@ -16,7 +16,7 @@ use crate::journal::{Texts, net, renames};
 use crate::ledger::{Area, OpenCall, Session, Watch};
 use crate::model::{Effects, Gist, Name, Step, Version};
 use crate::platform::paths;
-use crate::snapshot::{self, Comparison, Site};
+use crate::snapshot::{self, Comparison, Survey};
 use crate::text::clip;
 
 /// Well inside the hook's deadline, which also has to cover the diffs.
@@ -98,7 +98,7 @@ fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
 fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watch> {
     let mut watch = Watch { hints: effects.hints.clone(), ..Watch::default() };
     for top in tops {
-        watch.areas.push(Area { top: Name(top.clone()), note: at_site(context, top, snapshot::note)? });
+        watch.areas.push(Area { top: Name(top.clone()), note: with_survey(context, top, snapshot::note)? });
     }
     let texts = context.texts();
     for control in controls(context).into_iter().filter(|control| matches!(control.gist, Gist::Part(_))) {
@@ -111,7 +111,7 @@ fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watch>
     Ok(watch)
 }
 
-fn at_site<T>(context: &Context, top: &Path, work: impl FnOnce(Site) -> T) -> T {
+fn with_survey<T>(context: &Context, top: &Path, work: impl FnOnce(Survey) -> T) -> T {
     let (store, workspace, credentials) = (&context.store, &context.workspace, &*context.credentials);
     let mut skipped = vec![store.state_folder.clone(), store.config_file(), store.legacy_file()];
     for harness in harness::ALL {
@@ -121,7 +121,7 @@ fn at_site<T>(context: &Context, top: &Path, work: impl FnOnce(Site) -> T) -> T 
     let skipped: Vec<PathBuf> = skipped.iter().map(|path| paths::resolve(path)).collect();
     let repo = Repo::at(top).or_else(|| workspace.repo.clone());
     let deadline = context.by_second(7).min(Instant::now() + LONGEST_WALK);
-    work(Site {
+    work(Survey {
         store,
         root: top,
         repo: repo.as_ref(),
@@ -135,7 +135,7 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
     let mut sighting = Sighting { watch: call.watch.clone(), ..Sighting::default() };
     let (mut inodes, mut checkouts) = (HashMap::new(), Vec::new());
     for area in sighting.watch.iter_mut().flat_map(|watch| &mut watch.areas) {
-        let comparison = at_site(context, &area.top.0, |site| snapshot::compare(site, &area.note));
+        let comparison = with_survey(context, &area.top.0, |survey| snapshot::compare(survey, &area.note));
         let comparison = comparison.unwrap_or_else(|error| Comparison {
             note: area.note.clone(),
             cut_short: Some(error),

@@ -23,8 +23,9 @@ pub fn run(command: &mut Command) -> io::Result<u8> {
         for origin in signals.wait() {
             // A key at the terminal has reached the whole group already.
             let is_key = origin.process.is_none() && [SIGINT, SIGQUIT].contains(&origin.signal);
-            if let Some(signal) =
-                Signal::from_named_raw(origin.signal).filter(|_| origin.signal != SIGCHLD && !is_key)
+            if origin.signal != SIGCHLD
+                && !is_key
+                && let Some(signal) = Signal::from_named_raw(origin.signal)
             {
                 let _ = kill_process(Pid::from_child(&child), signal);
             }

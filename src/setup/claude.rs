@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::hooks_file::{HooksFile, Objection, TIMEOUT_SECONDS, blocking_handler, objection_to_comments};
+use super::hooks_file::{Complaint, HooksFile, TIMEOUT_SECONDS, blocking_handler, objection_to_comments};
 use super::jsonc::Document;
 use super::probe::{self, PRE_TOOL_USE};
-use super::{Checkup, Installer, Plan, Site, hooks_checks};
+use super::{Checkup, Installer, Proposal, Site, hooks_checks};
 use crate::harness::claude::{EVENTS, HARNESS, is_gate, malformed_hook};
 use crate::harness::hook_entries;
 
@@ -53,7 +53,7 @@ fn file_for(version: Option<[u32; 3]>) -> HooksFile {
     file
 }
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     let version = installed_version();
     if version.is_none() {
         plan.notes.push(format!("{UNKNOWN_VERSION} So only the events that 2.1.87 knows are hooked."));
@@ -61,7 +61,7 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
     file_for(version).install(site, binary, plan)
 }
 
-fn objection(document: &Document, counts: fn(&str) -> bool) -> Option<Objection> {
+fn objection(document: &Document, counts: fn(&str) -> bool) -> Option<Complaint> {
     let malformed = malformed_hook(&document.value(), counts);
     objection_to_comments(document).or(malformed.map(|cause| (cause, "Mend that hook.")))
 }

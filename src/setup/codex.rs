@@ -9,13 +9,13 @@ use toml_edit::{DocumentMut, Item};
 
 use super::hooks_checks;
 use super::hooks_file::{
-    HooksFile, Objection, TIMEOUT_SECONDS, blocking_handler, objection_to_bom, objection_to_comments,
+    Complaint, HooksFile, TIMEOUT_SECONDS, blocking_handler, objection_to_bom, objection_to_comments,
 };
 use super::jsonc::Document;
 use super::probe::PRE_TOOL_USE;
-use super::{Checkup, Installer, Plan, Site};
+use super::{Checkup, Installer, Proposal, Site};
 use crate::harness::codex::{EVENTS, HARNESS};
-use crate::harness::hook_entries::{self, Entry};
+use crate::harness::hook_entries::{self, HookEntry};
 use crate::platform::paths;
 use crate::store;
 
@@ -52,13 +52,13 @@ fn handler(event: &str, command: &str) -> Value {
     blocking_handler(event, command, timeout)
 }
 
-fn objection_to_other_keys(document: &Document) -> Option<Objection> {
+fn objection_to_other_keys(document: &Document) -> Option<Complaint> {
     let settings = document.value();
     let key = settings.as_object()?.keys().find(|key| *key != "hooks" && *key != "description")?;
     Some((format!("it has the key {key:?}"), "Keep only `hooks` and `description` at its top level."))
 }
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     FILE.install(site, binary, plan)?;
     plan.notes.push(format!("Codex skips new and changed hooks until you trust them. {HOW_TO_TRUST}"));
     plan.notes.push("In Codex, type `mixer` without the slash.".to_owned());
@@ -66,7 +66,9 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
 }
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
-    sites.iter().for_each(|site| hooks_checks::examine(&FILE, &PRE_TOOL_USE, site, checkup));
+    for site in sites {
+        hooks_checks::examine(&FILE, &PRE_TOOL_USE, site, checkup);
+    }
     if !checkup.installed {
         return;
     }
@@ -82,7 +84,9 @@ fn examine(sites: &[Site], checkup: &mut Checkup) {
     }
     // Trust is kept in the user's file, also for a project's hooks.
     if let Some((_, user)) = configs.first() {
-        sites.iter().for_each(|site| examine_trust(site, user, checkup));
+        for site in sites {
+            examine_trust(site, user, checkup);
+        }
     }
 }
 
@@ -137,7 +141,7 @@ fn is_trusted_folder(folder: &Path, config: &DocumentMut) -> bool {
 }
 
 /// What Codex stores when the person trusts a handler: a digest of it as compact JSON with sorted keys.
-fn trust_hash(entry: &Entry) -> String {
+fn trust_hash(entry: &HookEntry) -> String {
     let mut handler = json!({"async": false, "timeout": 600});
     for key in ["async", "command", "onFailure", "statusMessage", "timeout", "type"] {
         if let Some(value) = entry.handler.get(key) {
@@ -175,7 +179,8 @@ mod tests {
     #[test]
     fn the_trust_hash_is_the_one_that_codex_stores() {
         let handler = json!({"type": "command", "command": "x", "timeout": 30});
-        let entry = Entry { event: "PreToolUse", place: (0, 0), matcher: &Value::Null, handler: &handler };
+        let entry =
+            HookEntry { event: "PreToolUse", place: (0, 0), matcher: &Value::Null, handler: &handler };
         assert_eq!(
             trust_hash(&entry),
             "sha256:dd23e2df0ee50bc8f2abf54329d9d42389c724b3cbdccb387d2d43e6f1b8eec2"

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::hook_command::SINGLE_QUOTES;
 use super::hooks_file::{self, TIMEOUT_SECONDS};
 use super::probe::{self, ShellCall};
-use super::{Checkup, Installer, Plan, Site, hooks_checks, plan};
+use super::{Checkup, Installer, Proposal, Site, hooks_checks, plan};
 use crate::harness::copilot::{EVENTS, HARNESS, HOOKS_FILE, SKILL_FILE, settings_files};
 use crate::harness::hook_entries;
 
@@ -58,7 +58,7 @@ fn commands(path: &Path) -> Result<Vec<String>> {
     Ok(commands)
 }
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     let path = site.folder.join(HOOKS_FILE);
     commands(&path)?;
     if site.is_project {
@@ -68,7 +68,7 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
     plan.set_command_file(&site.folder.join(SKILL_FILE), Some(include_str!("copilot_skill.md")))
 }
 
-fn uninstall(site: &Site, plan: &mut Plan) -> Result<()> {
+fn uninstall(site: &Site, plan: &mut Proposal) -> Result<()> {
     let path = site.folder.join(HOOKS_FILE);
     if !commands(&path)?.is_empty() {
         plan.set(&path, None)?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::hooks_checks;
 use super::hooks_file::{HooksFile, TIMEOUT_SECONDS, objection_to_bom};
 use super::probe::ShellCall;
-use super::{Checkup, Installer, Plan, Site};
+use super::{Checkup, Installer, Proposal, Site};
 use crate::harness::gemini::{EVENTS, HARNESS};
 use crate::harness::hook_entries::OR_BLOCK_IN_POWERSHELL;
 use crate::platform::{self, paths};
@@ -43,7 +43,7 @@ fn handler(event: &str, command: &str) -> Value {
     json!({"name": "agent-mixer", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000})
 }
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     FILE.install(site, binary, plan)?;
     plan.notes.push(
         "Gemini CLI runs hooks only in a folder that you trust. It asks when it starts there.".to_owned(),
@@ -52,8 +52,13 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
 }
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
-    sites.iter().for_each(|site| hooks_checks::examine(&FILE, &BEFORE_TOOL, site, checkup));
-    let Some(user) = sites.first().filter(|_| checkup.installed) else { return };
+    for site in sites {
+        hooks_checks::examine(&FILE, &BEFORE_TOOL, site, checkup);
+    }
+    if !checkup.installed {
+        return;
+    }
+    let Some(user) = sites.first() else { return };
     let files: Vec<_> =
         sites.iter().map(|site| (hooks_checks::settings(&FILE.path(site)), FILE.path(site))).collect();
     // The last file that has `enabled` decides, and the `disabled` lists add up.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::hooks_file::{self, HooksFile};
 use super::probe::{self, ShellCall};
-use super::{Checkup, Plan, Site, plan};
+use super::{Checkup, Proposal, Site, plan};
 use crate::harness::hook_entries;
 
 /// A settings file's values. One that is missing or broken has none.
@@ -33,7 +33,7 @@ pub fn examine(file: &HooksFile, call: &ShellCall, site: &Site, checkup: &mut Ch
         checkup.switched_off(refusal.what, refusal.fix);
     }
     let command = entry.handler["command"].as_str().unwrap_or_default();
-    let install = |site: &Site, binary: &str, plan: &mut Plan| file.install(site, binary, plan);
+    let install = |site: &Site, binary: &str, plan: &mut Proposal| file.install(site, binary, plan);
     if let Some(program) = examine_command(command, &path, site, install, checkup) {
         probe::prove(site, &program, call, checkup);
     }
@@ -44,7 +44,7 @@ pub fn examine_command(
     command: &str,
     path: &Path,
     site: &Site,
-    install: impl Fn(&Site, &str, &mut Plan) -> Result<()>,
+    install: impl Fn(&Site, &str, &mut Proposal) -> Result<()>,
     checkup: &mut Checkup,
 ) -> Option<String> {
     let outdated = format!("The entries in {} are outdated.", path.display());
@@ -58,7 +58,7 @@ pub fn examine_command(
         }
     };
     // Current is what a new install of the same binary would leave as it is.
-    let mut plan = Plan::new(site);
+    let mut plan = Proposal::new(site);
     match (install(site, program, &mut plan), plan.changes.first()) {
         (Err(error), _) => checkup.outdated(format!("{error:#}."), "Mend that file."),
         (_, Some(change)) if change.path == path => checkup.outdated(outdated, site.install_command()),
@@ -76,7 +76,9 @@ pub fn examine_command(
 /// Checks for `disableAllHooks`. The last file that has the key decides.
 pub fn examine_switch(files: Vec<PathBuf>, checkup: &mut Checkup) {
     let said = files.iter().rev().find_map(|path| Some((settings(path)["disableAllHooks"].as_bool()?, path)));
-    if let Some((true, path)) = said.filter(|_| checkup.installed) {
+    if checkup.installed
+        && let Some((true, path)) = said
+    {
         let fix = format!("Remove `disableAllHooks` from {}.", path.display());
         checkup.switched_off("All hooks are switched off.", fix);
     }

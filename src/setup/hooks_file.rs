@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::jsonc::Document;
 use super::probe::PRE_TOOL_USE;
-use super::{Plan, Problem, Site, hook_command, plan};
+use super::{Problem, Proposal, Site, hook_command, plan};
 use crate::harness::Harness;
-use crate::harness::hook_entries::{self, Entry};
+use crate::harness::hook_entries::{self, HookEntry};
 
 /// Well past the hook's own deadline, so that Mixer and not the harness decides a slow call.
 pub const TIMEOUT_SECONDS: u64 = 30;
@@ -17,7 +17,7 @@ pub const TIMEOUT_SECONDS: u64 = 30;
 const WHOLE_FILE: &str = "file";
 
 /// Why a harness would refuse a file though it parses, and what to do about it.
-pub type Objection = (String, &'static str);
+pub type Complaint = (String, &'static str);
 
 /// How one harness wants its hooks written.
 pub struct HooksFile {
@@ -31,7 +31,7 @@ pub struct HooksFile {
     pub expands_variables: bool,
     /// The path and text of the file that makes `/mixer` a command.
     pub command_file: Option<(&'static str, &'static str)>,
-    pub objection: fn(&Document) -> Option<Objection>,
+    pub objection: fn(&Document) -> Option<Complaint>,
 }
 
 impl HooksFile {
@@ -45,7 +45,7 @@ impl HooksFile {
         json!({"hooks": self.events.iter().map(groups).collect::<Map<_, _>>()})
     }
 
-    pub fn install(&self, site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+    pub fn install(&self, site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
         let path = self.path(site);
         let before = plan::read(&path)?;
         let mut document = parse(&path, before.as_deref().unwrap_or_default())?;
@@ -59,7 +59,7 @@ impl HooksFile {
             .map_or(Ok(()), |(name, text)| plan.set_command_file(&site.folder.join(name), Some(text)))
     }
 
-    pub fn uninstall(&self, site: &Site, plan: &mut Plan) -> Result<()> {
+    pub fn uninstall(&self, site: &Site, plan: &mut Proposal) -> Result<()> {
         let path = self.path(site);
         let mut document = parse(&path, &plan::read(&path)?.unwrap_or_default())?;
         if !hook_entries::ours(&document.value()).is_empty() {
@@ -86,7 +86,7 @@ impl HooksFile {
         binary: &str,
         path: &Path,
         before: Option<&str>,
-        plan: &mut Plan,
+        plan: &mut Proposal,
     ) -> Result<()> {
         document.expect(&[], '{')?;
         document.expect(&["hooks"], '{')?;
@@ -126,11 +126,11 @@ pub fn blocking_handler(event: &str, command: &str, timeout_seconds: u64) -> Val
     handler
 }
 
-pub fn objection_to_bom(document: &Document) -> Option<Objection> {
+pub fn objection_to_bom(document: &Document) -> Option<Complaint> {
     document.has_bom().then(|| ("it starts with a BOM".to_owned(), "Save it as UTF-8 without a BOM."))
 }
 
-pub fn objection_to_comments(document: &Document) -> Option<Objection> {
+pub fn objection_to_comments(document: &Document) -> Option<Complaint> {
     Some((format!("line {} has a comment", document.first_comment()?), "Remove the comments."))
 }
 
@@ -150,9 +150,9 @@ fn put(document: &mut Document, event: &str, handler: Value) -> Result<(usize, u
     let settings = document.value();
     let groups = &settings["hooks"][event];
     let is_alone =
-        |entry: &Entry| groups[entry.place.0]["hooks"].as_array().is_some_and(|all| all.len() == 1);
+        |entry: &HookEntry| groups[entry.place.0]["hooks"].as_array().is_some_and(|all| all.len() == 1);
     let sees_all =
-        |entry: &Entry| entry.matcher.as_str().is_none_or(|matcher| matcher.is_empty() || matcher == "*");
+        |entry: &HookEntry| entry.matcher.as_str().is_none_or(|matcher| matcher.is_empty() || matcher == "*");
     let mut entries = hook_entries::ours(&settings).into_iter();
     let group = json!({"hooks": [handler]});
     let Some(entry) = entries.find(|entry| entry.event == event && (is_alone(entry) || sees_all(entry)))
@@ -174,9 +174,9 @@ fn put(document: &mut Document, event: &str, handler: Value) -> Result<(usize, u
 
 fn remove_entries(
     document: &mut Document,
-    unwanted: impl Fn(&Entry) -> bool,
+    unwanted: impl Fn(&HookEntry) -> bool,
     path: &Path,
-    plan: &Plan,
+    plan: &Proposal,
 ) -> Result<()> {
     let settings = document.value();
     // From the last, so that the places of those to come stay true.
@@ -193,7 +193,7 @@ fn remove_entries(
 }
 
 /// Removes a container that is now empty, or puts it back as it was if the install found it so.
-fn prune(document: &mut Document, container: &[&str], path: &Path, plan: &Plan) -> Result<()> {
+fn prune(document: &mut Document, container: &[&str], path: &Path, plan: &Proposal) -> Result<()> {
     match (document.if_empty(container), plan.was_empty(path, &container.join("/"))) {
         (None, _) => Ok(()),
         (Some(_), Some(text)) => document.respell(container, text),
@@ -202,14 +202,16 @@ fn prune(document: &mut Document, container: &[&str], path: &Path, plan: &Plan) 
 }
 
 /// The file's text without our entries. `None` if they were all that it held.
-fn what_is_left(mut document: Document, path: &Path, plan: &Plan) -> Result<Option<String>> {
+fn what_is_left(mut document: Document, path: &Path, plan: &Proposal) -> Result<Option<String>> {
     if document.if_empty(&[]).is_none() {
         return Ok(Some(document.text()));
     }
     document.respell(&[], plan.was_empty(path, "").unwrap_or("{}"))?;
     let text = document.text();
-    let around =
-        text.trim_end().strip_suffix("{}").map(str::trim).filter(|_| plan.was_empty(path, "").is_none());
+    let around = match plan.was_empty(path, "") {
+        Some(_) => None,
+        None => text.trim_end().strip_suffix("{}").map(str::trim),
+    };
     Ok(match (around, plan.was_empty(path, WHOLE_FILE)) {
         (Some(around), Some(blank)) if around == blank.trim() => Some(blank.to_owned()),
         (Some(""), _) if !path.is_symlink() => None,

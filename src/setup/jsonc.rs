@@ -15,7 +15,7 @@ use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
 use crate::harness::hook_entries::{self, JSON_WITH_COMMENTS};
-use crate::text::position;
+use crate::text::{position, split_bom};
 
 pub struct Document {
     bom: &'static str,
@@ -35,7 +35,7 @@ struct Container {
 impl Document {
     /// An error names the line and column.
     pub fn parse(text: &str) -> Result<Document> {
-        let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |text| ("\u{feff}", text));
+        let (bom, text) = split_bom(text);
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let mut document = Document { bom, text: text.to_owned(), newline, indent: Some("  ".to_owned()) };
         document.syntax()?;
@@ -162,7 +162,9 @@ impl Document {
         let mut cuts: Vec<_> =
             comma.map(|comma| comma..comma + 1).into_iter().chain(std::iter::once(start..item.end)).collect();
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
-        cuts.into_iter().for_each(|cut| self.text.replace_range(cut, ""));
+        for cut in cuts {
+            self.text.replace_range(cut, "");
+        }
         Ok(())
     }
 

@@ -26,7 +26,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 pub use checkup::{Checkup, Problem};
-pub use plan::{Change, Plan};
+pub use plan::{Proposal, Rewrite};
 
 use crate::harness::Harness;
 use crate::platform::{self, paths};
@@ -36,8 +36,8 @@ pub struct Installer {
     /// The folder in a project that `--project` writes to, if the harness reads one.
     pub project_folder: Option<&'static str>,
     /// Plans to have the harness run the binary at this path.
-    pub install: fn(&Site, &str, &mut Plan) -> Result<()>,
-    pub uninstall: fn(&Site, &mut Plan) -> Result<()>,
+    pub install: fn(&Site, &str, &mut Proposal) -> Result<()>,
+    pub uninstall: fn(&Site, &mut Proposal) -> Result<()>,
     /// The hook JSON for this binary, if that is how the harness is hooked.
     pub settings_json: Option<fn(&str) -> Value>,
     /// Checks the user's site and, if there is one, the project's after it.

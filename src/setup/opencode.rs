@@ -11,7 +11,11 @@ pub static INSTALLER: Installer = Installer {
     install: |site, binary, plan| PLUGIN.install(site, binary, plan),
     uninstall: |site, plan| PLUGIN.uninstall(site, plan),
     settings_json: None,
-    examine: |sites, checkup| sites.iter().for_each(|site| PLUGIN.examine(site, checkup)),
+    examine: |sites, checkup| {
+        for site in sites {
+            PLUGIN.examine(site, checkup);
+        }
+    },
 };
 
 static PLUGIN: Plugin =

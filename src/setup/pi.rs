@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::plugin::Plugin;
-use super::{Checkup, Installer, Plan, Site, hooks_checks};
+use super::{Checkup, Installer, Proposal, Site, hooks_checks};
 use crate::harness::pi::{HARNESS, exclusions};
 use crate::harness::plugin::{FOR_PI, NAME, SCRIPT_FILES};
 
@@ -22,7 +22,7 @@ static PLUGIN: Plugin =
 const TRUST: &str =
     "pi loads a project's extensions only in a folder that you trust. It asks when it starts there.";
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     if site.is_project {
         plan.notes.push(TRUST.to_owned());
     }

@@ -20,7 +20,7 @@ const SIGNATURES: [&str; 3] = [
 ];
 
 /// One file's text before and after. `None` is no file.
-pub struct Change {
+pub struct Rewrite {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -28,8 +28,8 @@ pub struct Change {
     pub is_embedded: bool,
 }
 
-pub struct Plan {
-    pub changes: Vec<Change>,
+pub struct Proposal {
+    pub changes: Vec<Rewrite>,
     /// What the person should know, or must still do.
     pub notes: Vec<String>,
     /// Settings of the Python original that an install saves as defaults.
@@ -47,24 +47,24 @@ pub struct Plan {
 /// A person's file as text, with its BOM if it has one.
 pub fn read(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = store::read_if_present(path, LARGEST_FILE)? else { return Ok(None) };
-    store::decode(path, &bytes)?;
+    store::settings_text(path, &bytes)?;
     Ok(Some(String::from_utf8(bytes)?))
 }
 
 /// A site can lie deeper in the home folder, as `~/.config/opencode` does.
 fn outermost_folder(site: &Site) -> PathBuf {
-    let home = platform::home().filter(|_| !site.is_project);
+    let home = if site.is_project { None } else { platform::home() };
     let in_home = site.folder.ancestors().find(|folder| home.is_some() && folder.parent() == home.as_deref());
     in_home.unwrap_or(&site.folder).to_owned()
 }
 
-impl Plan {
-    pub fn new(site: &Site) -> Plan {
+impl Proposal {
+    pub fn new(site: &Site) -> Proposal {
         let name = format!("installs/{}.json", Digest::of(site.folder.as_os_str().as_encoded_bytes()));
         let receipt = Store::locate().ok().map(|store| store.state_folder.join(name));
         let found_empty = receipt.as_ref().and_then(|path| serde_json::from_str(&read(path).ok()??).ok());
         let (changes, notes) = (Vec::new(), Vec::new());
-        Plan {
+        Proposal {
             changes,
             notes,
             saved_defaults: Vec::new(),
@@ -87,7 +87,7 @@ impl Plan {
             }
         }
         if before != after {
-            self.changes.push(Change { path: path.to_owned(), before, after, is_embedded: false });
+            self.changes.push(Rewrite { path: path.to_owned(), before, after, is_embedded: false });
         }
         Ok(())
     }
@@ -96,7 +96,9 @@ impl Plan {
     pub fn set_embedded(&mut self, path: &Path, text: Option<&str>) -> Result<()> {
         let earlier = self.changes.len();
         self.set(path, text.map(str::to_owned))?;
-        self.changes[earlier..].iter_mut().for_each(|change| change.is_embedded = true);
+        for change in &mut self.changes[earlier..] {
+            change.is_embedded = true;
+        }
         Ok(())
     }
 
@@ -127,7 +129,9 @@ impl Plan {
         if !self.saved_defaults.is_empty() {
             Store::locate()?.add_saved(&self.saved_defaults)?;
         }
-        if let Some(receipt) = self.receipt.as_ref().filter(|_| !self.found_empty.is_empty()) {
+        if let Some(receipt) = &self.receipt
+            && !self.found_empty.is_empty()
+        {
             // Without it an uninstall only tidies away more than it had to.
             let _ = files::replace_private(receipt, &serde_json::to_vec(&self.found_empty)?);
         }
@@ -135,7 +139,9 @@ impl Plan {
     }
 
     pub fn apply_uninstall(&self) -> Result<()> {
-        self.caches.iter().for_each(|cache| drop(fs::remove_dir_all(cache)));
+        for cache in &self.caches {
+            let _ = fs::remove_dir_all(cache);
+        }
         self.changes.iter().try_for_each(|change| self.apply(change))?;
         if let Some(receipt) = self.receipt.as_ref().filter(|receipt| fs::remove_file(receipt).is_ok()) {
             let _ = receipt.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
@@ -143,7 +149,7 @@ impl Plan {
         Ok(())
     }
 
-    fn apply(&self, Change { path, after, .. }: &Change) -> Result<()> {
+    fn apply(&self, Rewrite { path, after, .. }: &Rewrite) -> Result<()> {
         if let Some(text) = after {
             return files::replace_keeping_mode(path, text.as_bytes())
                 .with_context(|| format!("cannot write {}", path.display()));

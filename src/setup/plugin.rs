@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::probe::{self, ShellCall};
-use super::{Checkup, Plan, Site, plan};
+use super::{Checkup, Proposal, Site, plan};
 use crate::harness::plugin::{BINARY_PATH_FILE, NAME, SCRIPT};
 
 pub struct Plugin {
@@ -49,7 +49,7 @@ impl Plugin {
             && (self.folder(site).join(BINARY_PATH_FILE).exists() || self.entry(site).exists())
     }
 
-    pub fn install(&self, site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+    pub fn install(&self, site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
         match (self.is_foreign(site), self.script) {
             (true, Some(_)) => {
                 bail!("{} is another plugin. Rename it, and install again.", self.entry(site).display())
@@ -70,7 +70,7 @@ impl Plugin {
         Ok(())
     }
 
-    pub fn uninstall(&self, site: &Site, plan: &mut Plan) -> Result<()> {
+    pub fn uninstall(&self, site: &Site, plan: &mut Proposal) -> Result<()> {
         if self.is_foreign(site) {
             return Ok(());
         }

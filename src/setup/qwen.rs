@@ -48,6 +48,8 @@ fn handler(event: &str, command: &str) -> Value {
 }
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
-    sites.iter().for_each(|site| hooks_checks::examine(&FILE, &SHELL_CALL, site, checkup));
+    for site in sites {
+        hooks_checks::examine(&FILE, &SHELL_CALL, site, checkup);
+    }
     hooks_checks::examine_switch(sites.iter().map(|site| FILE.path(site)).collect(), checkup);
 }

@@ -4,7 +4,7 @@ mod difference;
 mod moves;
 mod note;
 mod record;
-mod site;
+mod survey;
 mod walk;
 
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 pub use difference::Checkout;
 pub use moves::trace;
 pub use note::notes_folder;
-pub use site::Site;
+pub use survey::Survey;
 
 use crate::model::Step;
 use note::Note;
@@ -36,15 +36,15 @@ pub struct Comparison {
 }
 
 /// Notes the tree, and returns the note's id.
-pub fn note(site: Site) -> Result<String> {
-    let (note, cut_short) = walk::take(site, &Note::latest(site), Ignoring::AsNow)?;
+pub fn note(survey: Survey) -> Result<String> {
+    let (note, cut_short) = walk::take(survey, &Note::latest(survey), Ignoring::AsNow)?;
     cut_short.map_or(Ok(note.id), Err)
 }
 
-pub fn compare(site: Site, id: &str) -> Result<Comparison> {
-    let Some(old) = Note::load(site, id) else { bail!("the note of the workspace is missing") };
-    let (new, cut_short) = walk::take(site, &old, Ignoring::AsNoted)?;
-    let (steps, inodes) = difference::steps(&old, &new, site.root)?;
-    let checkouts = difference::checkouts(&old, &new, site.root);
+pub fn compare(survey: Survey, id: &str) -> Result<Comparison> {
+    let Some(old) = Note::load(survey, id) else { bail!("the note of the workspace is missing") };
+    let (new, cut_short) = walk::take(survey, &old, Ignoring::AsNoted)?;
+    let (steps, inodes) = difference::steps(&old, &new, survey.root)?;
+    let checkouts = difference::checkouts(&old, &new, survey.root);
     Ok(Comparison { steps, inodes, checkouts, note: new.id, cut_short })
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::record::{Entries, Folder};
-use super::site::Site;
+use super::survey::Survey;
 use crate::model::{Digest, Name};
 use crate::platform::files;
 use crate::store::{Store, micros, newest_first};
@@ -39,19 +39,19 @@ pub fn notes_folder(store: &Store) -> PathBuf {
     store.state_folder.join("notes")
 }
 
-fn folder_of(site: Site) -> PathBuf {
-    notes_folder(site.store).join(Digest::of(site.root.as_os_str().as_encoded_bytes()).to_string())
+fn folder_of(survey: Survey) -> PathBuf {
+    notes_folder(survey.store).join(Digest::of(survey.root.as_os_str().as_encoded_bytes()).to_string())
 }
 
 /// Removes the notes of this tree that no open call has a use for.
-fn prune(site: Site) {
+fn prune(survey: Survey) {
     // The note before the newest may have been taken up by a hook that has not opened its call yet.
     let mut old: Vec<_> =
-        newest_first(&folder_of(site)).into_iter().skip(2).filter(|file| file.idle > IN_USE).collect();
+        newest_first(&folder_of(survey)).into_iter().skip(2).filter(|file| file.idle > IN_USE).collect();
     if old.is_empty() {
         return;
     }
-    for (session, _) in site.store.sessions_within(Duration::from_secs(24 * 3600)) {
+    for (session, _) in survey.store.sessions_within(Duration::from_secs(24 * 3600)) {
         for area in session.open().iter().flat_map(|call| call.areas()) {
             old.retain(|file| file.path.file_stem() != Some(area.note.as_ref()));
         }
@@ -63,13 +63,14 @@ fn prune(site: Site) {
 
 impl Note {
     /// The newest note of this workspace, or an empty one.
-    pub fn latest(site: Site) -> Note {
-        let notes = newest_first(&folder_of(site)).into_iter().filter(|file| file.path.extension().is_some());
+    pub fn latest(survey: Survey) -> Note {
+        let notes =
+            newest_first(&folder_of(survey)).into_iter().filter(|file| file.path.extension().is_some());
         notes.map(|file| file.path).max().and_then(|path| Note::read(&path)).unwrap_or_default()
     }
 
-    pub fn load(site: Site, id: &str) -> Option<Note> {
-        Note::read(&folder_of(site).join(format!("{id}.json")))
+    pub fn load(survey: Survey, id: &str) -> Option<Note> {
+        Note::read(&folder_of(survey).join(format!("{id}.json")))
     }
 
     fn read(path: &Path) -> Option<Note> {
@@ -88,13 +89,13 @@ impl Note {
     }
 
     /// Saves it under a new id. Ids sort by time.
-    pub fn save(&mut self, site: Site) -> Result<()> {
+    pub fn save(&mut self, survey: Survey) -> Result<()> {
         (self.version, self.id) = (VERSION, format!("{:018}-{}", micros(), std::process::id()));
         self.lengths = self.folders.iter().map(|folder| folder.entries.length()).collect();
-        let path = folder_of(site).join(format!("{}.json", self.id));
+        let path = folder_of(survey).join(format!("{}.json", self.id));
         files::replace_through_draft(&path, |draft| self.write(draft))
             .with_context(|| format!("cannot write {}", path.display()))?;
-        prune(site);
+        prune(survey);
         Ok(())
     }
 

@@ -154,7 +154,7 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
 }
 
 /// A person's settings file as text, without its BOM. An error names what is wrong with the encoding.
-pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
+pub fn settings_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
     if bytes.starts_with(b"\xff\xfe")
         || bytes.starts_with(b"\xfe\xff")
         || bytes.iter().take(2).any(|byte| *byte == 0)
@@ -162,7 +162,7 @@ pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
         bail!("{} is saved as UTF-16; save it as UTF-8", path.display());
     }
     match std::str::from_utf8(bytes) {
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}')),
+        Ok(text) => Ok(crate::text::split_bom(text).1),
         Err(error) => {
             let (line, column) = crate::text::position(bytes, error.valid_up_to());
             bail!("{} is not UTF-8 at line {line}, column {column}; save it as UTF-8", path.display())

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use toml_edit::DocumentMut;
 
 use super::settings_keys::read;
-use super::{Store, decode, legacy, read_if_present};
+use super::{Store, legacy, read_if_present, settings_text};
 use crate::dials::{Layer, PROJECT_FILE, scope};
 use crate::text::{clip, position};
 
@@ -25,7 +25,7 @@ impl Store {
         }
         let path = self.legacy_file();
         let Some(bytes) = read_if_present(&path, LARGEST_SETTINGS)? else { return Ok(None) };
-        let document = legacy::as_document(&path, decode(&path, &bytes)?)?;
+        let document = legacy::as_document(&path, settings_text(&path, &bytes)?)?;
         Ok(Some((path, document)))
     }
 }
@@ -71,7 +71,7 @@ pub fn document(path: &Path) -> Result<Option<DocumentMut>> {
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<DocumentMut> {
-    let text = decode(path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = settings_text(path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     text.parse().map_err(|error: toml_edit::TomlError| {
         let (line, column) = position(text.as_bytes(), error.span().map_or(0, |span| span.start));
         let culprit = text.lines().nth(line - 1).unwrap_or_default();

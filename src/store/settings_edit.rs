@@ -10,6 +10,7 @@ use super::settings_keys::canonical;
 use super::{Lock, Store, read_if_present};
 use crate::dials::{self, Values, setting_names};
 use crate::platform::files;
+use crate::text::split_bom;
 
 impl Store {
     /// Sets the values that are `Some`, in the saved settings or the project file at `path`.
@@ -63,9 +64,7 @@ impl Store {
         if old_bytes.windows(2).any(|pair| pair == b"\r\n") {
             text = text.replace('\n', "\r\n");
         }
-        if old_bytes.starts_with("\u{feff}".as_bytes()) {
-            text.insert(0, '\u{feff}');
-        }
+        text.insert_str(0, split_bom(&String::from_utf8_lossy(old_bytes)).0);
         if is_new && text.is_empty() || old.as_deref() == Some(text.as_bytes()) {
             return Ok(());
         }

@@ -19,9 +19,7 @@ const LISTS: [(&str, ListReader); 5] = [
 
 /// Globs for the members' folders, from the top.
 pub fn globs(top: &Path) -> Vec<String> {
-    let listed = LISTS
-        .iter()
-        .filter_map(|(name, read)| read(read_small(&top.join(name))?.trim_start_matches('\u{feff}')));
+    let listed = LISTS.iter().filter_map(|(name, read)| read(&read_small(&top.join(name))?));
     // `packages/**` is seldom meant deeper than `packages/*`.
     let plain = |glob: String| {
         glob.trim_start_matches("./").trim_end_matches('/').replace("**/*", "*").replace("**", "*")

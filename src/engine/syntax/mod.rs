@@ -8,7 +8,7 @@ pub use contract::bad_expressions;
 use super::case::Inspection;
 use crate::dials::{Contract, Format};
 use crate::model::{Certainty, Change, Content};
-use crate::text::{clip, position};
+use crate::text::{clip, decode, position};
 
 pub const LARGEST_CHECKED: usize = 2 << 20;
 
@@ -63,8 +63,7 @@ fn broken(language: Format, text: &[u8]) -> Option<String> {
     if text.len() > LARGEST_CHECKED {
         return None;
     }
-    let text = String::from_utf8_lossy(text);
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &*decode(text);
     let (name, offset, cause) = parsers::first_error(language, text)?;
     let (line, column) = position(text.as_bytes(), offset);
     Some(format!(

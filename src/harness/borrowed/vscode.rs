@@ -45,7 +45,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let session = payload.word("session_id").or_else(|| payload.word("sessionId"));
     Ok(Some(Event {
         // A call is known by its id alone, since each install's delivery may have a time of its own.
-        stamp: payload.word("timestamp").filter(|_| matches!(kind, EventKind::Prompt(_))),
+        stamp: if matches!(kind, EventKind::Prompt(_)) { payload.word("timestamp") } else { None },
         from_subagent: payload.word("agent_id").is_some(),
         model_hears: !matches!(kind, EventKind::TurnEnded { .. }),
         ..Event::new(session.unwrap_or_default(), harness::working_folder(payload), kind)

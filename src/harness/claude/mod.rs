@@ -11,6 +11,7 @@ use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
 use crate::model::{Call, Control, Event, EventKind, Gist, Host, Outcome, Predecessor, Prompt, Reply};
 use crate::platform::{self, files};
+use crate::text::{decode, split_bom};
 
 pub static HARNESS: Harness = Harness {
     host: Host {
@@ -145,8 +146,8 @@ fn own_files(Conversation { id, transcript, root }: Conversation) -> Vec<String>
         root.join(".claude/settings.local.json"),
     ] {
         let Ok(bytes) = files::read_regular(&file, 1 << 20) else { continue };
-        let text = String::from_utf8_lossy(&bytes);
-        let settings = Fields::salvage(text.trim_start_matches('\u{feff}'));
+        let text = decode(&bytes);
+        let settings = Fields::salvage(&text);
         let plain = |folder: &String| {
             !folder.contains(['*', '?', '{']) && !folder.trim_matches(['.', '/']).is_empty()
         };
@@ -176,7 +177,7 @@ fn controls(root: &Path) -> Vec<Control> {
 }
 
 fn gist(text: &str) -> Option<String> {
-    let settings = hook_entries::parse_strictly(text.trim_start_matches('\u{feff}'))?;
+    let settings = hook_entries::parse_strictly(split_bom(text).1)?;
     let hooks = hook_entries::gist(&settings, &["/plansDirectory", "/autoMemoryDirectory"]);
     let is_void = malformed_hook(&settings, is_gate).is_some();
     Some(format!("{hooks} {} {is_void}", settings["disableAllHooks"] == true))

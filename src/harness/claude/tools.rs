@@ -27,8 +27,9 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "MultiEdit" => Action::Files(input.objects("edits").iter().map(edit).collect::<Result<_, _>>()?),
         "NotebookEdit" => {
             let mode = input.text("edit_mode").unwrap_or_default();
-            let replaces = input.word("cell_id").filter(|_| mode != "insert");
-            let source = input.text("new_source").filter(|_| mode != "delete").unwrap_or_default();
+            let replaces = if mode == "insert" { None } else { input.word("cell_id") };
+            let source =
+                if mode == "delete" { String::new() } else { input.text("new_source").unwrap_or_default() };
             Action::Files(vec![FileAction::Cell { path: file("notebook_path")?, replaces, source }])
         }
         "Bash" => Action::Bash(input.required("command")?),

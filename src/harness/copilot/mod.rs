@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Conversation, Fields, Harness, hook_entries, markdown};
 use crate::dials::grammar;
-use crate::model::{Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
+use crate::model::{Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply, Verdict};
 use crate::platform;
 
 pub static HARNESS: Harness = Harness {
@@ -82,9 +82,9 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
     };
     let stamp = time_of_day(payload);
     Ok(Some(Event {
-        project: platform::path_variable("COPILOT_PROJECT_DIR").filter(|_| parent.is_none()),
+        project: if parent.is_none() { platform::path_variable("COPILOT_PROJECT_DIR") } else { None },
         // So that a second install's delivery of a prompt starts no second turn.
-        turn: stamp.clone().filter(|_| matches!(kind, EventKind::Prompt(_))),
+        turn: if matches!(kind, EventKind::Prompt(_)) { stamp.clone() } else { None },
         stamp,
         from_subagent: parent.is_some(),
         parent,
@@ -135,7 +135,10 @@ fn write(_: &str, reply: &Reply) -> Value {
         output["additionalContext"] = context.as_str().into();
     }
     // The screen cuts a denial's reason off at the end of one line.
-    let denial = reply.verdict.finding().filter(|_| reply.verdict.is_deny()).map(|finding| &finding.notice);
+    let denial = match &reply.verdict {
+        Verdict::Deny(finding) => Some(&finding.notice),
+        _ => None,
+    };
     let mut lines = Vec::new();
     if output == json!({}) || takes_several_lines() {
         for notice in reply.for_person.iter().chain(denial) {
@@ -155,10 +158,12 @@ fn takes_several_lines() -> bool {
 
 fn own_files(conversation: Conversation) -> Vec<String> {
     let is_plain = conversation.id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
-    let Some(config) = config_folder().filter(|_| is_plain && !conversation.id.is_empty()) else {
-        return Vec::new();
-    };
-    vec![format!("{}/session-state/{}", config.display(), conversation.id)]
+    match config_folder() {
+        Some(config) if is_plain && !conversation.id.is_empty() => {
+            vec![format!("{}/session-state/{}", config.display(), conversation.id)]
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The files in which `disableAllHooks` counts, besides Claude Code's.

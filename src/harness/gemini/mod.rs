@@ -69,7 +69,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(link())),
         _ => return Ok(None),
     };
-    let shell_folder = input.path("dir_path").filter(|_| said("tool_name", "run_shell_command"));
+    let shell_folder = if said("tool_name", "run_shell_command") { input.path("dir_path") } else { None };
     let cwd = shell_folder.map_or_else(|| start_folder.clone(), |folder| start_folder.join(folder));
     Ok(Some(Event {
         project,

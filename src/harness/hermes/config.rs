@@ -4,14 +4,14 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use super::PLUGIN;
 use crate::harness::relocates_store;
-use crate::text::listed;
+use crate::text::{listed, split_bom};
 
 /// The Python original's name in `config.yaml`.
 pub const ORIGINAL: &str = "hermes-agent-mixer";
 
 /// A blank text has no settings. An error is worded to follow the file's name.
 pub fn parse(text: &str) -> Result<Yaml, String> {
-    let mut documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+    let mut documents = YamlLoader::load_from_str(split_bom(text).1).map_err(|error| {
         format!(
             "is not valid YAML at line {}, column {}: {}",
             error.marker().line(),
@@ -60,12 +60,5 @@ pub(super) fn variables_gist(text: &str) -> Option<String> {
             .trim_matches('\'');
         !line.starts_with('#') && (relocates_store(name) || listed(SWITCHES, name))
     };
-    Some(
-        text.trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim)
-            .filter(sets_one)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
+    Some(split_bom(text).1.lines().map(str::trim).filter(sets_one).collect::<Vec<_>>().join("\n"))
 }

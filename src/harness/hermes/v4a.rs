@@ -49,11 +49,7 @@ fn header(line: &str) -> Option<(&str, &str)> {
 }
 
 fn file(name: &str) -> PathBuf {
-    let path = PathBuf::from(name.trim());
-    match (path.strip_prefix("~"), crate::platform::home()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path,
-    }
+    crate::platform::paths::expand_home(name.trim().as_ref(), crate::platform::home().as_deref())
 }
 
 /// A hunk's text without the lines that have this mark.

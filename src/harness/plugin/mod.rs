@@ -54,7 +54,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
     };
     let cwd = super::working_folder(payload);
     Ok(Some(Event {
-        project: payload.path("project").filter(|_| !from_subagent),
+        project: if from_subagent { None } else { payload.path("project") },
         start_folder: payload.path("root").unwrap_or_else(|| cwd.clone()),
         turn: payload.word("turn_id"),
         from_subagent,

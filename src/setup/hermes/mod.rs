@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use yaml_rust2::Yaml;
 
 use super::plugin::Plugin;
-use super::{Checkup, Installer, Plan, Site, plan};
+use super::{Checkup, Installer, Proposal, Site, plan};
 use crate::harness::hermes::config::{self, ORIGINAL};
 use crate::harness::hermes::{HARNESS, PLUGIN, PLUGIN_FILES, plugin_folder};
 use crate::harness::plugin::BINARY_PATH_FILE;
@@ -46,7 +46,7 @@ impl Config {
     }
 }
 
-fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
+fn install(site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
     let config = Config::read(site).map_err(|error| anyhow!("{error:#}. Mend it, and install again."))?;
     FILES.install(site, binary, plan)?;
     // Both would answer `/mixer`.
@@ -73,7 +73,7 @@ fn install(site: &Site, binary: &str, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn uninstall(site: &Site, plan: &mut Plan) -> Result<()> {
+fn uninstall(site: &Site, plan: &mut Proposal) -> Result<()> {
     let folder = plugin_folder(&site.folder);
     if FILES.is_foreign(site) {
         return Ok(());

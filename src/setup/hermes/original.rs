@@ -5,13 +5,13 @@ use toml_edit::Value;
 use yaml_rust2::Yaml;
 
 use crate::harness::hermes::config::ORIGINAL;
-use crate::setup::Plan;
+use crate::setup::Proposal;
 use crate::store::Store;
 
 const KEYS: [&str; 5] = ["edits", "scope", "lines", "deps", "extra_write_tools"];
 
 /// Plans to save those for which there is no saved default yet.
-pub fn carry_over(config: &Yaml, plan: &mut Plan) -> Result<()> {
+pub fn carry_over(config: &Yaml, plan: &mut Proposal) -> Result<()> {
     let (settings, store) = (&config["plugins"]["entries"][ORIGINAL]["settings"], Store::locate()?);
     plan.notes.push(format!("This takes the place of the Python original, {ORIGINAL}."));
     for key in KEYS {

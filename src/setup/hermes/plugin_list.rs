@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use yaml_rust2::Yaml;
 
-use super::yaml_lines::{ADDED, Document, code, indent};
+use super::yaml_lines::{ADDED, YamlLines, code, indent};
 use crate::harness::hermes::config;
 
 /// `None` if the file has a shape that cannot be edited without loss.
@@ -20,7 +20,7 @@ pub fn add(text: &str, list: &str, name: &str) -> Option<String> {
     if is_merged(&settings, "plugins") || is_merged(&settings["plugins"], list) {
         return None;
     }
-    let mut document = Document::new(text);
+    let mut document = YamlLines::new(text);
     let plugins = match document.key(0..document.lines.len(), "plugins") {
         Some(line) => line,
         None => document.insert(document.end(), &format!("plugins:{ADDED}")),
@@ -56,7 +56,7 @@ pub fn remove(text: &str, list: &str, name: &str) -> Option<String> {
     if !config::lists(&config::parse(text).ok()?, list, name) {
         return Some(text.to_owned());
     }
-    let mut document = Document::new(text);
+    let mut document = YamlLines::new(text);
     let plugins = document.key(0..document.lines.len(), "plugins")?;
     let key = document.key(document.body(plugins), list)?;
     let is_flow = document.flow_list(key).is_some();

@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
+use crate::text::split_bom;
+
 /// Marks a key that the installer made, so that it goes again with its last item.
 pub const ADDED: &str = " # added by agent-mixer";
 /// Goes before an empty value that had to make way, so that it can come back.
 const DISPLACED: &str = " # before agent-mixer:";
 
-pub struct Document {
+pub struct YamlLines {
     bom: &'static str,
     /// Split at `\n`, so a line may end in `\r`, and the last is empty if the text ends with a newline.
     pub lines: Vec<String>,
@@ -23,10 +25,14 @@ pub struct FlowList {
     pub is_empty: bool,
 }
 
-impl Document {
+impl YamlLines {
     pub fn new(text: &str) -> Self {
-        let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
-        Document { bom, lines: text.split('\n').map(str::to_owned).collect(), is_crlf: text.contains("\r\n") }
+        let (bom, text) = split_bom(text);
+        YamlLines {
+            bom,
+            lines: text.split('\n').map(str::to_owned).collect(),
+            is_crlf: text.contains("\r\n"),
+        }
     }
 
     pub fn text(&self) -> String {

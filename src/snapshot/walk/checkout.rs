@@ -15,7 +15,7 @@ use crate::model::{Digest, Name};
 use crate::platform::stat::{self, Stat};
 use crate::platform::threads::both;
 use crate::snapshot::record::Index;
-use crate::snapshot::site::Site;
+use crate::snapshot::survey::Survey;
 
 #[derive(Clone)]
 pub struct Heritage {
@@ -47,11 +47,11 @@ pub fn top_rules(repo: Option<&Repo>) -> String {
 }
 
 /// The rules from the repository's top down to the root's parent, outermost first.
-pub fn inherited_rules(site: Site) -> Vec<(Name, String)> {
-    let top = site.repo.map_or(site.root, |repo| &repo.top);
-    let above = site.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+pub fn inherited_rules(survey: Survey) -> Vec<(Name, String)> {
+    let top = survey.repo.map_or(survey.root, |repo| &repo.top);
+    let above = survey.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
     let mut rules: Vec<_> = above.map(|folder| (Name(folder.to_owned()), own_rules(folder))).collect();
-    rules.push((Name(top.to_owned()), top_rules(site.repo)));
+    rules.push((Name(top.to_owned()), top_rules(survey.repo)));
     rules.reverse();
     rules
 }
@@ -83,7 +83,7 @@ impl Walk<'_> {
             }
         };
         let forced = index.forced.iter().flat_map(|name| name.0.ancestors()).map(|path| folder.join(path));
-        let is_nested = folder != self.site.root;
+        let is_nested = folder != self.survey.root;
         let heritage = Heritage {
             rules: if is_nested { RuleStack::empty(index.case_blind) } else { outer.rules.clone() },
             tracking: Some(Arc::new(Tracking {

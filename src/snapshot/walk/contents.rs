@@ -21,14 +21,14 @@ impl Walk<'_> {
         heritage: &Heritage,
         ignored: bool,
     ) -> Result<()> {
-        let absolute = self.site.root.join(&folder.path.0);
+        let absolute = self.survey.root.join(&folder.path.0);
         let mut known: HashMap<OsString, NotedFile> = HashMap::new();
         if let Some(earlier) = self.earlier.folder(&folder.path) {
             // What is damaged is read again.
             let files = earlier.entries.files().unwrap_or_default();
             known.extend(files.into_iter().map(|file| (file.0.0.clone().into(), file)));
         }
-        let skipped = self.site.skipped.iter().filter(|path| path.parent() == Some(&absolute));
+        let skipped = self.survey.skipped.iter().filter(|path| path.parent() == Some(&absolute));
         let skipped: Vec<_> = skipped.filter_map(|path| path.file_name()).chain([".git".as_ref()]).collect();
         let (mut files, mut result) = (Vec::new(), Ok(()));
         listing.sort_by(|a, b| a.0.cmp(&b.0));
@@ -93,10 +93,10 @@ impl Walk<'_> {
         let size = bytes.len() as u64;
         if let Some(digest) = version.digest()
             && !heritage.git_has(digest)
-            && !(self.site.withholds)(path)
+            && !(self.survey.withholds)(path)
             && self.has_room(size)?
         {
-            self.site.store.keep(digest, &bytes)?;
+            self.survey.store.keep(digest, &bytes)?;
             return Ok((version, Some(size)));
         }
         Ok((version, None))

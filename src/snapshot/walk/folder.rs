@@ -35,7 +35,7 @@ fn has(listing: &Listing, wanted: &str) -> bool {
 
 impl Walk<'_> {
     pub fn visit(&self, job: &Job) -> Result<Visit> {
-        let absolute = self.site.root.join(&job.path.0);
+        let absolute = self.survey.root.join(&job.path.0);
         let earlier = self.earlier.folder(&job.path);
         let stat = absolute.metadata().ok().map(|metadata| Stat::of(&metadata));
         let own = stat.map(|stat| (stat.mode, stat.inode()));
@@ -65,7 +65,7 @@ impl Walk<'_> {
             None if has(&listing, ".gitignore") => own_rules(&absolute),
             None => String::new(),
         };
-        let repo = if is_root { self.site.repo } else { nested.as_ref() };
+        let repo = if is_root { self.survey.repo } else { nested.as_ref() };
         let (heritage, index) = match repo {
             Some(repo) if !listing.is_empty() => {
                 let known = earlier.and_then(|earlier| earlier.index.as_ref());
@@ -155,7 +155,7 @@ impl Walk<'_> {
         match decided {
             Some(earlier) if self.ignoring == Ignoring::AsNoted => earlier.is_cache,
             Some(earlier) if is_marked && !job.heritage.has_new_index() => earlier.is_empty(),
-            _ => is_marked && !caches::holds_tracked(&self.site.root.join(&job.path.0)),
+            _ => is_marked && !caches::holds_tracked(&self.survey.root.join(&job.path.0)),
         }
     }
 }

@@ -12,7 +12,7 @@ pub use state::Ignoring;
 
 use super::note::Note;
 use super::record::Folder;
-use super::site::Site;
+use super::survey::Survey;
 use crate::git::ignored::is_case_blind;
 use crate::model::Name;
 use checkout::Heritage;
@@ -22,8 +22,8 @@ use state::Walk;
 /// Notes the workspace, reusing what `earlier` knows. If nothing changed, the result has `earlier`'s id.
 ///
 /// If a limit cuts it short, that comes with it, and what was not reached is as `earlier` has it.
-pub fn take(site: Site, earlier: &Note, ignoring: Ignoring) -> Result<(Note, Option<anyhow::Error>)> {
-    let mut walk = Walk::new(site, earlier, ignoring);
+pub fn take(survey: Survey, earlier: &Note, ignoring: Ignoring) -> Result<(Note, Option<anyhow::Error>)> {
+    let mut walk = Walk::new(survey, earlier, ignoring);
     let (mut note, mut changed, mut error) = run(&walk);
     if ignoring == Ignoring::AsNow
         && changed
@@ -32,14 +32,14 @@ pub fn take(site: Site, earlier: &Note, ignoring: Ignoring) -> Result<(Note, Opt
         && has_other_rules(&note, earlier)
     {
         // A new rule may cover files that git tracks, and those stay in the note.
-        walk = Walk { distrusts_index: true, ..Walk::new(site, earlier, ignoring) };
+        walk = Walk { distrusts_index: true, ..Walk::new(survey, earlier, ignoring) };
         (note, changed, error) = run(&walk);
     }
     if !note.complete {
-        add_unreached(&mut note, earlier, site);
+        add_unreached(&mut note, earlier, survey);
     }
     if changed || note.complete && !earlier.complete {
-        note.save(site)?;
+        note.save(survey)?;
     } else {
         note.id = earlier.id.clone();
     }
@@ -48,12 +48,12 @@ pub fn take(site: Site, earlier: &Note, ignoring: Ignoring) -> Result<(Note, Opt
 
 /// The note, whether it differs from the earlier one, and what cut it short.
 fn run(walk: &Walk) -> (Note, bool, Option<anyhow::Error>) {
-    let (site, earlier) = (walk.site, walk.earlier);
+    let (survey, earlier) = (walk.survey, walk.earlier);
     let is_as_noted = walk.ignoring == Ignoring::AsNoted;
-    let inherited = if is_as_noted { earlier.inherited.clone() } else { checkout::inherited_rules(site) };
+    let inherited = if is_as_noted { earlier.inherited.clone() } else { checkout::inherited_rules(survey) };
     let case_blind = match earlier.folders.first().and_then(|root| root.index.as_ref()) {
         Some(index) if is_as_noted => index.case_blind,
-        _ => site.repo.is_some_and(is_case_blind),
+        _ => survey.repo.is_some_and(is_case_blind),
     };
     let heritage = Heritage::above_root(&inherited, case_blind);
     let visited = queue::work_through(walk, Job { path: Name::default(), heritage, ignored: false });
@@ -71,10 +71,10 @@ fn has_other_rules(note: &Note, earlier: &Note) -> bool {
     note.inherited != earlier.inherited || note.folders.iter().any(differs)
 }
 
-fn add_unreached(note: &mut Note, earlier: &Note, site: Site) {
+fn add_unreached(note: &mut Note, earlier: &Note, survey: Survey) {
     let mut unreached: Vec<Folder> = Vec::new();
     for folder in earlier.folders.iter().filter(|folder| note.folder(&folder.path).is_none()) {
-        if site.root.join(&folder.path.0).symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+        if survey.root.join(&folder.path.0).symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
             unreached.push(folder.clone());
         }
     }

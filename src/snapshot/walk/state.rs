@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use crate::platform::files;
 use crate::platform::stat::{self, Stat};
 use crate::snapshot::note::Note;
-use crate::snapshot::site::Site;
+use crate::snapshot::survey::Survey;
 use crate::store::now;
 
 /// What Mixer copies of one workspace: the files that git cannot give back.
@@ -28,7 +28,7 @@ pub enum Ignoring {
 }
 
 pub struct Walk<'a> {
-    pub site: Site<'a>,
+    pub survey: Survey<'a>,
     pub earlier: &'a Note,
     pub ignoring: Ignoring,
     /// Each index is read again, even if it has not changed.
@@ -42,15 +42,15 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(site: Site<'a>, earlier: &'a Note, ignoring: Ignoring) -> Self {
+    pub fn new(survey: Survey<'a>, earlier: &'a Note, ignoring: Ignoring) -> Self {
         let copied = earlier.folders.iter().map(|folder| folder.copied);
-        let root = site.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
+        let root = survey.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
         let steady_device = match root {
-            Some((device, _)) if stat::keeps_folder_times(site.root) => Some(device),
+            Some((device, _)) if stat::keeps_folder_times(survey.root) => Some(device),
             _ => None,
         };
         Walk {
-            site,
+            survey,
             earlier,
             ignoring,
             distrusts_index: !earlier.complete,
@@ -68,7 +68,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn check_deadline(&self) -> Result<()> {
-        if Instant::now() > self.site.deadline {
+        if Instant::now() > self.survey.deadline {
             bail!("the workspace is too large to note in the time that a hook has");
         }
         Ok(())
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
     /// Whether a copy of this size still fits. Without git, running out of files ends the audit.
     pub fn has_room(&self, bytes: u64) -> Result<bool> {
         let files = self.copied_files.fetch_add(1, Ordering::Relaxed);
-        if files >= MOST_COPIED_FILES && self.site.repo.is_none() {
+        if files >= MOST_COPIED_FILES && self.survey.repo.is_none() {
             bail!(
                 "the workspace is too large: it has over {MOST_COPIED_FILES} files and is not a git repository"
             );

@@ -1,4 +1,4 @@
-//! The tree to note.
+//! The tree to note, and the terms on which it is noted.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -7,7 +7,7 @@ use crate::git::Repo;
 use crate::store::Store;
 
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct Survey<'a> {
     pub store: &'a Store,
     pub root: &'a Path,
     pub repo: Option<&'a Repo>,
