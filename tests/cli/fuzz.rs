@@ -1,13 +1,18 @@
-//! Seeded mutations of the fixtures, fed to the real binary. `FUZZ_SECONDS` and `SEED` make it a long search.
+//! Seeded mutations of the fixtures, fed to the real binary. `FUZZ_SECONDS` and `SEED` make it a long search,
+//! and `FUZZ_BINARY` names a build to use in place of the test's own.
 //!
 //! Every input has to get an answer in good form, and none may end in a panic or at the deadline.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use fastrand::Rng;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::code::{node, python};
 use crate::code_property::{node_command, python_command};
-use crate::desk::{Desk, cases, feed, fixture};
+use crate::desk::{Desk, Ran, cases, feed, fixture};
 use crate::failure::DIALECTS;
 
 const SHELL_TOKENS: &str = "$( ) ( (( )) ${ } { , .. ` \" ' \\ $' \n ; ;; & && | || < > >> << <<- <<< <( >& # ~ * ? [ ] [[ ]] = += ! - -- -i / % : @ é \u{fffc} \r \0 \
@@ -15,6 +20,26 @@ const SHELL_TOKENS: &str = "$( ) ( (( )) ${ } { , .. ` \" ' \\ $' \n ; ;; & && |
 const PATCH_TOKENS: &str =
     "\n \r\n @@ *** + - \\ \t é / .. /dev/null --- +++ , 0 99999999999999999999 File: Move End";
 const JSON_TOKENS: &str = "\" { } [ ] : , null true 1e999 -1 \\u0000 \\ud800 \\ é .. / % @ ~ /mixer \"\"";
+
+const CODE_TOKENS: &str = "( ) [ ] { } , . : ; = += => ... * ** ? ?. ! - + / \\ \" ' ` ${ f' \n \t # // é 😀 \u{fffc} \r 0 -1 99999999999999999999 \
+    if else for in of while def lambda return break try except catch with as import const var function open fs s p";
+const NUMBERS: [&str; 8] =
+    ["0", "1", "-1", "3", "100000", "4294967296", "9223372036854775807", "-9223372036854775808"];
+/// A name, a member, a number, an option, a word, a string, a bracket, and a line.
+static PIECES: LazyLock<[Regex; 9]> = LazyLock::new(|| {
+    [
+        r"[A-Za-z_]\w*",
+        r"\.[A-Za-z_]\w*",
+        r"[0-9]+",
+        r" -[\w-]+",
+        r"\S+",
+        r#"'[^'\n]*'|"[^"\n]*""#,
+        r#"'[^'\n]*'|"[^"\n]*"|\b[sp]\b|\b[0-9]+\b"#,
+        r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}",
+        r"(?m)^\S.*$",
+    ]
+    .map(|pattern| Regex::new(pattern).unwrap())
+});
 
 fn mutate(random: &mut Rng, seeds: &[String], tokens: &str) -> Vec<u8> {
     let tokens: Vec<&str> = tokens.split(' ').chain([" "]).collect();
@@ -34,6 +59,32 @@ fn mutate(random: &mut Rng, seeds: &[String], tokens: &str) -> Vec<u8> {
     bytes
 }
 
+/// Exchanges words and lines for others of the seeds. Most results still parse, and so reach what lies past the parser.
+fn reword(random: &mut Rng, seeds: &[String], tokens: &str) -> String {
+    if random.u8(..4) == 0 {
+        return lossy(mutate(random, seeds, tokens));
+    }
+    let mut text = random.choice(seeds).unwrap().clone();
+    for _ in 0..random.usize(1..4) {
+        let pattern = random.choice(&*PIECES).unwrap();
+        let places: Vec<_> = pattern.find_iter(&text).map(|found| found.range()).collect();
+        let donor = random.choice(seeds).unwrap();
+        let others: Vec<&str> = pattern.find_iter(donor).map(|found| found.as_str()).collect();
+        let (Some(place), Some(other)) = (random.choice(places), random.choice(others)) else { continue };
+        let is_number = other.bytes().all(|byte| byte.is_ascii_digit());
+        let piece = if is_number { random.choice(NUMBERS).unwrap() } else { other };
+        text.replace_range(place, piece);
+    }
+    text
+}
+
+fn hook(desk: &Desk, harness: &str, payload: &[u8]) -> Ran {
+    let mut usual = desk.hook_command(harness);
+    let Some(binary) = std::env::var_os("FUZZ_BINARY") else { return feed(&mut usual, payload) };
+    let variables = usual.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    feed(desk.program(binary).args(usual.get_args()).envs(variables), payload)
+}
+
 /// `make` gives a harness and a payload for it.
 fn fuzz(desk: &Desk, usual: u64, make: impl Fn(&mut Rng) -> (&'static str, Vec<u8>)) {
     desk.write(
@@ -48,10 +99,15 @@ fn fuzz(desk: &Desk, usual: u64, make: impl Fn(&mut Rng) -> (&'static str, Vec<u
             return println!("{} inputs", seed - first);
         }
         if seed % 50 == 0 {
-            desk.prompt("Next.");
+            desk.next_turn();
+            hook(
+                desk,
+                "claude",
+                desk.payload("UserPromptSubmit", json!({"prompt": "Next."})).to_string().as_bytes(),
+            );
         }
         let (harness, payload) = make(&mut Rng::with_seed(seed));
-        let ran = feed(&mut desk.hook_command(harness), &payload);
+        let ran = hook(desk, harness, &payload);
         let gave_up = ["panicked", "overflowed", "internal error", "time limit"]
             .iter()
             .any(|words| ran.stderr.contains(words) || ran.reason().contains(words));
@@ -71,25 +127,26 @@ fn lossy(bytes: Vec<u8>) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-#[test]
-fn shell_reader() {
-    let desk = Desk::furnished();
-    let hard = std::fs::read_to_string(fixture("shell/parser-commands.txt"))
-        .unwrap()
-        .split("\n%%\n")
-        .map(str::to_owned)
-        .collect();
-    let seeds =
-        [texts("shell/commands.jsonl", "/command"), texts("deps/installs.jsonl", "/command"), hard].concat();
-    fuzz(&desk, 600, |random| {
-        let tool = if random.u8(..10) == 0 { "PowerShell" } else { "Bash" };
-        let call = desk.call(tool, json!({"command": lossy(mutate(random, &seeds, SHELL_TOKENS))}));
-        ("claude", desk.payload("PreToolUse", call).to_string().into_bytes())
-    });
+fn offered(desk: &Desk, call: Value) -> (&'static str, Vec<u8>) {
+    ("claude", desk.payload("PreToolUse", call).to_string().into_bytes())
+}
+
+/// The texts of a file in `fixtures`, which lines of `%%` separate.
+fn samples(name: &str) -> Vec<String> {
+    std::fs::read_to_string(fixture(name)).unwrap().split("\n%%\n").map(str::to_owned).collect()
 }
 
 #[test]
-fn patch_and_manifest_readers() {
+fn shell_reader() {
+    let desk = Desk::furnished();
+    let hard = samples("shell/parser-commands.txt");
+    let seeds =
+        [texts("shell/commands.jsonl", "/command"), texts("deps/installs.jsonl", "/command"), hard].concat();
+    fuzz(&desk, 600, |random| offered(&desk, desk.bash_call(&lossy(mutate(random, &seeds, SHELL_TOKENS)))));
+}
+
+#[test]
+fn patch_readers() {
     let desk = Desk::furnished();
     let files = ["one\ntwo\nthree\n", "a\r\nb\n“x”\n\tone", ""].map(str::to_owned);
     let envelopes =
@@ -98,22 +155,15 @@ fn patch_and_manifest_readers() {
         .into_iter()
         .filter(|command| command.contains("\n@@"))
         .collect();
-    let manifests = cases("deps/manifests.jsonl");
     fuzz(&desk, 400, |random| {
         let text = |random: &mut Rng, seeds: &[String]| lossy(mutate(random, seeds, PATCH_TOKENS));
         ["a.txt", "f.txt"].iter().for_each(|path| desk.write(path, text(random, &files)));
         let edit = json!({"file_path": "a.txt", "old_string": text(random, &files).chars().take(4).collect::<String>(), "new_string": text(random, &files), "replace_all": true});
-        let manifest = random.choice(&manifests).unwrap();
-        let (dialect, tool, input): (usize, _, Value) = match random.u8(..6) {
+        let (dialect, tool, input): (usize, _, Value) = match random.u8(..5) {
             0 => (0, "Edit", edit),
             1 => (2, "replace", edit),
             2 => (0, "Bash", json!({"command": text(random, &diffs)})),
-            3 => (
-                0,
-                "Write",
-                json!({"file_path": manifest["path"], "content": lossy(mutate(random, &[manifest["after"].as_str().unwrap().to_owned()], JSON_TOKENS))}),
-            ),
-            4 => (3, "patch", json!({"mode": "patch", "patch": text(random, &envelopes)})),
+            3 => (3, "patch", json!({"mode": "patch", "patch": text(random, &envelopes)})),
             _ => (1, "apply_patch", json!({"command": text(random, &envelopes)})),
         };
         (
@@ -167,56 +217,65 @@ fn payload_readers() {
     });
 }
 
-#[test]
-fn code_readers() {
-    const TOKENS: &str = "( ) [ ] { } , . : ; = += => ... * ** ? ?. ! - + / \\ \" ' ` ${ f' \n \t # // é 😀 \u{fffc} \r 0 -1 99999999999999999999 \
-        if else for in of while def lambda return break try except catch with as import const var function open fs s p";
+/// `wrap` makes a command of a program, and `generated` makes one from a seed.
+fn fuzz_code(language: &str, wrap: fn(&str) -> String, generated: fn(u64) -> String) {
     let desk = Desk::furnished();
     desk.write("a.txt", "one\né\r\n😀");
-    let mut scripts = texts("code/commands.jsonl", "/command");
-    scripts.extend((0..100).flat_map(|seed| [python_command(seed), node_command(seed)]));
-    let bodies = |program: &str| -> Vec<String> {
-        let heredocs = scripts.iter().filter(|script| script.starts_with(program));
-        heredocs
-            .filter_map(|script| Some(script.split_once("<<'EOF'\n")?.1.strip_suffix("\nEOF")?.to_owned()))
-            .collect()
-    };
-    let (in_python, in_javascript) = (bodies("python"), bodies("node"));
-    fuzz(&desk, 300, |random| {
-        let command = if random.bool() {
-            python(&lossy(mutate(random, &in_python, TOKENS)))
-        } else {
-            node(&lossy(mutate(random, &in_javascript, TOKENS)))
-        };
-        ("claude", desk.payload("PreToolUse", desk.bash_call(&command)).to_string().into_bytes())
+    let body = |command: String| Some(command.split_once("<<'EOF'\n")?.1.strip_suffix("\nEOF")?.to_owned());
+    let mut commands = texts("code/commands.jsonl", "/command");
+    commands.retain(|command| command.starts_with(language));
+    commands.extend((0..40).map(generated));
+    let mut seeds: Vec<String> = commands.into_iter().filter_map(body).collect();
+    for _ in 0..4 {
+        seeds.extend(samples(&format!("fuzz/{language}.txt")));
+    }
+    fuzz(&desk, 150, |random| offered(&desk, desk.bash_call(&wrap(&reword(random, &seeds, CODE_TOKENS)))));
+}
+
+#[test]
+fn python_reader() {
+    fuzz_code("python", python, python_command);
+}
+
+#[test]
+fn javascript_reader() {
+    fuzz_code("node", node, node_command);
+}
+
+#[test]
+fn file_list_readers() {
+    let desk = Desk::furnished();
+    desk.write("src/é.txt", b"one\r\n\xff\0");
+    let seeds = samples("fuzz/file-lists.txt");
+    fuzz(&desk, 150, |random| offered(&desk, desk.bash_call(&reword(random, &seeds, SHELL_TOKENS))));
+}
+
+#[test]
+fn powershell_reader() {
+    const TOKENS: &str = "$ $( @( @{ ( ) { } [ ] ` \" ' @' '@ \n \r ; | & && > >> 2>&1 = += , . :: # <# * \\ - é 😀 ” \u{a0} \u{fffc} $_ $env: $null";
+    let desk = Desk::furnished();
+    let seeds = samples("fuzz/powershell.txt");
+    fuzz(&desk, 150, |random| {
+        offered(&desk, desk.call("PowerShell", json!({"command": reword(random, &seeds, TOKENS)})))
     });
 }
 
 #[test]
-fn search_powershell_and_project_file_readers() {
+fn manifest_readers() {
+    const TOKENS: &str = "\" ' { } [ ] ( ) < > </ /> <!-- &a *a &amp; : , = == => @ / \\ # // /* . .. - -r -e ; ${ \n \r \t é 😀 \u{feff} null";
     let desk = Desk::furnished();
-    let seeds = |lines: &str| lines.lines().map(str::to_owned).collect::<Vec<_>>();
-    let in_bash = seeds(
-        "grep -rlw --include='*.py' 'get_\\(user\\)' src | xargs rm\nrm $(rg -l -g '!docs' 'a|b') src/**/*.py\n\
-        git grep -n -E 'a+' -- src; git ls-files -z | xargs -0 cat\nmise x a -C src -- rtk grep a .; make -j 2 test A=b",
-    );
-    let in_powershell = seeds(
-        "$p = 'a b'; (Get-Content $p)[1..2].Trim() | % { \"$_\" } > $env:A\ngci | Move-Item -Destination @('a', \"b`\"\")",
-    );
-    let files = seeds(
-        "<project><groupId>a</groupId><dependency><groupId>a</groupId><artifactId>b</artifactId></dependency></project>\n\
-        <Project><PackageReference Include=\"A\"/></Project>\ndependencies { api(\"a:b:1\"); api group: 'a', name: 'c' }\n\
-        dependencies: [a=1, {pip: [b]}]\n{\"imports\": {\"a\": \"jsr:@a/b@1/c\"}}",
-    );
-    fuzz(&desk, 300, |random| {
-        let path =
-            random.choice(["pom.xml", "a.csproj", "build.gradle", "environment.yml", "deno.json"]).unwrap();
-        let call = match random.u8(..3) {
-            0 => desk.bash_call(&lossy(mutate(random, &in_bash, SHELL_TOKENS))),
-            1 => desk
-                .call("PowerShell", json!({"command": lossy(mutate(random, &in_powershell, SHELL_TOKENS))})),
-            _ => desk.write_call(path, &lossy(mutate(random, &files, JSON_TOKENS))),
-        };
-        ("claude", desk.payload("PreToolUse", call).to_string().into_bytes())
+    let mut by_path: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for case in cases("deps/manifests.jsonl") {
+        let [path, text] = ["path", "after"].map(|field| case[field].as_str().unwrap().to_owned());
+        by_path.entry(path).or_default().push(text);
+    }
+    for sample in samples("fuzz/manifests.txt") {
+        let (path, text) = sample.split_once('\n').unwrap();
+        by_path.entry(path.to_owned()).or_default().push(text.to_owned());
+    }
+    fuzz(&desk, 200, |random| {
+        let (path, seeds) = random.choice(&by_path).unwrap();
+        desk.write(path, reword(random, seeds, TOKENS));
+        offered(&desk, desk.write_call(path, &reword(random, seeds, TOKENS)))
     });
 }
