@@ -106,3 +106,16 @@ fn a_temporary_name_is_scratch_however_it_is_made() {
     }
     desk.start("scope src").offer_bash("t=$(mktemp); sed 1d README.md > $t && mv $t README.md").is("deny");
 }
+
+#[test]
+fn a_default_stands_in_for_a_tmpdir_that_is_not_set() {
+    let desk = Desk::furnished();
+    desk.start("edits plan");
+    let offer = |command: &str| {
+        let payload = desk.payload("PreToolUse", desk.bash_call(command)).to_string();
+        feed(desk.hook_command("claude").env_remove("TMPDIR"), payload.as_bytes())
+    };
+    offer("git log > \"${TMPDIR:-/tmp}/mixer-log\"").is("silent");
+    offer("git log > \"${TMPDIR:-docs}/log\"").is("deny");
+    offer("TMPDIR=docs; git log > \"${TMPDIR:-/tmp}/log\"").is("deny");
+}

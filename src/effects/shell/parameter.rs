@@ -103,6 +103,10 @@ impl Shell<'_> {
         ]
     }
 
+    pub fn is_tmpdir_unset(&self) -> bool {
+        self.place.temp.is_none() && !self.env.variables.contains_key("TMPDIR")
+    }
+
     /// Carries out `name=value`, and returns the name. `None` if the word is no assignment.
     pub fn assign<'t>(&mut self, raw: &'t str) -> Option<&'t str> {
         let (left, value) = raw.split_once('=')?;
@@ -200,6 +204,7 @@ impl Shell<'_> {
             OPERATORS.iter().find(|operator| rest.starts_with(**operator)).copied().unwrap_or_default();
         let operand = &rest[operator.len()..];
         let is_set = match &values[..] {
+            _ if name == "TMPDIR" && self.is_tmpdir_unset() => Some(false),
             [value] if value.known().is_some_and(|text| !text.is_empty()) => Some(true),
             [value] if value.known().is_some() && operator.starts_with(':') => Some(false),
             _ => None,

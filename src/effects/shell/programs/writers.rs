@@ -196,9 +196,7 @@ fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
     let template = match &parsed.operands[..] {
         [template] if !parsed.has("-t --tmpdir") => template.clone(),
         [template] if template.known().is_none_or(|name| name.contains('/')) => Arg::unknown(Shape::Any),
-        _ if shell.place.temp.is_none() && !shell.env.variables.contains_key("TMPDIR") => {
-            Arg::exact("/tmp/tmp")
-        }
+        _ if shell.is_tmpdir_unset() => Arg::exact("/tmp/tmp"),
         _ => Arg::joined(&[shell.variable("TMPDIR"), vec![Arg::exact("tmp")]].concat(), "/"),
     };
     let names_a_folder = call.words.iter().any(|arg| arg.text.starts_with("--tmpdir=")) || parsed.has("-p");
