@@ -39,14 +39,11 @@ pub fn with_stack_for<T: Send>(text: &[u8], work: impl FnOnce() -> T + Send) -> 
     if commands <= SHORT_LIST {
         return work();
     }
-    let work = std::sync::Mutex::new(Some(work));
-    let run = || work.lock().ok().and_then(|mut work| work.take()).map(|work| work());
-    let on_thread = |size| {
-        std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(size).spawn_scoped(scope, run).ok()?.join().ok()?
-        })
-    };
-    on_thread((8 << 20) + commands * STACK_PER_COMMAND).or_else(run).unwrap_or_else(|| std::process::abort())
+    let mut work = Some(work);
+    let mut run_once = || work.take().map(|work| work());
+    let thread = std::thread::Builder::new().stack_size((8 << 20) + commands * STACK_PER_COMMAND);
+    let result = std::thread::scope(|scope| thread.spawn_scoped(scope, &mut run_once).ok()?.join().ok()?);
+    result.or_else(run_once).unwrap_or_else(|| std::process::abort())
 }
 
 fn answer(installed: &'static Harness, bytes: &[u8], started: Instant) -> Output {

@@ -390,3 +390,48 @@ fn what_zsh_reads_otherwise_is_never_fully_known() {
     assert_eq!(report(&desk, "bash -c 'a=(x y); touch src/${a[1]}'")["fully_known"], true);
     all_get("deny", "edits plan", ["ls =(touch a)", "ls *(e:'rm $REPLY':)"]);
 }
+
+#[test]
+fn a_command_of_too_many_words_is_refused_whatever_its_shape() {
+    let desk = Desk::new();
+    desk.start("edits plan");
+    for (start, word, end) in [
+        ("", "ls;", ""),
+        ("", "ls\n", ""),
+        ("ls", " <a", ""),
+        ("a=(", "b ", ")"),
+        ("echo \"", "$a", "\""),
+        ("echo ", "''", ""),
+        ("echo `", "ls;", "`"),
+        ("echo $((", "1+", "1))"),
+        ("bash -c '", "ls;", "'"),
+        ("cat <<E\n", "$(ls)", "\nE"),
+    ] {
+        desk.offer_bash(&format!("{start}{}{end}", word.repeat(100_001))).is("deny").says("100,000 words");
+    }
+    desk.offer_bash(&format!("echo{}", " a".repeat(99_999))).is("silent");
+    desk.offer_bash(&format!("{{ {}}}", "grep -n word a.py | head -3\n".repeat(10_000))).is("silent");
+}
+
+#[test]
+fn text_is_not_counted_as_words() {
+    let desk = Desk::new();
+    let text = "a b; c $HOME\n".repeat(110_000);
+    for command in
+        [format!("cat > a <<'E'\n{text}E"), format!("cat > a <<E\n{text}E"), format!("printf '{text}' > a")]
+    {
+        desk.start("lines 1000000").offer_bash(&command).is("silent");
+        assert_eq!(desk.used(), 110_000);
+    }
+}
+
+#[test]
+fn words_that_multiply_become_unknown() {
+    let desk = Desk::new();
+    let doubled = format!("a=b; {} rm $a", "a=\"$a $a\";".repeat(18));
+    let in_array = format!("a=(b); {} rm \"${{a[@]}}\"", "a=(\"${a[@]}\" \"${a[@]}\");".repeat(40));
+    for command in [doubled, in_array] {
+        let report = report(&desk, &command);
+        assert_eq!((&report["writes"], &report["opaque"][1]), (&json!([]), &json!("rm")), "{report}");
+    }
+}

@@ -5,7 +5,11 @@ use super::scan::Unclosed;
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::word::{self, Piece, Quoting};
-use super::{LONGEST_COMMAND, TOO_DEEP, braces};
+use super::{LONGEST_COMMAND, MOST_WORDS, TOO_DEEP, TOO_MANY_WORDS, WORD_COST, braces};
+
+/// No path is longer.
+const LONGEST_GLOB: usize = 4096;
+const BLANKS: [char; 3] = [' ', '\t', '\n'];
 
 /// One argument as it is being put together.
 #[derive(Default)]
@@ -14,6 +18,18 @@ struct Field {
 }
 
 impl Field {
+    fn add(&mut self, arg: Arg, quoted: bool) {
+        match self.parts.last_mut() {
+            Some((last, was_quoted)) if *was_quoted == quoted => {
+                last.text += &arg.text;
+                last.shape = last.shape.max(arg.shape);
+                last.swept |= arg.swept;
+                last.splits |= arg.splits;
+            }
+            _ => self.parts.push((arg, quoted)),
+        }
+    }
+
     fn arg(&self) -> Arg {
         let args: Vec<Arg> = self.parts.iter().map(|(arg, _)| arg.clone()).collect();
         Arg { splits: self.parts.iter().any(|(arg, quoted)| !quoted && arg.splits), ..Arg::joined(&args, "") }
@@ -31,6 +47,11 @@ impl Field {
     }
 }
 
+/// Any number of words, of which nothing is known.
+fn any_words() -> Arg {
+    Arg { splits: true, ..Arg::unknown(Shape::Any) }
+}
+
 impl Shell<'_> {
     /// The arguments that one word of a command stands for.
     pub fn expand(&mut self, raw: &str) -> Vec<Arg> {
@@ -46,10 +67,15 @@ impl Shell<'_> {
             return vec![Arg::exact(raw)];
         }
         let Some(pieces) = self.pieces(raw, Quoting::Word) else { return vec![Arg::unknown(Shape::Any)] };
+        if pieces.contains(&Piece::Brace('{')) && !self.view.afford(0) {
+            self.fields(&pieces, false);
+            return vec![any_words()];
+        }
         let Some(words) = braces::expand(pieces) else {
             self.limit = Some(braces::TOO_MANY);
             return Vec::new();
         };
+        self.view.afford(words.len().saturating_sub(1) * WORD_COST);
         let fields: Vec<Field> = words.iter().flat_map(|word| self.fields(word, true)).collect();
         fields.iter().flat_map(|field| self.match_files(field)).collect()
     }
@@ -68,24 +94,26 @@ impl Shell<'_> {
     }
 
     fn pieces<'t>(&mut self, raw: &'t str, quoting: Quoting) -> Option<Vec<Piece<'t>>> {
-        let pieces = word::pieces(raw, quoting).map_err(|unclosed| match unclosed {
-            Unclosed::TooDeep => self.limit = Some(TOO_DEEP),
-            Unclosed::Ended => self.opaque("a quote or bracket that is not closed"),
-        });
-        pieces.ok()
+        let is_command = |piece: &&Piece| matches!(piece, Piece::Command(..));
+        match word::pieces(raw, quoting) {
+            // The words of a heredoc were not counted with the script's.
+            Ok(pieces) if pieces.iter().filter(is_command).count() > MOST_WORDS => {
+                self.limit = Some(TOO_MANY_WORDS)
+            }
+            Ok(pieces) => return Some(pieces),
+            Err(Unclosed::TooDeep) => self.limit = Some(TOO_DEEP),
+            Err(Unclosed::Ended) => self.opaque("a quote or bracket that is not closed"),
+        }
+        None
     }
 
     fn fields(&mut self, pieces: &[Piece], split: bool) -> Vec<Field> {
-        let mut fields = vec![Field::default()];
-        let push = |fields: &mut Vec<Field>, arg: Arg, quoted: bool| {
-            fields.last_mut().into_iter().for_each(|field| field.parts.push((arg.clone(), quoted)))
-        };
+        let (mut fields, mut field) = (Vec::new(), Field::default());
         for (index, piece) in pieces.iter().enumerate() {
             let (values, quoted) = match piece {
                 Piece::Bare(text) if index == 0 && text.starts_with('~') => {
                     let (user, rest) = text.split_at(text.find('/').unwrap_or(text.len()));
-                    push(
-                        &mut fields,
+                    field.add(
                         if user == "~" {
                             Arg::joined(&self.variable("HOME"), " ")
                         } else {
@@ -93,11 +121,11 @@ impl Shell<'_> {
                         },
                         true,
                     );
-                    push(&mut fields, Arg::exact(rest), false);
+                    field.add(Arg::exact(rest), false);
                     continue;
                 }
                 Piece::Bare(text) => {
-                    push(&mut fields, Arg::exact(&**text), false);
+                    field.add(Arg::exact(&**text), false);
                     continue;
                 }
                 Piece::Quoted(text) => (vec![Arg::exact(&**text)], true),
@@ -114,37 +142,45 @@ impl Shell<'_> {
                     (vec![Arg::exact("/dev/fd/63")], true)
                 }
             };
+            let is_split = split && !quoted;
+            if !self.affords_values(&values, is_split) || is_split && self.env.variables.contains_key("IFS") {
+                field.add(any_words(), false);
+                continue;
+            }
             for (position, value) in values.into_iter().enumerate() {
-                fields.extend((position > 0).then(Field::default));
-                if value.text.len() > LONGEST_COMMAND
-                    || !self.view.afford(value.text.len())
-                    || !quoted && split && self.env.variables.contains_key("IFS")
-                {
-                    push(&mut fields, Arg { splits: true, ..Arg::unknown(Shape::Any) }, false);
-                } else if quoted || !split {
-                    push(&mut fields, value, quoted);
-                } else {
-                    for (position, text) in value.text.split([' ', '\t', '\n']).enumerate() {
-                        fields.extend(
-                            (position > 0 && fields.last().is_some_and(|field| !field.parts.is_empty()))
-                                .then(Field::default),
-                        );
-                        if !text.is_empty() {
-                            push(
-                                &mut fields,
-                                Arg {
-                                    splits: text.contains(UNKNOWN) || value.shape == Shape::Digits,
-                                    ..value.part(text)
-                                },
-                                false,
-                            );
-                        }
+                if position > 0 {
+                    fields.push(std::mem::take(&mut field));
+                }
+                if !is_split {
+                    field.add(value, quoted);
+                    continue;
+                }
+                for (position, text) in value.text.split(BLANKS).enumerate() {
+                    if position > 0 && !field.parts.is_empty() {
+                        fields.push(std::mem::take(&mut field));
+                    }
+                    if !text.is_empty() {
+                        let splits = text.contains(UNKNOWN) || value.shape == Shape::Digits;
+                        field.add(Arg { splits, ..value.part(text) }, false);
                     }
                 }
             }
         }
+        fields.push(field);
         fields.retain(|field| !field.parts.is_empty());
         fields
+    }
+
+    /// Whether the values of one expansion are few and short enough to be followed.
+    fn affords_values(&self, values: &[Arg], is_split: bool) -> bool {
+        let (mut bytes, mut words) = (0, 0);
+        for value in values {
+            bytes += value.text.len();
+            words += if is_split { value.text.split_ascii_whitespace().count() } else { 1 };
+        }
+        bytes <= LONGEST_COMMAND
+            && words <= MOST_WORDS
+            && self.view.afford(bytes + words.saturating_sub(1) * WORD_COST)
     }
 
     /// zsh neither splits nor globs a variable, and takes `$x[1]` for an index and `$x:h` for a modifier.
@@ -167,28 +203,29 @@ impl Shell<'_> {
 
     fn match_files(&mut self, field: &Field) -> Vec<Arg> {
         let arg = field.arg();
-        let pattern = field.has_bare(&['*', '?', '[', '(']).then(|| field.pattern());
-        let Some(pattern) =
-            pattern.filter(|pattern| field.has_bare(&['(']) || Glob::new(pattern).literal().is_none())
-        else {
+        if !field.has_bare(&['*', '?', '[', '(']) {
             return vec![arg];
-        };
+        }
+        let pattern = field.pattern();
+        if !field.has_bare(&['(']) && Glob::new(&pattern).literal().is_some() {
+            return vec![arg];
+        }
         if field.has_bare(&['(']) && glob::may_run_code(&pattern) {
             self.opaque_in_zsh("a glob qualifier");
         }
         // Listing a whole tree is worth it only if something is written.
         let is_deep = self.env.may_be_zsh && pattern.contains("**/");
         let is_plain = arg.known().is_some()
+            && pattern.len() <= LONGEST_GLOB
             && !self.env.odd_globs
             && !field.has_bare(&['('])
             && (!is_deep || self.is_thorough());
-        let cwd = self
-            .env
-            .cwd
-            .as_deref()
-            .or(pattern.starts_with('/').then_some(self.place.cwd))
-            .filter(|_| is_plain);
-        let paths = cwd.and_then(|cwd| glob::expand(&self.view, cwd, &pattern, is_deep));
+        let paths = match self.env.cwd.as_deref() {
+            _ if !is_plain => None,
+            Some(cwd) => glob::expand(&self.view, cwd, &pattern, is_deep),
+            None if pattern.starts_with('/') => glob::expand(&self.view, self.place.cwd, &pattern, is_deep),
+            None => None,
+        };
         // Where nothing matches, zsh does not run the command.
         if is_deep || paths.as_ref().is_some_and(Vec::is_empty) {
             self.differs_in_zsh();

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::WORD_COST;
 use crate::effects::view::View;
 use crate::model::Content;
 
@@ -23,9 +24,10 @@ impl Glob {
     pub fn new(pattern: &str) -> Glob {
         let (mut tokens, mut rest, mut may_close) = (Vec::new(), pattern.chars(), true);
         while let Some(next) = rest.next() {
-            tokens.push(match next {
+            let token = match next {
                 '\\' => Token::Literal(rest.next().unwrap_or('\\')),
                 '?' => Token::One,
+                '*' if matches!(tokens.last(), Some(Token::Run)) => continue,
                 '*' => Token::Run,
                 '[' if may_close => match class(rest.as_str()) {
                     Some((class, after)) => {
@@ -38,7 +40,8 @@ impl Glob {
                     }
                 },
                 other => Token::Literal(other),
-            });
+            };
+            tokens.push(token);
         }
         Glob(tokens)
     }
@@ -142,7 +145,7 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str, is_deep: bool) -> Option<V
         while let Some(folder) = &found.pop() {
             let names = view.names(&view.locate(&cwd.join(folder), true));
             listed += names.len() + 1;
-            if listed > MOST_NAMES {
+            if listed > MOST_NAMES || !view.afford((names.len() + 1) * WORD_COST) {
                 return None;
             }
             for entry in names {

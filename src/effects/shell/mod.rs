@@ -30,9 +30,18 @@ const LONGEST_COMMAND: usize = 4 << 20;
 const DEEPEST: usize = 64;
 const TOO_DEEP: &str = "the command is nested deeper than the limit of 64";
 
+/// The parser takes up to a kilobyte for each word.
+const MOST_WORDS: usize = 100_000;
+const TOO_MANY_WORDS: &str = "the command is over the limit of 100,000 words";
+/// What a word that an expansion makes is charged, in the view's bytes of text.
+const WORD_COST: usize = 512;
+
 pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
     if command.len() > LONGEST_COMMAND {
         bail!("the command is over the limit of 4 MiB");
+    }
+    if scan::has_too_many_words(command) {
+        bail!(TOO_MANY_WORDS);
     }
     let mut shell = Shell::new(place, dials, false);
     let Some(tree) = shell.parse(command) else { return shell.finish() };

@@ -1,7 +1,12 @@
 //! The one option parser: clusters, `--flag=value`, abbreviated long options and `--`.
 
+use std::collections::BTreeSet;
+
 use super::value::Arg;
 use crate::text::listed;
+
+/// Past this length a letter that is repeated is kept once.
+const LONGEST_CLUSTER: usize = 64;
 
 /// How a program reads its arguments. Each list is separated by spaces.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +62,11 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
         } else if text.starts_with("--") || is_valued(text) {
             parsed.options.push((text.to_owned(), is_valued(text).then(|| words.next().cloned()).flatten()));
         } else {
+            let mut seen = BTreeSet::new();
             for (at, letter) in text.char_indices().skip(1) {
+                if at > LONGEST_CLUSTER && !seen.insert(letter) {
+                    continue;
+                }
                 let (name, rest) = (format!("-{letter}"), &text[at + letter.len_utf8()..]);
                 let takes_rest = is_valued(&name) || listed(syntax.attached, &name);
                 let value = if takes_rest && !rest.is_empty() {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::DEEPEST;
+use super::{DEEPEST, MOST_WORDS};
 
 #[derive(Debug, PartialEq)]
 pub enum Unclosed {
@@ -36,6 +36,26 @@ pub fn bodies_to_set_aside(script: &str) -> Result<Vec<Range<usize>>, Unclosed> 
     }
 }
 
+/// An expansion, a quote or an escape counts as a word. Quoted text, comments and heredocs do not.
+pub fn has_too_many_words(script: &str) -> bool {
+    if script.len() <= MOST_WORDS {
+        return false;
+    }
+    let mut scanner = Scanner { text: script.as_bytes(), ..Scanner::default() };
+    let is_too_deep = scanner.until_close(Inside::Script, 0) == Err(Unclosed::TooDeep);
+    !is_too_deep && scanner.words > MOST_WORDS
+}
+
+/// Whether the parser makes a node for what starts with this byte.
+fn counts_as_word(byte: u8, starts_word: bool, inside: Inside) -> bool {
+    match inside {
+        _ if b"$`\\".contains(&byte) => true,
+        Inside::DoubleQuotes => false,
+        Inside::Arithmetic => byte.is_ascii_punctuation(),
+        _ => b"'\"(,<>".contains(&byte) || starts_word && !b" \t\n;&|#".contains(&byte),
+    }
+}
+
 /// The offset of the character that closes what was opened just before `start`.
 pub fn closing(text: &str, start: usize, inside: Inside) -> Result<usize, Unclosed> {
     let mut scanner = Scanner { text: text.as_bytes(), at: start, ..Scanner::default() };
@@ -52,6 +72,7 @@ struct Scanner<'a> {
     open: usize,
     most_open: usize,
     outermost: Vec<Range<usize>>,
+    words: usize,
 }
 
 impl Scanner<'_> {
@@ -86,10 +107,11 @@ impl Scanner<'_> {
                     .find(|byte| !b" \t".contains(byte))
                     .is_none_or(|byte| b"\n;&|({on".contains(byte))
             };
+            self.words += usize::from(counts_as_word(byte, starts_word, inside));
             self.at += 1;
             match byte {
                 b'\\' => self.at += 1,
-                b'`' => self.skip_past(b'`', true),
+                b'`' => self.backticks(),
                 b'"' if inside == Inside::DoubleQuotes => return Ok(()),
                 b'$' if self.eat(b"{") => self.until_close(Inside::Braces, depth + 1)?,
                 b'$' if self.eat(b"(") => self.substitution(depth)?,
@@ -131,8 +153,17 @@ impl Scanner<'_> {
         self.most_open = self.most_open.max(self.open);
         self.parentheses(depth)?;
         self.open -= 1;
-        self.outermost.extend((self.open == 0).then(|| start..self.at - 1));
+        if self.open == 0 {
+            self.outermost.push(start..self.at - 1);
+        }
         Ok(())
+    }
+
+    fn backticks(&mut self) {
+        let start = self.at;
+        self.skip_past(b'`', true);
+        let body = &self.text[start..self.at.min(self.text.len())];
+        self.words += body.iter().filter(|byte| !byte.is_ascii_alphanumeric()).count();
     }
 
     fn parentheses(&mut self, depth: usize) -> Result<(), Unclosed> {
@@ -150,7 +181,9 @@ impl Scanner<'_> {
             self.text.get(self.at).filter(|byte| **byte != b'\n' && (quoted || !b" \t;&|<>()".contains(byte)))
         {
             quoted ^= b"'\"".contains(&byte);
-            delimiter.extend((!b"'\"\\".contains(&byte)).then_some(byte));
+            if !b"'\"\\".contains(&byte) {
+                delimiter.push(byte);
+            }
             self.at += 1;
         }
         self.heredocs.push(delimiter);

@@ -6,6 +6,7 @@ use rable::{ListOperator, Node, NodeKind};
 
 use super::state::Shell;
 use super::value::{Arg, Status, Stream, UNKNOWN};
+use super::{TOO_MANY_WORDS, scan};
 
 /// A word's text as it was typed.
 pub fn raw(node: &Node) -> &str {
@@ -40,6 +41,9 @@ impl Shell<'_> {
             .and_then(|index| self.set_aside.get(index.parse::<usize>().ok()?))
             .cloned();
         let script = set_aside.as_deref().unwrap_or(script);
+        if scan::has_too_many_words(script) {
+            self.limit = Some(TOO_MANY_WORDS);
+        }
         self.nested(|shell| shell.parse(script).map_or(Status::Unknown, |tree| shell.sequence(&tree)))
     }
 

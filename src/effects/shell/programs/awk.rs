@@ -1,6 +1,6 @@
 //! awk. Its program is scanned for what reaches outside: `system`, pipes and redirects.
 
-use super::{Invocation, Operands, Program, ROW, Ran};
+use super::{Invocation, LONGEST_PROGRAM, Operands, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::text::listed;
@@ -87,8 +87,11 @@ fn follow(shell: &mut Shell, tokens: &[Token], program: &Arg) {
     }
 }
 
-/// `None` if a string or a regular expression is not closed.
+/// `None` if it is too long, or a string or a regular expression is not closed.
 fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
+    if program.len() > LONGEST_PROGRAM {
+        return None;
+    }
     let (mut tokens, mut rest) = (Vec::new(), program);
     while let Some(first) = rest.chars().next() {
         // After a value `/` divides. Anywhere else it starts a regular expression.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use regex::{Regex, RegexBuilder};
 
 use super::Operands::ScriptThenFiles;
-use super::{Invocation, Program, ROW, Ran, sed};
+use super::{Invocation, LONGEST_PROGRAM, Program, ROW, Ran, sed};
 use crate::dials::Secrets;
 use crate::effects::search::{self, Filter, Reached};
 use crate::effects::shell::state::Shell;
@@ -225,7 +225,7 @@ fn patterns(call: &Invocation) -> Option<Vec<Regex>> {
         given.push(parsed.operands.first().filter(|_| !parsed.has_exactly("-f --file"))?);
     }
     let compile = |pattern: &Arg| {
-        let text = pattern.known().filter(|text| !text.contains('\n'))?;
+        let text = pattern.known().filter(|text| text.len() <= LONGEST_PROGRAM && !text.contains('\n'))?;
         let mut pattern = match call.name {
             _ if call.name == "fgrep" || parsed.has_exactly("-F --fixed-strings") => regex::escape(text),
             _ if parsed.has_exactly("-P --perl-regexp") || listed("rg ag ack", call.name) => text.to_owned(),

@@ -29,6 +29,9 @@ use super::state::Shell;
 use super::value::{Arg, Status, Stream};
 use crate::text::listed;
 
+/// A longer awk or Perl program, or regular expression, is not read.
+const LONGEST_PROGRAM: usize = 128 << 10;
+
 /// One row. Each list is separated by spaces.
 pub struct Program {
     pub names: &'static str,

@@ -4,7 +4,7 @@ use regex::RegexBuilder;
 
 use super::interpreters::scan_code;
 use super::sed::rewrite_in_place;
-use super::{Invocation, Program, ROW, Ran};
+use super::{Invocation, LONGEST_PROGRAM, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
 use crate::effects::shell::word::unescaped;
@@ -30,10 +30,11 @@ fn perl(shell: &mut Shell, call: &Invocation) -> Ran {
     let script = Arg::joined(&parsed.values("-e -E").cloned().collect::<Vec<_>>(), ";");
     let is_inline = parsed.has("-e -E");
     let files = parsed.operands.get(usize::from(!is_inline)..).unwrap_or_default();
-    let substitutions = script
-        .known()
-        .filter(|_| is_inline && parsed.has_only("-p -i -e -E -w -l -0 -7"))
-        .and_then(substitutions);
+    let is_plain = is_inline && parsed.has_only("-p -i -e -E -w -l -0 -7");
+    let substitutions = match script.known() {
+        Some(text) if is_plain && text.len() <= LONGEST_PROGRAM => substitutions(text),
+        _ => None,
+    };
     shell.act("perl");
     if substitutions.is_none() {
         scan_code(shell, &script.text);

@@ -2,7 +2,13 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::script::Expression;
+use crate::effects::shell::programs::LONGEST_PROGRAM;
+
+pub struct Expression {
+    pub text: String,
+    pub delimiter: char,
+    pub case_blind: bool,
+}
 
 /// The length of a bracket expression, from after its `[` to after its `]`.
 pub fn class_length(text: &str) -> Option<usize> {
@@ -22,7 +28,10 @@ pub fn class_length(text: &str) -> Option<usize> {
 ///
 /// Of several alternatives POSIX takes the longest and the crate the first. That can differ.
 pub fn compile(expression: &Expression, extended: bool) -> Option<(Regex, bool)> {
-    let (mut pattern, mut rest, mut is_exact) = (String::new(), expression.text.as_str(), true);
+    let (mut pattern, mut rest, mut has_alternatives) = (String::new(), expression.text.as_str(), false);
+    if rest.len() > LONGEST_PROGRAM {
+        return None;
+    }
     // Whether a repetition here has nothing to repeat, and so is a plain character.
     let mut at_start = true;
     while let Some(letter) = rest.chars().next() {
@@ -37,8 +46,10 @@ pub fn compile(expression: &Expression, extended: bool) -> Option<(Regex, bool)>
         match (escaped, sign) {
             _ if is_operator => {
                 // `a*?` is lazy to the crate, and `(?` starts a flag.
-                (!(sign == '?' && pattern.ends_with(['*', '+', '?', '}', '(']))).then_some(())?;
-                is_exact &= sign != '|' || has_distinct_alternatives(&expression.text);
+                if sign == '?' && pattern.ends_with(['*', '+', '?', '}', '(']) {
+                    return None;
+                }
+                has_alternatives |= sign == '|';
                 pattern.push(sign);
             }
             (None, '[') => {
@@ -60,12 +71,15 @@ pub fn compile(expression: &Expression, extended: bool) -> Option<(Regex, bool)>
         }
         at_start = is_operator && "(|".contains(sign) || at_start && escaped.is_none() && sign == '^';
     }
+    if pattern.is_empty() {
+        return None;
+    }
     let regex = RegexBuilder::new(&pattern)
         .case_insensitive(expression.case_blind)
         .dot_matches_new_line(true)
         .size_limit(4 << 20)
         .build();
-    Some((regex.ok().filter(|_| !pattern.is_empty())?, is_exact))
+    Some((regex.ok()?, !has_alternatives || has_distinct_alternatives(&expression.text)))
 }
 
 /// Plain alternatives that start with different letters cannot both match at one place.

@@ -92,7 +92,7 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// A POSIX regular expression in the regex crate's syntax.
 pub fn translated(text: &str, extended: bool) -> Option<String> {
-    let expression = script::Expression { text: text.to_owned(), delimiter: '\n', case_blind: false };
+    let expression = expression::Expression { text: text.to_owned(), delimiter: '\n', case_blind: false };
     expression::compile(&expression, extended).map(|(regex, _)| regex.as_str().to_owned())
 }
 

@@ -2,8 +2,9 @@
 
 use regex::{Captures, Regex};
 
+use super::expression::Expression;
 use super::expression::compile;
-use super::script::{Action, Address, Command, Expression};
+use super::script::{Action, Address, Command};
 use crate::model::LARGEST_FILE;
 
 pub struct Editor<'a> {

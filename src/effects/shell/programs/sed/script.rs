@@ -1,5 +1,9 @@
 //! Parsing a sed script.
 
+use super::expression::Expression;
+
+const MOST_COMMANDS: usize = 10_000;
+
 pub struct Command {
     pub from: Option<Address>,
     pub to: Option<Address>,
@@ -20,12 +24,6 @@ pub enum Address {
     },
     /// One that is valid but not followed, such as `~2`.
     Other,
-}
-
-pub struct Expression {
-    pub text: String,
-    pub delimiter: char,
-    pub case_blind: bool,
 }
 
 pub enum Action {
@@ -54,13 +52,16 @@ pub enum Action {
     Other,
 }
 
-/// `None` if it is not a script that sed would take.
+/// `None` if it is not a script that sed would take, or is too long.
 pub fn parse(script: &str) -> Option<Vec<Command>> {
     let (mut parser, mut commands) = (Parser { rest: script }, Vec::new());
     loop {
         parser.skip(" \t\n;");
         if parser.rest.is_empty() {
             return Some(commands);
+        }
+        if commands.len() >= MOST_COMMANDS {
+            return None;
         }
         let from = parser.address()?;
         parser.skip(" ");
