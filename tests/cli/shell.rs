@@ -435,3 +435,11 @@ fn words_that_multiply_become_unknown() {
         assert_eq!((&report["writes"], &report["opaque"][1]), (&json!([]), &json!("rm")), "{report}");
     }
 }
+
+#[test]
+fn options_are_read_as_their_manuals_have_them() {
+    let (reads, others): (Vec<Value>, Vec<Value>) =
+        cases("shell/options.jsonl").into_iter().partition(|case| case["reads"] == true);
+    all_get("silent", "edits plan", reads.iter().map(command));
+    all_get("deny", "edits plan", others.iter().map(command));
+}

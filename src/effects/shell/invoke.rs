@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rable::Node;
 
-use super::options::{self, Syntax};
+use super::options::{self, Parsed, Syntax};
 use super::programs::{self, Invocation, Operands, Program, Ran, about, queries, runners};
 use super::state::Shell;
-use super::value::{Arg, Shape, Status, Stream};
+use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::walk::raw;
 use crate::effects::deps;
 use crate::model::{Content, OpaqueKind};
@@ -190,24 +190,23 @@ impl Shell<'_> {
                 attached: program.attached,
                 leading: program.leading,
                 exact: program.exact,
+                one_dash: program.one_dash,
             },
         );
-        if let Some(option) = parsed.find_besides(program.risky, program.complete) {
+        if let Some(option) = risky_option(program, &parsed) {
             self.opaque(&format!("{name} {option}"));
         }
-        if program.wary || !program.risky.is_empty() || !program.outputs.is_empty() {
-            let operands = &parsed.operands
-                [..if program.leading { 0 } else { parsed.before_dashes.unwrap_or(parsed.operands.len()) }];
-            let spills = parsed.options.iter().any(|(name, value)| {
-                name.contains(super::value::UNKNOWN)
-                    || value.as_ref().is_some_and(|value| value.splits && value.shape == Shape::Any)
-            });
-            if spills || operands.iter().any(|operand| self.may_be_option(operand)) {
-                self.curious = true;
-                self.opaque(&format!("{name} with an argument that is not known"));
-            }
+        let is_wary = program.wary || !program.risky.is_empty() || !program.outputs.is_empty();
+        if is_wary && self.may_hide_option(&parsed, program.leading) {
+            self.curious = true;
+            self.opaque(&format!("{name} with an argument that is not known"));
         }
-        for output in parsed.values(program.outputs).filter(|output| output.text != "-") {
+        let outputs: Vec<&Arg> = if program.exact {
+            parsed.values_exactly(program.outputs).collect()
+        } else {
+            parsed.values(program.outputs).collect()
+        };
+        for output in outputs.into_iter().filter(|output| output.text != "-") {
             self.write_unknown(name, output);
         }
         let files = match program.operands {
@@ -217,13 +216,23 @@ impl Shell<'_> {
             }
             Operands::Other => &[],
         };
-        files
-            .iter()
-            .filter(|file| file.text != "-")
-            .chain(parsed.values(program.inputs))
-            .for_each(|file| self.open(file));
+        for file in files.iter().filter(|file| file.text != "-").chain(parsed.values(program.inputs)) {
+            self.open(file);
+        }
         let files = files.to_vec();
         (program.run)(self, &Invocation { name, words, files, parsed })
+    }
+
+    /// Whether a word that is not known could turn out to be an option.
+    fn may_hide_option(&self, parsed: &Parsed, is_leading: bool) -> bool {
+        let spills = |value: &Arg| value.splits && value.shape == Shape::Any;
+        let in_options = parsed
+            .options
+            .iter()
+            .any(|(name, value)| name.contains(UNKNOWN) || value.as_ref().is_some_and(spills));
+        let open_operands =
+            if is_leading { 0 } else { parsed.before_dashes.unwrap_or(parsed.operands.len()) };
+        in_options || parsed.operands[..open_operands].iter().any(|operand| self.may_be_option(operand))
     }
 
     /// `program` writes a file with text that cannot be worked out.
@@ -232,6 +241,19 @@ impl Shell<'_> {
             self.target(program, file).into_iter().for_each(|path| self.view.create(&path, Content::Unknown));
         }
     }
+}
+
+/// Systems and versions differ on abbreviations, and on which options take a value.
+fn risky_option<'a>(program: &Program, parsed: &'a Parsed) -> Option<&'a str> {
+    if program.exact
+        && let Some(option) = parsed.find_abbreviation(program.outputs, program.complete)
+    {
+        return Some(option);
+    }
+    parsed
+        .find_besides(program.risky, program.complete)
+        .or_else(|| parsed.find_among_values(program.risky))
+        .or_else(|| parsed.find_among_values(program.outputs))
 }
 
 /// `.venv/bin`, `node_modules/.bin`, `vendor/bin`, `~/.cargo/bin` and the like.

@@ -8,6 +8,19 @@ use crate::text::listed;
 /// Past this length a letter that is repeated is kept once.
 const LONGEST_CLUSTER: usize = 64;
 
+/// Options that make a program harmless, after the one that takes them back.
+const TAKEN_BACK: [(&str, &str); 9] = [
+    ("--no-dry-run", "-n --dry-run"),
+    ("--no-list", "-l --list"),
+    ("--no-points-at", "--points-at"),
+    ("--no-check", "--check"),
+    ("--no-stat", "--stat"),
+    ("--no-numstat", "--numstat"),
+    ("--no-summary", "--summary"),
+    ("--no-stdout", "--stdout"),
+    ("--no-get", "-G --get"),
+];
+
 /// How a program reads its arguments. Each list is separated by spaces.
 #[derive(Clone, Copy, Default)]
 pub struct Syntax<'a> {
@@ -19,6 +32,8 @@ pub struct Syntax<'a> {
     pub leading: bool,
     /// A long option has to be written out.
     pub exact: bool,
+    /// `-name` is `--name`, and there are no clusters.
+    pub one_dash: bool,
 }
 
 #[derive(Debug, Default)]
@@ -45,7 +60,8 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
     };
     let (mut parsed, mut words) = (Parsed::default(), words.iter());
     while let Some(word) = words.next() {
-        let text = word.text.as_str();
+        let is_long = syntax.one_dash && word.text.len() > 2 && word.text.starts_with('-');
+        let text = if is_long { &format!("--{}", word.text.trim_start_matches('-')) } else { &word.text };
         if text == "--" {
             parsed.before_dashes = Some(parsed.operands.len());
             break;
@@ -82,12 +98,12 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
         }
     }
     parsed.operands.extend(words.cloned());
-    // A dry run that is taken back is a real one.
-    let takes_back = |(name, value): &(String, Option<Arg>)| {
-        name.starts_with("--no-dr")
-            || name == "--dry-run" && value.as_ref().is_some_and(|value| value.text == "false")
-    };
-    if parsed.options.iter().any(takes_back) {
+    for (negation, names) in TAKEN_BACK {
+        if parsed.options.iter().any(|(name, _)| name.len() > "--no-".len() && is_one_of(negation, name)) {
+            parsed.options.retain(|(name, _)| !is_one_of(names, name));
+        }
+    }
+    if parsed.values_exactly("--dry-run").any(|value| value.text == "false") {
         parsed.options.retain(|(name, _)| !is_one_of("-n --dry-run", name));
     }
     parsed
@@ -109,6 +125,21 @@ impl Parsed {
 
     pub fn has(&self, names: &str) -> bool {
         self.find(names).is_some()
+    }
+
+    /// The first option that is one of `names` cut short, and none of the `complete` ones.
+    pub fn find_abbreviation(&self, names: &str, complete: &str) -> Option<&str> {
+        let mut given = self.options.iter().map(|(name, _)| name.as_str());
+        given.find(|name| is_one_of(names, name) && !listed(names, name) && !listed(complete, name))
+    }
+
+    /// The first value that is itself one of these options, as it is where the one before it takes no value.
+    pub fn find_among_values(&self, names: &str) -> Option<&str> {
+        // `-e` is how a pattern that looks like an option is given.
+        let others = self.options.iter().filter(|(name, _)| !listed("-e --regexp", name));
+        let values = others.filter_map(|(_, value)| value.as_ref());
+        let mut starts = values.filter_map(|value| value.text.split('=').next());
+        starts.find(|start| listed(names, start))
     }
 
     /// Like `has`, for a program that takes no abbreviations.

@@ -2,13 +2,18 @@
 
 use super::writers::WRITER;
 use super::{Invocation, Operands, Program, ROW, Ran};
+use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
 use crate::model::Content;
+use crate::text::listed;
+
+const UNZIP_VALUED: &str = "-d -P -x -O -I";
 
 const TAR: Program = Program {
-    valued: "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --transform -b -H --format --owner --group --mtime",
-    risky: "-I --use-compress-program --to-command --checkpoint-action -F --info-script --new-volume-script --rsh-command --remove-files \
+    valued: "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --transform -b -H --format --owner --group --mtime \
+        -K --starting-file -N --newer -V --label",
+    risky: "-I --use-compress-program --to-command --checkpoint-action -F --info-script --new-volume-script --rsh-command --rmt-command --remove-files \
         -g --listed-incremental --index-file --volno-file -P --absolute-names",
     complete: "--list --checkpoint",
     run: tar,
@@ -19,8 +24,8 @@ pub const TABLE: &[Program] = &[
     Program { names: "tar gtar bsdtar", run: tar_in_any_style, ..ROW },
     Program {
         names: "gzip gunzip bzip2 bunzip2 xz unxz",
-        valued: "-T",
-        risky: "-S --suffix -N --name",
+        valued: "-T --threads -F --format -C --check -M --memlimit",
+        risky: "-S --suffix -N --name --files --files0",
         operands: Operands::Files,
         run: compress,
         ..WRITER
@@ -32,7 +37,7 @@ pub const TABLE: &[Program] = &[
         run: zip,
         ..WRITER
     },
-    Program { names: "unzip", valued: "-d -P -x", run: unzip, ..WRITER },
+    Program { names: "unzip", valued: UNZIP_VALUED, run: unzip, ..WRITER },
     Program { names: "zipinfo", ..ROW },
 ];
 
@@ -43,7 +48,7 @@ fn tar_in_any_style(shell: &mut Shell, call: &Invocation) -> Ran {
         rest.next();
         for letter in letters.text.chars() {
             words.push(letters.part(&format!("-{letter}")));
-            words.extend("fCTXbHIFg".contains(letter).then(|| rest.next().cloned()).flatten());
+            words.extend("fCTXbHIFgKNV".contains(letter).then(|| rest.next().cloned()).flatten());
         }
     }
     words.extend(rest.cloned());
@@ -53,16 +58,29 @@ fn tar_in_any_style(shell: &mut Shell, call: &Invocation) -> Ran {
 fn tar(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let archive = parsed.value("-f --file").filter(|archive| archive.text != "-");
-    if parsed.has("-c --create -r --append -u --update -A --concatenate --delete") {
-        parsed.operands.iter().for_each(|file| shell.open(file));
-        archive.into_iter().for_each(|archive| shell.write_unknown("tar", archive));
-    } else if !parsed.has("-t --list -d --diff --compare -O --to-stdout") {
+    // BSD's `-H` takes no value, so what follows it may name the archive.
+    if parsed.values("-H").any(|format| !listed("gnu oldgnu pax posix ustar v7", &format.text)) {
+        shell.blind("tar -H");
+    }
+    // The pattern of BSD's `-s` reads as more letters, so `-x` counts for more than `-t`.
+    let only_lists =
+        parsed.has("-t --list -d --diff --compare --test-label") && !parsed.has("-x --extract --get");
+    if parsed.has("-c --create -r --append -u --update -A --concatenate --catenate --delete") {
+        for file in &parsed.operands {
+            shell.open(file);
+        }
+        if let Some(archive) = archive {
+            shell.write_unknown("tar", archive);
+        }
+    } else if !only_lists && !parsed.has("-O --to-stdout") {
         shell.write_somewhere_in("tar -x", parsed.value("-C --directory").unwrap_or(&Arg::exact(".")));
     }
     (ROW.run)(shell, call)
 }
 
 fn compress(shell: &mut Shell, call: &Invocation) -> Ran {
+    const LOOKING_MODES: &str = "-t --test -l --list";
+    const WRITING_MODES: &str = "-z --compress -d --decompress --uncompress";
     let parsed = &call.parsed;
     let suffix = if call.name.starts_with('g') {
         ".gz"
@@ -72,17 +90,22 @@ fn compress(shell: &mut Shell, call: &Invocation) -> Ran {
         ".xz"
     };
     let expands = call.name.contains("un") || parsed.has("-d --decompress --uncompress");
-    for file in call
-        .files
-        .iter()
-        .filter(|file| file.text != "-" && !parsed.has("-c --stdout --to-stdout -t --test -l --list"))
-    {
-        let result = if expands {
+    // To bzip2 and xz the last mode given counts.
+    let mut names = parsed.options.iter().map(|(name, _)| name.as_str());
+    let last_mode = names.rfind(|name| listed(LOOKING_MODES, name) || listed(WRITING_MODES, name));
+    let ends_in_writing_mode = suffix != ".gz" && last_mode.is_some_and(|mode| listed(WRITING_MODES, mode));
+    if parsed.has("-c --stdout --to-stdout") || parsed.has(LOOKING_MODES) && !ends_in_writing_mode {
+        return (ROW.run)(shell, call);
+    }
+    for file in call.files.iter().filter(|file| file.text != "-") {
+        let result = if parsed.has("-r --recursive") {
+            None
+        } else if expands {
             file.text.strip_suffix(suffix).map(str::to_owned)
         } else {
             Some(format!("{}{suffix}", file.text))
         };
-        match result.filter(|_| !parsed.has("-r --recursive")).zip(shell.entry(call.name, file)) {
+        match result.zip(shell.entry(call.name, file)) {
             Some((_, real)) if file.swept && shell.view.at(&real) == Content::Absent => {}
             Some((result, real)) => {
                 shell.view.doubt();
@@ -112,7 +135,14 @@ fn zip(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn unzip(shell: &mut Shell, call: &Invocation) -> Ran {
-    if !call.parsed.has("-l -t -p -c -v -z -Z") {
+    // After the archive a word is a member's name, and a further dash takes a letter back.
+    let before_archive =
+        options::parse(call.words, Syntax { valued: &[UNZIP_VALUED], leading: true, ..Syntax::default() });
+    let takes_back = before_archive.options.iter().any(|(name, _)| name.starts_with("--"));
+    if !before_archive.has("-l -t -p -c -v -z -Z")
+        || before_archive.has("-T") && !before_archive.has("-Z")
+        || takes_back
+    {
         shell.write_somewhere_in("unzip", call.parsed.value("-d").unwrap_or(&Arg::exact(".")));
     }
     Ran::printing(Stream::ANY)

@@ -10,6 +10,7 @@ pub const AWK: Program = Program {
     valued: "-F -v -e --source -i --include --field-separator --assign -f --file -W -l -E",
     risky: "-f --file -E --exec -l --load -W -o --pretty-print -p --profile -d --dump-variables -D --debug",
     operands: Operands::ScriptThenFiles("-e --source -f --file"),
+    leading: true,
     run: awk,
     ..ROW
 };

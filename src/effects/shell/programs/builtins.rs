@@ -204,7 +204,13 @@ fn alias(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn signal(shell: &mut Shell, call: &Invocation) -> Ran {
-    if !call.words.first().is_some_and(|first| first.text == "-0" || first.text == "-l") {
+    let only_asks = match call.words.first().map(|first| first.text.as_str()) {
+        Some("-0") => !call.parsed.has_exactly("-s --signal"),
+        // BSD's pkill takes it for long output.
+        Some("-l") => call.name != "pkill",
+        _ => false,
+    };
+    if !only_asks {
         shell.act(call.name);
     }
     Ran::testing(Stream::ANY)

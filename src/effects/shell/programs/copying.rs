@@ -33,7 +33,7 @@ pub const TABLE: &[Program] = &[
     },
     Program {
         names: "rsync",
-        valued: "-e --rsh --exclude --include -f --filter --exclude-from --include-from --files-from --chmod --max-size --min-size --timeout --port",
+        valued: "-e --rsh --exclude --include -f --filter --exclude-from --include-from --files-from --chmod --max-size --min-size --timeout --port -B -M",
         risky: "-e --rsh --rsync-path --log-file --write-batch --only-write-batch --backup-dir --remove-source-files -T --temp-dir",
         exact: true,
         run: rsync,

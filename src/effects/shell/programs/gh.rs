@@ -14,7 +14,8 @@ const REMOTE: &str =
 
 pub const GH: Program = Program {
     names: "gh",
-    valued: "-R --repo -X --method -H --header -f --raw-field -q --jq -t --template --title -b --body --json -L --limit -s --state --hostname",
+    valued: "-R --repo -X --method -H --header -f --raw-field -q --jq -t --template --title -b --body --json -L --limit -s --state --hostname \
+        -S --search -l --label -A --author -B --base",
     inputs: "--input --body-file -F --field",
     exact: true,
     has_verbs: true,
@@ -33,7 +34,14 @@ fn gh(shell: &mut Shell, call: &Invocation) -> Ran {
     };
     let is_open =
         parsed.operands.iter().any(|word| shell.may_be_option(word)) || call.words.iter().any(spills);
-    if let Some(option) = parsed.find("--web --editor --clone --show-token") {
+    let risky = match (noun, verb) {
+        ("auth", _) => "-t --show-token --web",
+        // There `-w` names a workflow.
+        ("run", "list" | "ls") => "",
+        (_, "view" | "list" | "ls" | "diff" | "checks") | ("search", _) => "-w --web",
+        _ => "--web --editor --clone",
+    };
+    if let Some(option) = parsed.find(risky) {
         shell.opaque(&format!("gh {option}"));
     } else if !only_looks && is_open {
         shell.curious = true;

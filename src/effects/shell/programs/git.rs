@@ -1,6 +1,7 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
 use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, grep};
+use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::git::{self, Repo};
@@ -10,7 +11,7 @@ use crate::text::{listed, wildcard};
 
 pub const GIT: Program = Program {
     names: "git",
-    valued: "-C -c --git-dir --work-tree --namespace",
+    valued: "-C -c --git-dir --work-tree --namespace --attr-source",
     risky: "--git-dir --work-tree --exec-path --config-env -p --paginate",
     leading: true,
     exact: true,
@@ -22,10 +23,19 @@ pub const GIT: Program = Program {
 const HARMLESS_SETTINGS: &str = "color.* core.quotepath=* core.abbrev=* core.pager=cat core.pager= core.editor=true user.name=* user.email=* \
     commit.gpgsign=false advice.* log.date=* diff.renames=* diff.noprefix=* diff.algorithm=* grep.* status.* safe.directory=* init.defaultbranch=*";
 const LOG_VALUED: &str = "-n -S -G -L --grep --author --committer --since --until --after --before --max-count --skip --diff-filter";
+const CONFIG_VALUED: &str = "-f --file -t --type --default --blob --comment --value --url";
 const LOOKER: Program = Program { exact: true, about: "--help -h", ..ROW };
 const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape::Names)), ..LOOKER };
 /// Writes only to the repository's own folder, or to a remote.
 const KEEPER: Program = Program { run: |shell, call| keep(shell, call.name), ..LOOKER };
+const SHOWER: Program = Program {
+    valued: LOG_VALUED,
+    risky: "--ext-diff --filters",
+    complete: "--filter",
+    outputs: "--output",
+    run: show,
+    ..LOOKER
+};
 const HISTORY: Program = Program { run: history, ..LOOKER };
 
 const SUBCOMMANDS: &[Program] = &[
@@ -34,14 +44,10 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program {
-        names: "log show diff shortlog whatchanged diff-tree diff-index diff-files range-diff blame annotate cat-file rev-list",
-        valued: LOG_VALUED,
-        risky: "--ext-diff --filters",
-        complete: "--filter",
-        outputs: "--output",
-        run: show,
-        ..LOOKER
+        names: "log show diff whatchanged diff-tree diff-index diff-files range-diff cat-file rev-list",
+        ..SHOWER
     },
+    Program { names: "shortlog blame annotate", valued: "-L -S --since --until --author", ..SHOWER },
     Program {
         names: "grep",
         valued: "-e -A -B -C -m --max-depth",
@@ -59,11 +65,19 @@ const SUBCOMMANDS: &[Program] = &[
     Program { names: "hash-object", risky: "-w", ..NAMES },
     Program { names: "archive", risky: "--exec --remote", outputs: "-o --output", ..LOOKER },
     Program { names: "branch tag", valued: "--sort --format --points-at", run: branch_or_tag, ..LOOKER },
-    Program { names: "config", valued: "-f --file --type --default --blob", run: config, ..LOOKER },
+    Program { names: "config", valued: CONFIG_VALUED, run: config, ..LOOKER },
     Program {
-        names: "remote reflog notes symbolic-ref worktree submodule",
+        names: "reflog",
         valued: LOG_VALUED,
+        risky: "--ext-diff",
         outputs: "--output",
+        run: by_verb,
+        ..LOOKER
+    },
+    Program {
+        names: "remote notes symbolic-ref worktree submodule",
+        valued: "--ref",
+        wary: true,
         run: by_verb,
         ..LOOKER
     },
@@ -83,6 +97,7 @@ const SUBCOMMANDS: &[Program] = &[
     },
     Program {
         names: "merge-tree",
+        valued: "-X --strategy-option --merge-base",
         run: |shell, call| unless(shell, call, call.parsed.operands.len() == 3),
         ..LOOKER
     },
@@ -137,6 +152,7 @@ const SUBCOMMANDS: &[Program] = &[
         names: "apply",
         valued: "-p -C --whitespace",
         risky: "--directory --include --exclude --reject -3 --3way",
+        outputs: "--build-fake-ancestor",
         run: git_files::apply,
         ..LOOKER
     },
@@ -277,9 +293,13 @@ fn config(shell: &mut Shell, call: &Invocation) -> Ran {
     let changes = parsed
         .has("--add --unset --unset-all --replace-all --rename-section --remove-section -e --edit")
         || parsed.word(0) == "edit";
-    let asks = parsed.has_exactly("--get --get-all --get-regexp --get-urlmatch -l --list")
-        || listed("get list", parsed.word(0))
-        || parsed.operands.len() == 1;
+    // After the key, an option is the value to set.
+    let syntax = Syntax { valued: &[CONFIG_VALUED], leading: true, exact: true, ..Syntax::default() };
+    let before_key = options::parse(call.words, syntax);
+    let asks = before_key
+        .has_exactly("--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list")
+        || listed("get list", before_key.word(0))
+        || before_key.operands.len() == 1;
     if asks && !changes && !call.words.iter().any(|word| word.splits || shell.may_be_option(word)) {
         return Ran::testing(Stream::ANY);
     }
@@ -289,7 +309,10 @@ fn config(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// Subcommands whose first operand says whether they list or change.
 fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
-    let (parsed, verb) = (&call.parsed, call.parsed.word(0));
+    let parsed = &call.parsed;
+    // After an option or `--`, a word of `git stash` is a path.
+    let is_push = call.name == "git stash" && call.words.first() != parsed.operands.first();
+    let verb = if is_push { "push" } else { parsed.word(0) };
     let part = format!("{} {verb}", call.name);
     match (&call.name[4..], verb) {
         ("remote", "" | "show" | "get-url")

@@ -15,7 +15,8 @@ use crate::text::listed;
 /// Besides adding, these verbs write to a manifest by the manager's own rules.
 const MAINTAINS: &str = "remove rm uninstall un update upgrade up lock sync ci mod";
 /// With one of these, even a verb that only looks writes or runs something.
-const NOT_JUST_LOOKING: &str = "--log --report --python --userconfig --config -w --cache --logs-dir";
+const NOT_JUST_LOOKING: &str =
+    "--log --log-file --local-log --report --python --userconfig --config -w --cache --logs-dir";
 
 pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manager, words: &[Arg]) -> Ran {
     // `cargo +nightly` picks a toolchain.

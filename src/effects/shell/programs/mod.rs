@@ -41,7 +41,7 @@ pub struct Program {
     pub attached: &'static str,
     /// Options that run code or write in a way that is not followed. They make the call opaque.
     pub risky: &'static str,
-    /// Options that are written out, though a risky one starts like them.
+    /// Options that are written out, though a risky one or an output starts like them.
     pub complete: &'static str,
     /// Options whose value is a file that is written.
     pub outputs: &'static str,
@@ -54,6 +54,8 @@ pub struct Program {
     pub leading: bool,
     /// It takes no abbreviated long options.
     pub exact: bool,
+    /// A long option may have one dash, and there are no clusters.
+    pub one_dash: bool,
     /// An argument that is not known could make it do more. Implied by `risky` and `outputs`.
     pub wary: bool,
     /// The row also describes a program of this name in any other folder, such as a virtual environment.
@@ -100,6 +102,7 @@ const ROW: Program = Program {
     operands: Operands::Other,
     leading: false,
     exact: false,
+    one_dash: false,
     wary: false,
     anywhere: false,
     has_verbs: false,

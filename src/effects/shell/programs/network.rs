@@ -8,15 +8,18 @@ use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream, UNKNOWN};
 use crate::text::{host, listed};
 
-const SENDS: &str = "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote";
+/// With `-G` these go into the address.
+const DATA: &str = "-d --data --data-raw --data-binary --data-urlencode --data-ascii";
+const UPLOADS: &str = "--json -F --form --form-string -T --upload-file -Q --quote";
 
 pub const TABLE: &[Program] = &[
     Program {
         names: "curl",
         valued: "-d --data --data-raw --data-binary --data-urlencode --data-ascii --json -F --form --form-string -T --upload-file -Q --quote -X --request \
-            -H --header -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -x --proxy -r --range -C -E -z --url \
+            -H --header -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -x --proxy -r --range -C -E -z -P -U -Y -y -t --url \
             --connect-timeout --max-redirs --retry-max-time --limit-rate --max-filesize --noproxy --unix-socket --cert --key --proto --retry --retry-delay --cacert --resolve -o --output --output-dir",
-        risky: "-K --config -J --remote-header-name --remote-name-all --libcurl --hsts --alt-svc",
+        risky: "-K --config -J --remote-header-name --remote-name-all --libcurl --hsts --alt-svc --ssl-sessions --engine --variable",
+        complete: "--cookie --remote-name",
         outputs: "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save",
         exact: true,
         run: curl,
@@ -25,8 +28,8 @@ pub const TABLE: &[Program] = &[
     Program {
         names: "wget",
         valued: "-P --directory-prefix -t --tries -T --timeout -U --user-agent --header --method --post-data -O --output-document",
-        risky: "-e --execute --config --use-askpass -b --background",
-        outputs: "-o --output-file -a --append-output --save-cookies",
+        risky: "-e --execute --config --use-askpass -b --background --warc-file --hsts-file --no-spider",
+        outputs: "-o --output-file -a --append-output --save-cookies --rejected-log",
         inputs: "--post-file --body-file -i --input-file",
         run: wget,
         ..WRITER
@@ -36,10 +39,19 @@ pub const TABLE: &[Program] = &[
 fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     note_hosts(shell, call);
-    let is_get =
-        parsed.value("-X --request").is_none_or(|method| ["GET", "HEAD"].contains(&method.text.as_str()));
-    if !is_get || parsed.has_exactly(SENDS) && !parsed.has_exactly("-G --get") {
+    let is_get = parsed.values("-X --request").all(|method| listed("GET HEAD", &method.text));
+    let sends_data =
+        parsed.has_exactly(DATA) && (!parsed.has_exactly("-G --get") || parsed.has_exactly("-: --next"));
+    if !is_get || sends_data || parsed.has_exactly(UPLOADS) {
         shell.act("curl");
+    }
+    // Some versions take abbreviations, and `--expand-` before any option.
+    let followed = format!("{DATA} {UPLOADS} --request --output --output-dir --write-out");
+    let mut names = parsed.options.iter().map(|(name, _)| name.as_str());
+    if let Some(option) =
+        parsed.find_abbreviation(&followed, "").or(names.find(|name| name.starts_with("--expand-")))
+    {
+        shell.opaque(&format!("curl {option}"));
     }
     if parsed
         .values("-w --write-out")
@@ -78,7 +90,7 @@ fn wget(shell: &mut Shell, call: &Invocation) -> Ran {
     match parsed.value("-O --output-document") {
         Some(file) if file.text == "-" => {}
         Some(file) => shell.write_unknown("wget", file),
-        None if parsed.has("--spider") => {}
+        None if parsed.has("--spider") && !parsed.has("-r --recursive -m --mirror -p --page-requisites") => {}
         // It picks another name if the URL's own is taken, and follows links if asked.
         None => {
             let folder = parsed.value("-P --directory-prefix");

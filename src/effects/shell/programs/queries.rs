@@ -14,32 +14,37 @@ struct Queries {
     verbs: &'static str,
     /// Options with which a query writes or runs something.
     risky: &'static str,
+    /// The same, where they stand before the verb.
+    risky_first: &'static str,
     /// What the answer is made of.
     prints: Shape,
 }
 
-const QUERIES: Queries = Queries { names: "", valued: "", verbs: "", risky: "", prints: Shape::Any };
+const QUERIES: Queries =
+    Queries { names: "", valued: "", verbs: "", risky: "", risky_first: "", prints: Shape::Any };
 
 const TABLE: &[Queries] = &[
     Queries {
         names: "docker podman",
-        valued: "-H --host --context -f --file -p --project-name --profile --env-file --project-directory",
+        valued: "-H --host -c --context -l --log-level --tlscacert --tlscert --tlskey -f --file -p --project-name --profile --env-file \
+            --project-directory --ansi --progress --parallel",
         verbs: "ps,images,logs,inspect,info,version,top,port,stats,history,diff,container ls,container inspect,container logs,image ls,\
             image inspect,image history,volume ls,volume inspect,network ls,network inspect,context ls,context show,system df,\
             system info,manifest inspect,compose ps,compose logs,compose config,compose ls,compose images,compose top,compose version",
-        risky: "-o --output --config --lock-image-digests",
+        risky: "-o --output --config --lock-image-digests --runtime --conmon --cpu-profile --memory-profile",
         ..QUERIES
     },
     Queries {
         names: "docker-compose",
-        valued: "-f --file -p --project-name --profile --env-file",
+        valued: "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel --log-level",
         verbs: "ps,logs,config,ls,images,top,version",
         risky: "-o --output --lock-image-digests",
         ..QUERIES
     },
     Queries {
         names: "kubectl",
-        valued: "-n --namespace --context --cluster",
+        valued: "-n --namespace --context --cluster --user --username --password --token --as --as-group --as-uid -s --server -v --v \
+            --request-timeout --certificate-authority --client-certificate --client-key --tls-server-name",
         verbs: "get,describe,logs,top,explain,version,events,api-resources,api-versions,auth can-i,auth whoami,config view,\
             config current-context,config get-contexts,rollout status,rollout history",
         risky: "--kubeconfig --cache-dir --profile --profile-output --log-file --log-dir",
@@ -58,6 +63,7 @@ const TABLE: &[Queries] = &[
         verbs: "env,list",
         risky: "-w -u -mod -modfile -toolexec -export -compiled",
         prints: Shape::Names,
+        ..QUERIES
     },
     Queries {
         names: "go",
@@ -68,7 +74,7 @@ const TABLE: &[Queries] = &[
     },
     Queries {
         names: "cargo",
-        valued: "--color --manifest-path",
+        valued: "--color --manifest-path -C",
         verbs: "tree,metadata,info,search,pkgid,version,locate-project,verify-project,read-manifest",
         risky: "--config -Z --lockfile-path",
         ..QUERIES
@@ -76,10 +82,11 @@ const TABLE: &[Queries] = &[
     Queries { names: "rustup", verbs: "show,which,toolchain list,target list,component list", ..QUERIES },
     Queries {
         names: "tmux",
-        valued: "-L -S",
+        valued: "-L -S -T",
         verbs: "ls,list-sessions,list-windows,lsw,list-panes,lsp,list-clients,list-buffers,list-keys,has-session,has,capture-pane,\
             capturep,display-message,display,show-options,show,show-environment,show-buffer",
-        risky: "-f -c -I",
+        risky: "-I",
+        risky_first: "-f -c -C -D -v",
         ..QUERIES
     },
     Queries {
@@ -91,6 +98,7 @@ const TABLE: &[Queries] = &[
     Queries { names: "brew", verbs: "list,ls,info,deps,config,services list", risky: "--github", ..QUERIES },
     Queries {
         names: "systemctl",
+        valued: "-H --host -M --machine -t --type --state -p --property -P -n --lines -o --output -s --signal --root",
         verbs: "status,show,cat,is-active,is-enabled,is-failed,list-units,list-timers",
         ..QUERIES
     },
@@ -107,22 +115,28 @@ const TABLE: &[Queries] = &[
     Queries { names: "entire", verbs: "status,version", ..QUERIES },
 ];
 
+impl Queries {
+    fn is_asked_by(&self, name: &str, words: &[Arg]) -> bool {
+        let syntax = Syntax { valued: &[self.valued], exact: true, ..Syntax::default() };
+        let parsed = options::parse(words, syntax);
+        let before_verb = options::parse(words, Syntax { leading: true, ..syntax });
+        // Go takes a long option with one dash or two, and the others take clusters of short ones.
+        let is_risky_to_go = |word: &Arg| {
+            listed(self.risky, &word.text.split('=').next().unwrap_or_default().replace("--", "-"))
+        };
+        let has_risky =
+            if name == "go" { words.iter().any(is_risky_to_go) } else { parsed.has_exactly(self.risky) };
+        parsed.after(self.verbs).is_some() && !has_risky && !before_verb.has_exactly(self.risky_first)
+    }
+}
+
 /// What the command prints, if it is a query.
 pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     if name == "sqlite3" {
         return only_selects(shell, words).then_some(Stream::ANY);
     }
     let mut rows = TABLE.iter().filter(|row| row.names.contains(name) && listed(row.names, name));
-    let row = rows.find(|row| {
-        let parsed =
-            options::parse(words, Syntax { valued: &[row.valued], exact: true, ..Syntax::default() });
-        // Go takes a long option with one dash or two, and the others take clusters of short ones.
-        let is_risky = |word: &Arg| {
-            listed(row.risky, &word.text.split('=').next().unwrap_or_default().replace("--", "-"))
-        };
-        let has_risky = if name == "go" { words.iter().any(is_risky) } else { parsed.has_exactly(row.risky) };
-        parsed.after(row.verbs).is_some() && !has_risky
-    })?;
+    let row = rows.find(|row| row.is_asked_by(name, words))?;
     // tmux takes more commands after a semicolon, and runs those in a format.
     let holds_command = |word: &Arg| {
         name == "tmux" && (word.known().is_none() || word.text.ends_with(';') || word.text.contains("#("))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Operands::{Files, ScriptThenFiles};
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
-use crate::effects::shell::value::{Shape, Stream};
+use crate::effects::shell::value::{Arg, Shape, Stream};
 
 const FILES: Program = Program { operands: Files, ..ROW };
 const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape::Names)), ..ROW };
@@ -14,15 +14,16 @@ pub const TABLE: &[Program] = &[
     Program { names: "ls dir", valued: "-I --ignore -w -T", run: ls, ..ROW },
     Program {
         names: "fd fdfind",
-        valued: "-e -t -E -d --extension --type --exclude",
-        risky: "-x -X -l --exec --exec-batch",
-        ..NAMES
+        valued: "-e -t -E -d -S -o -c -j --extension --type --exclude",
+        risky: "-x -X --exec --exec-batch",
+        run: fd,
+        ..ROW
     },
     Program { names: "wc", run: |shell, call| Ran::printing(counts(shell, call)), ..ROW },
     Program {
         names: "sort gsort",
-        valued: "-k --key -t --field-separator -S --buffer-size --parallel",
-        risky: "--compress-program -T --temporary-directory",
+        valued: "-k --key -t --field-separator -S --buffer-size --parallel -T --temporary-directory",
+        risky: "--compress-program",
         outputs: "-o --output",
         run: reorder,
         ..FILES
@@ -38,6 +39,8 @@ pub const TABLE: &[Program] = &[
     Program {
         names: "uniq",
         valued: "-f -s -w --skip-fields --skip-chars --check-chars",
+        // To BSD's, `uniq IN -c` writes a file called `-c`.
+        leading: !cfg!(target_os = "linux"),
         wary: true,
         run: in_and_out,
         ..FILES
@@ -47,6 +50,7 @@ pub const TABLE: &[Program] = &[
         valued: "-c -g -l -o -s -n -R -cols -len -seek -skip -groupsize -offset -name",
         // It goes by the first letter of an option, so `-ps` is no cluster.
         attached: "-a -b -C -d -e -E -i -p -r -u",
+        leading: true,
         wary: true,
         run: in_and_out,
         ..FILES
@@ -58,11 +62,12 @@ pub const TABLE: &[Program] = &[
         ..FILES
     },
     Program {
-        names: "diff cmp",
-        valued: "-U -C -I -x -X -W -L -n --label --exclude",
+        names: "diff",
+        valued: "-U -C -I -x -X -W -L --label --exclude",
         run: |_, _| Ran::testing(Stream::ANY),
         ..FILES
     },
+    Program { names: "cmp", valued: "-n -i", run: |_, _| Ran::testing(Stream::ANY), ..FILES },
     Program { names: "diff3", risky: "--diff-program", ..FILES },
     Program { names: "sdiff", valued: "-I -w --width", risky: "--diff-program -o --output", ..FILES },
     Program {
@@ -82,9 +87,9 @@ pub const TABLE: &[Program] = &[
     },
     Program {
         names: "yq",
-        valued: "-o -p -I --output-format --input-format",
-        risky: "-s --split-exp",
-        operands: ScriptThenFiles(""),
+        valued: "-o -p -I --output-format --input-format -w --width --indent --from-file --expression",
+        risky: "-s --split-exp --split-exp-file --security-enable-system-operator",
+        operands: ScriptThenFiles("--from-file --expression"),
         run: yq,
         ..ROW
     },
@@ -93,6 +98,7 @@ pub const TABLE: &[Program] = &[
         valued: "-L -I -P -H -T --filelimit --sort --charset",
         risky: "-R",
         outputs: "-o",
+        run: tree,
         ..ROW
     },
     Program { names: "file", valued: "-m -e -F -f -P", risky: "-C --compile", ..ROW },
@@ -102,17 +108,24 @@ pub const TABLE: &[Program] = &[
         names: "xmllint",
         valued: "--xpath --schema",
         risky: "--shell",
+        one_dash: true,
+        exact: true,
         outputs: "-o --output",
         ..FILES
     },
     Program {
         names: "bat batcat",
         valued: "-l -r -H --language --line-range --style",
-        risky: "--pager",
+        risky: "--pager --generate-config-file --lessopen",
         run: bat,
         ..FILES
     },
-    Program { names: "less more", risky: "-o -O --log-file --LOG-FILE -k", run: pager, ..FILES },
+    Program {
+        names: "less more",
+        risky: "-o -O --log-file --LOG-FILE -k --lesskey-file --lesskey-src --lesskey-content --save-marks",
+        run: pager,
+        ..FILES
+    },
     Program {
         names: "nl od hexdump hd strings fold fmt pr paste join comm column expand unexpand rev tsort look zcat bzcat xzcat col \
             md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum md5 cksum sum readelf",
@@ -120,16 +133,20 @@ pub const TABLE: &[Program] = &[
     },
     Program {
         names: "zstdcat",
-        risky: "--rm --output-dir-flat --output-dir-mirror --train",
+        risky: "--rm --output-dir-flat --output-dir-mirror --train --train-cover --train-fastcover --train-legacy --trace",
         outputs: "-o",
         ..FILES
     },
-    Program { names: "man", risky: "-P --pager -H --html -C --config-file -X -c -l", ..ROW },
-    Program { names: "lsof", risky: "-D", ..ROW },
+    Program {
+        names: "man",
+        risky: "-P --pager -H --html -C --config-file -X --gxditview -c --catman -u --update -l --local-file",
+        ..ROW
+    },
+    Program { names: "lsof", attached: "-i -s -c -u -d -F", risky: "-D", ..ROW },
     Program { names: "nm objdump size", risky: "--plugin", ..ROW },
     Program {
         names: "date gdate",
-        valued: "-d --date -r --reference -f -v",
+        valued: "-d --date -r --reference -f --file -v -z --rfc-3339",
         attached: "-I",
         risky: "-s --set",
         run: date,
@@ -146,15 +163,19 @@ pub const TABLE: &[Program] = &[
     Program { names: "tr", run: translate, ..ROW },
     Program { names: "expr", run: |_, _| Ran::testing(Stream::ANY), ..ROW },
     Program { names: "ss", risky: "-K --kill -D --diag", ..ROW },
+    Program { names: "scc", risky: "-o --output --format-multi", ..ROW },
     Program {
-        names: "tokei scc cloc",
-        risky: "-o --output --out --report-file --sql --format-multi --extract-with --strip-comments \
-            --counted --ignored --found --categorized --diff-alignment --write-lang-def --vcs",
+        names: "cloc",
+        risky: "--out --report-file --report_file --sql --extract-with --extract_with --strip-comments --strip_comments --strip-code \
+            --counted --ignored --found --categorized --diff-alignment --diff_alignment --write-lang-def-incl-dup \
+            --write_lang_def_incl_dup --vcs --sdir --xsl --config",
+        complete: "--diff",
+        one_dash: true,
         ..ROW
     },
     Program {
         names: "stat du df id groups printenv locale uptime free ps netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
-            sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear",
+            sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear tokei",
         ..ROW
     },
 ];
@@ -167,6 +188,22 @@ fn ls(_: &mut Shell, call: &Invocation) -> Ran {
     });
     // `ls x && …` is how a file is tested for.
     if call.parsed.operands.is_empty() { Ran::printing(output) } else { Ran::testing(output) }
+}
+
+fn fd(_: &mut Shell, call: &Invocation) -> Ran {
+    let prints_more = call.parsed.has_exactly("-l --list-details --format");
+    Ran::printing(Stream::Unknown(if prints_more { Shape::Any } else { Shape::Names }))
+}
+
+/// The letters of a cluster take their values from the next words, so `-Lo 2 FILE` writes.
+fn tree(shell: &mut Shell, call: &Invocation) -> Ran {
+    let hides_output = |word: &Arg| {
+        word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains(['o', 'R'])
+    };
+    if !call.parsed.has("-o -R") && call.words.iter().any(hides_output) {
+        shell.blind("tree -o");
+    }
+    (ROW.run)(shell, call)
 }
 
 fn counts(shell: &mut Shell, call: &Invocation) -> Stream {
@@ -226,17 +263,20 @@ fn translate(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::printing(Stream::Unknown(if is_number { Shape::Digits } else { Shape::Any }))
 }
 
+/// The expression may be left out, as in `yq -iP FILE`.
 fn yq(shell: &mut Shell, call: &Invocation) -> Ran {
-    if call.parsed.has("-i --inplace --in-place") {
-        let skipped = usize::from(["e", "eval", "ea", "eval-all"].contains(&call.parsed.word(0)));
-        call.files.get(skipped).into_iter().for_each(|file| shell.write_unknown("yq -i", file));
+    let parsed = &call.parsed;
+    let operands = parsed.after("e,eval,ea,eval-all").unwrap_or(&parsed.operands);
+    let file = match operands {
+        [_, file, ..] if !parsed.has_exactly("--from-file --expression") => Some(file),
+        _ => operands.first(),
+    };
+    if let Some(file) = file {
+        shell.open(file);
+        if parsed.has("-i --inplace --in-place") {
+            shell.write_unknown("yq -i", file);
+        }
     }
-    call.parsed
-        .operands
-        .first()
-        .filter(|_| call.files.is_empty())
-        .into_iter()
-        .for_each(|file| shell.open(file));
     (ROW.run)(shell, call)
 }
 

@@ -17,14 +17,15 @@ const WRAPPER: Program =
 pub const TABLE: &[Program] = &[
     Program {
         names: "env",
-        valued: "-u --unset -C --chdir",
+        valued: "-u --unset -C --chdir -a --argv0 -L -U",
         risky: "-S --split-string -P",
         run: env,
         ..WRAPPER
     },
     Program {
         names: "sudo doas",
-        valued: "-u --user -g --group -p --prompt -C -T -U -D --chdir",
+        valued: "-u --user -g --group -p --prompt -C --close-from -T --command-timeout -U --other-user -D --chdir \
+            -r --role -t --type --host -a -c",
         risky: "-e --edit -i --login -s --shell -R --chroot -A",
         run: env,
         ..WRAPPER
@@ -35,13 +36,19 @@ pub const TABLE: &[Program] = &[
         run: |shell, call| wrap(shell, call.parsed.operands.get(1..).unwrap_or_default()),
         ..WRAPPER
     },
-    Program { names: "nice ionice stdbuf", valued: "-n -c -i -o -e --adjustment", ..WRAPPER },
-    Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
+    Program { names: "nice", valued: "-n --adjustment", ..WRAPPER },
     Program {
-        names: "nohup builtin exec busybox caffeinate chronic unbuffer nocorrect",
-        valued: "-a",
+        names: "ionice",
+        valued: "-n --classdata -c --class",
+        risky: "-p --pid -P --pgid -u --uid",
         ..WRAPPER
     },
+    Program { names: "stdbuf", valued: "-i --input -o --output -e --error", ..WRAPPER },
+    Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
+    Program { names: "nohup builtin chronic unbuffer nocorrect", ..WRAPPER },
+    Program { names: "exec", valued: "-a", ..WRAPPER },
+    Program { names: "busybox", risky: "--install", ..WRAPPER },
+    Program { names: "caffeinate", valued: "-t -w", ..WRAPPER },
     Program { names: "cross-env", anywhere: true, run: env, ..WRAPPER },
     // Its options are whole words, such as `-x86_64` and `-arm64e`.
     Program {
@@ -72,7 +79,7 @@ pub const TABLE: &[Program] = &[
     Program { names: "command", about: "", run: command, ..WRAPPER },
     Program {
         names: "xargs gxargs",
-        valued: "-I -J -n -L -P -s -d -E --max-args --max-procs --delimiter --max-chars",
+        valued: "-I -J -n -L -P -s -d -E -R -S --max-args --max-procs --delimiter --max-chars --process-slot-var",
         attached: "-i -l -e",
         inputs: "-a --arg-file",
         run: xargs,
@@ -297,8 +304,12 @@ pub fn substituted(words: &[Arg], placeholder: &str, item: &Arg) -> Vec<Arg> {
 
 fn shell_program(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
+    // `-norc` is no cluster, and `+n` takes `-n` back.
+    let only_checks = parsed.has("-n")
+        && parsed.has_only("-n -c -e -u -v -x --posix --norc --noprofile")
+        && !parsed.word(0).starts_with('+');
     let (script, arguments) = match &parsed.operands[..] {
-        _ if parsed.has("-n") => return Ran::testing(Stream::ANY),
+        _ if only_checks => return Ran::testing(Stream::ANY),
         [script, arguments @ ..] if parsed.has("-c") => (script.clone(), arguments),
         operands if operands.is_empty() || parsed.has("-s") => {
             // A script on standard input is followed, but plan does not take that on trust.

@@ -220,7 +220,7 @@ fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
-    if parsed.has("--dry-run -C --check") {
+    if parsed.has("--dry-run") || parsed.has_exactly("-C --check") {
         return Ran::testing(Stream::ANY);
     }
     let cwd = parsed.value("-d --directory").map_or(shell.env.cwd.clone(), |folder| shell.path(folder));

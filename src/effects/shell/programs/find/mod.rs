@@ -13,7 +13,8 @@ use search::{Found, Search};
 pub const FIND: Program = Program { names: "find gfind", leading: true, run: find, ..ROW };
 
 const VALUED: &str = "-name -iname -path -ipath -wholename -iwholename -type -xtype -maxdepth -mindepth -regex -iregex -regextype -lname -ilname \
-    -size -perm -user -group -uid -gid -links -inum -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -used -anewer -cnewer -printf -files0-from";
+    -size -perm -user -group -uid -gid -links -inum -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -used -anewer -cnewer -printf -files0-from \
+    -context -Bmin -Btime -Bnewer -mnewer -flags -xattrname";
 const WRITES_FILE: &str = "-fprint -fprint0 -fls -fprintf";
 const RUNS: &str = "-exec -execdir -ok -okdir";
 

@@ -24,6 +24,10 @@ pub const SED: Program = Program {
 fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let in_place = parsed.has("-i -I --in-place");
+    // BSD's `-l` takes no value, so what follows it is an option or the script.
+    if parsed.values("-l").any(|length| length.text.parse::<usize>().is_err()) {
+        shell.opaque("sed -l");
+    }
     let mut suffix = parsed.value("-i -I --in-place");
     let mut operands = &parsed.operands[..];
     // BSD takes the suffix as the next word. No script is empty or starts with a dot, and no file is called `.bak`.
