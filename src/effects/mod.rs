@@ -69,7 +69,7 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         }
         Action::Python(source) => {
             let script = code::Script {
-                language: code::Language::Python,
+                language: code::Runtime::Python,
                 source,
                 arguments: Vec::new(),
                 cwd: Some(place.cwd),

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::datum::{Closure, Datum, Given, Namespace};
 use super::library::{CALLBACKS, JAVASCRIPT_ESCAPES, is_shadowed_in};
 use super::machine::{CWD, Machine};
-use super::tree::{Argument, Expression, Target};
-use super::value::{Closure, Given, Scope, Value};
+use super::tree::{Argument, Assignee, Expression};
 use super::walk::{Flow, Jump};
 use crate::model::Content;
 use crate::platform::paths::normalize;
@@ -16,11 +16,11 @@ use crate::text::listed;
 const LONGEST_RANGE: i64 = 10_000;
 
 impl Machine<'_> {
-    pub fn import(&mut self, module: &str) -> Value {
+    pub fn import(&mut self, module: &str) -> Datum {
         let module = module.strip_prefix("node:").unwrap_or(module);
         let is_allowed = if self.is_python() {
             // Listing the folder is the dearest step there is.
-            let cwd = self.absolute(&Value::text("."));
+            let cwd = self.absolute(&Datum::text("."));
             self.affords(1000) && !is_shadowed_in(self.view, cwd.as_deref(), module)
         } else {
             // `JSON` and `process.stdout` are names, and no modules of Node's own.
@@ -29,33 +29,33 @@ impl Machine<'_> {
         if !is_allowed {
             self.opaque();
         }
-        if listed(self.library.modules, module) { Value::Library(module.into()) } else { self.opaque() }
+        if listed(self.library.modules, module) { Datum::Library(module.into()) } else { self.opaque() }
     }
 
-    pub fn library_value(&mut self, name: &str) -> Value {
+    pub fn library_value(&mut self, name: &str) -> Datum {
         match name {
             "sys.argv" | "process.argv" if !self.script.arguments.is_empty() => {
                 let arguments = self
                     .script
                     .arguments
                     .iter()
-                    .map(|word| word.as_deref().map_or(Value::Plain, Value::text));
+                    .map(|word| word.as_deref().map_or(Datum::Plain, Datum::text));
                 self.list(arguments.collect())
             }
-            "__name__" => Value::text("__main__"),
-            "undefined" => Value::Nothing,
-            _ => Value::Library(name.into()),
+            "__name__" => Datum::text("__main__"),
+            "undefined" => Datum::Nothing,
+            _ => Datum::Library(name.into()),
         }
     }
 
-    pub fn call_expression(&mut self, callee: &Expression, arguments: &[Argument]) -> Value {
+    pub fn call_expression(&mut self, callee: &Expression, arguments: &[Argument]) -> Datum {
         let Expression::Member(object, name) = callee else {
             let (callee, given) = (self.evaluate(callee), self.given(arguments));
             return self.call(&callee, given);
         };
         let (object, given) = (self.evaluate(object), self.given(arguments));
         match &object {
-            Value::Library(module) if self.library.knows(&format!("{module}.{name}")) => {
+            Datum::Library(module) if self.library.knows(&format!("{module}.{name}")) => {
                 self.call_library(&format!("{module}.{name}"), given)
             }
             _ => self.call_method(object, name, given),
@@ -78,13 +78,13 @@ impl Machine<'_> {
         given
     }
 
-    fn call(&mut self, callee: &Value, given: Given) -> Value {
+    fn call(&mut self, callee: &Datum, given: Given) -> Datum {
         match callee {
-            Value::Library(name) => self.call_library(name, given),
-            Value::Function(closure) if self.running.iter().any(|running| Rc::ptr_eq(running, closure)) => {
+            Datum::Library(name) => self.call_library(name, given),
+            Datum::Function(closure) if self.running.iter().any(|running| Rc::ptr_eq(running, closure)) => {
                 self.lose_sight_of(given.all().chain([callee]))
             }
-            Value::Function(closure) => self.call_closure(closure, given),
+            Datum::Function(closure) => self.call_closure(closure, given),
             _ => {
                 self.lose_sight_of(given.all());
                 self.opaque()
@@ -92,12 +92,12 @@ impl Machine<'_> {
         }
     }
 
-    fn call_closure(&mut self, closure: &Rc<Closure>, given: Given) -> Value {
+    fn call_closure(&mut self, closure: &Rc<Closure>, given: Given) -> Datum {
         let parameters = &closure.function.parameters;
         let is_named = |name: &str| {
-            parameters.iter().any(|(target, _)| matches!(target, Target::Name(own, _) if own == name))
+            parameters.iter().any(|(target, _)| matches!(target, Assignee::Name(own, _) if own == name))
         };
-        let has_rest = parameters.iter().any(|(target, _)| matches!(target, Target::Rest(_)));
+        let has_rest = parameters.iter().any(|(target, _)| matches!(target, Assignee::Rest(_)));
         let fits = !given.is_spread
             && !has_rest
             && given.named.iter().all(|(name, _)| is_named(name))
@@ -106,24 +106,26 @@ impl Machine<'_> {
             self.lose_sight_of(given.all().chain(closure.defaults.iter().flatten()));
         }
         self.running.push(closure.clone());
-        let flow =
-            self.in_scope(Scope { outer: Some(closure.scope.clone()), ..Scope::default() }, |machine| {
+        let flow = self.in_scope(
+            Namespace { outer: Some(closure.scope.clone()), ..Namespace::default() },
+            |machine| {
                 for (index, ((target, _), default)) in parameters.iter().zip(&closure.defaults).enumerate() {
-                    let name = if let Target::Name(name, _) = target { name } else { "" };
+                    let name = if let Assignee::Name(name, _) = target { name } else { "" };
                     let value = match given.get(index, name).or(default.as_ref()) {
                         Some(value) if fits => value.clone(),
-                        None if fits && !machine.is_python() => Value::Nothing,
+                        None if fits && !machine.is_python() => Datum::Nothing,
                         _ => machine.unknown(),
                     };
                     machine.assign(target, value);
                 }
                 machine.block(&closure.function.body)
-            });
+            },
+        );
         self.running.pop();
         match flow {
             Flow::Jumps(Jump::Return, value) => value,
-            Flow::Next => Value::Nothing,
-            _ => Value::Unknown,
+            Flow::Next => Datum::Nothing,
+            _ => Datum::Unknown,
         }
     }
 
@@ -138,7 +140,7 @@ impl Machine<'_> {
         self.own_slots = outer;
     }
 
-    fn call_library(&mut self, name: &str, given: Given) -> Value {
+    fn call_library(&mut self, name: &str, given: Given) -> Datum {
         if let Some(operation) = self.library.operation(name) {
             return self.operate(operation, &given);
         }
@@ -153,7 +155,7 @@ impl Machine<'_> {
             if !is_modelled {
                 self.lose_sight_of(given.by_name("file"));
             }
-            return Value::Plain;
+            return Datum::Plain;
         }
         if name == "Object.fromEntries" {
             self.stores_method = true;
@@ -163,11 +165,11 @@ impl Machine<'_> {
     }
 
     /// The pure functions that paths and loops are usually built with.
-    fn known_function(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
-        use Value::{List, Number, Text};
-        let joined = || arguments.iter().map(Value::as_path).collect::<Option<Vec<&str>>>();
-        let text = |path: &Path| Some(Value::text(path.to_str()?));
-        let length = arguments.iter().filter_map(Value::as_path).map(str::len).sum();
+    fn known_function(&mut self, name: &str, arguments: &[Datum]) -> Option<Datum> {
+        use Datum::{List, Number, Text};
+        let joined = || arguments.iter().map(Datum::as_path).collect::<Option<Vec<&str>>>();
+        let text = |path: &Path| Some(Datum::text(path.to_str()?));
+        let length = arguments.iter().filter_map(Datum::as_path).map(str::len).sum();
         if !self.affords_text(length) {
             return None;
         }
@@ -178,7 +180,7 @@ impl Machine<'_> {
             ("path.join", [Text(first), ..])
                 if !first.is_empty() && !joined()?.iter().any(|part| part.contains("..")) =>
             {
-                Some(Value::text(Value::path(Path::new(&joined()?.join("/"))).as_path()?))
+                Some(Datum::text(Datum::path(Path::new(&joined()?.join("/"))).as_path()?))
             }
             ("path.resolve", _) => {
                 text(&normalize(&self.absolute(&text(&joined()?.iter().collect::<PathBuf>())?)?))
@@ -186,15 +188,15 @@ impl Machine<'_> {
             ("os.path.dirname" | "path.dirname", [Text(path)]) => {
                 let (folder, file) = path.rsplit_once('/')?;
                 (!folder.is_empty() && !folder.ends_with('/') && !file.is_empty())
-                    .then(|| Value::text(folder))
+                    .then(|| Datum::text(folder))
             }
             ("os.path.expanduser", [Text(path)]) => {
                 text(&self.script.home?.join(path.strip_prefix("~/")?.trim_start_matches('/')))
             }
             ("os.homedir", []) => text(self.script.home?),
-            ("pathlib.Path.home", []) => Some(Value::path(self.script.home?)),
+            ("pathlib.Path.home", []) => Some(Datum::path(self.script.home?)),
             ("pathlib.Path.cwd", []) => Some(self.get(CWD)),
-            ("os.getcwd" | "process.cwd", []) => Some(Value::text(self.get(CWD).as_path()?)),
+            ("os.getcwd" | "process.cwd", []) => Some(Datum::text(self.get(CWD).as_path()?)),
             ("os.path.exists" | "fs.existsSync", [path]) => self.exists(path),
             ("range", [Number(end @ 0..=LONGEST_RANGE)]) if self.can_take_time() => {
                 Some(self.list((0..*end).map(Number).collect()))
@@ -207,17 +209,17 @@ impl Machine<'_> {
                 Some(self.pairs(&numbered.collect::<Vec<_>>()))
             }
             ("list" | "tuple", [List(slot)]) => self.items(*slot).map(|items| self.list(items.to_vec())),
-            ("Object.entries", [Value::Table(slot)]) => self.items(*slot).map(|items| self.pairs(&items)),
+            ("Object.entries", [Datum::Table(slot)]) => self.items(*slot).map(|items| self.pairs(&items)),
             _ => None,
         }
     }
 
-    fn exists(&mut self, path: &Value) -> Option<Value> {
+    fn exists(&mut self, path: &Datum) -> Option<Datum> {
         let path = self.absolute(path).filter(|_| self.script.reads_files && !self.view.is_doubtful())?;
-        Some(Value::Truth(self.view.behind(&path) != Content::Absent))
+        Some(Datum::Truth(self.view.behind(&path) != Content::Absent))
     }
 
-    fn call_method(&mut self, object: Value, name: &str, mut given: Given) -> Value {
+    fn call_method(&mut self, object: Datum, name: &str, mut given: Given) -> Datum {
         if let ("splitlines", [(_, keeps_ends)]) = (name, &given.named[..]) {
             given = Given::of(vec![keeps_ends.clone()]);
         }
@@ -239,15 +241,15 @@ impl Machine<'_> {
             return self.opaque();
         }
         match (&object, name, given.in_order()) {
-            (Value::Path(_), "exists", Some([])) => return self.exists(&object).unwrap_or(Value::Plain),
-            (Value::List(_), "forEach", Some([callback @ Value::Function(closure)]))
+            (Datum::Path(_), "exists", Some([])) => return self.exists(&object).unwrap_or(Datum::Plain),
+            (Datum::List(_), "forEach", Some([callback @ Datum::Function(closure)]))
                 if closure.function.parameters.len() == 1 =>
             {
                 self.each(&object, |machine, item| {
                     machine.call(callback, Given::of(vec![item]));
                     Flow::Next
                 });
-                return Value::Nothing;
+                return Datum::Nothing;
             }
             (_, _, Some(arguments)) => {
                 if let Some(result) = self.known_method(&object, name, arguments) {
@@ -266,7 +268,7 @@ impl Machine<'_> {
         else {
             return;
         };
-        if given.is_spread || matches!(given.positional.get(*place), Some(Value::Unknown)) {
+        if given.is_spread || matches!(given.positional.get(*place), Some(Datum::Unknown)) {
             self.opaque();
         }
     }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::datum::{Datum, Given, OpenFile};
 use super::library::Operation;
 use super::machine::{CWD, Machine};
-use super::value::{File, Given, Value};
 use crate::effects::UNKNOWN;
 use crate::model::Content;
 use crate::platform::paths::is_sink;
@@ -18,7 +18,7 @@ const LONGEST_PATH: usize = 4096;
 const KNOWN_NAMES: &str = "file mode encoding errors newline buffering data path name src dst target exist_ok parents missing_ok ignore_errors";
 
 impl Machine<'_> {
-    pub fn operate(&mut self, operation: Operation, given: &Given) -> Value {
+    pub fn operate(&mut self, operation: Operation, given: &Given) -> Datum {
         if given.is_spread
             || given.named.iter().any(|(name, _)| !listed(KNOWN_NAMES, name))
             || given.positional.len() > 6 && operation != Operation::MakePath
@@ -28,7 +28,7 @@ impl Machine<'_> {
         }
         let argument = |index, names: &str| {
             let named = || names.split(' ').find_map(|name| given.by_name(name));
-            given.positional.get(index).or_else(named).cloned().unwrap_or(Value::Nothing)
+            given.positional.get(index).or_else(named).cloned().unwrap_or(Datum::Nothing)
         };
         let (first, second) = (argument(0, "file path name src"), argument(1, "dst target data"));
         match operation {
@@ -39,19 +39,19 @@ impl Machine<'_> {
             Operation::OpenEncoded => return self.open(&first, given.get(1, "mode"), None, false),
             Operation::Read => {
                 let (mode, encoding) = self.node_options(&second, "r");
-                let is_plain = !matches!(encoding, Value::Nothing) && is_utf8(Some(&encoding));
-                let file = self.open(&first, Some(&mode), Some(&Value::text("")), is_plain);
-                return self.file_method(&file, "read", &Given::default()).unwrap_or(Value::Unknown);
+                let is_plain = !matches!(encoding, Datum::Nothing) && is_utf8(Some(&encoding));
+                let file = self.open(&first, Some(&mode), Some(&Datum::text("")), is_plain);
+                return self.file_method(&file, "read", &Given::default()).unwrap_or(Datum::Unknown);
             }
             Operation::Write | Operation::Append => {
                 let (mode, encoding) = self
                     .node_options(&argument(2, ""), if operation == Operation::Write { "w" } else { "a" });
-                let file = self.open(&first, Some(&mode), Some(&Value::text("")), is_utf8(Some(&encoding)));
+                let file = self.open(&first, Some(&mode), Some(&Datum::text("")), is_utf8(Some(&encoding)));
                 self.file_method(&file, "write", &Given::of(vec![second]));
             }
             Operation::Remove | Operation::RemoveTree => {
                 let is_recursive = self.is_python()
-                    || matches!(self.entry(&second, "recursive"), None | Some(Value::Truth(true)));
+                    || matches!(self.entry(&second, "recursive"), None | Some(Datum::Truth(true)));
                 self.remove(&first, operation == Operation::RemoveTree && is_recursive)
             }
             Operation::Rename | Operation::Move | Operation::Copy => {
@@ -62,7 +62,7 @@ impl Machine<'_> {
                     let real = self.view.locate(&path, true);
                     let is_lenient = matches!(
                         given.by_name("exist_ok").cloned().or_else(|| self.entry(&second, "recursive")),
-                        Some(Value::Truth(true))
+                        Some(Datum::Truth(true))
                     );
                     let makes_parents = operation == Operation::MakeFolders
                         || given.by_name("parents").is_some()
@@ -76,13 +76,13 @@ impl Machine<'_> {
                     self.view.make_folder(&real);
                 }
             }
-            Operation::Touch => _ = self.open(&first, Some(&Value::text("a")), None, true),
+            Operation::Touch => _ = self.open(&first, Some(&Datum::text("a")), None, true),
             Operation::ChangeFolder => {
                 let folder = self.absolute(&first).map(|folder| self.view.locate(&folder, true));
                 if !folder.as_ref().is_some_and(|folder| self.view.is_folder(folder)) {
                     self.unknown();
                 }
-                self.set(CWD, folder.map_or(Value::Unknown, |folder| Value::path(&folder)));
+                self.set(CWD, folder.map_or(Datum::Unknown, |folder| Datum::path(&folder)));
             }
             Operation::MakePath => {
                 let parts: Option<PathBuf> = given
@@ -90,33 +90,33 @@ impl Machine<'_> {
                     .iter()
                     .map(|part| part.as_path().filter(|part| part.len() <= LONGEST_PATH))
                     .collect();
-                return parts.map_or_else(|| self.lose_sight_of(given.all()), |path| Value::path(&path));
+                return parts.map_or_else(|| self.lose_sight_of(given.all()), |path| Datum::path(&path));
             }
             Operation::ParseXml => {
                 self.lose_sight_of(given.all());
-                return Value::Library("tree".into());
+                return Datum::Library("tree".into());
             }
             Operation::Require => return self.require(&first),
-            Operation::Type if given.positional.len() == 1 => return Value::Library("a type".into()),
+            Operation::Type if given.positional.len() == 1 => return Datum::Library("a type".into()),
             Operation::Type => return self.opaque(),
         }
-        Value::Nothing
+        Datum::Nothing
     }
 
     /// The flag and the encoding, from the last argument of one of Node's file functions.
-    fn node_options(&mut self, options: &Value, usual_flag: &str) -> (Value, Value) {
+    fn node_options(&mut self, options: &Datum, usual_flag: &str) -> (Datum, Datum) {
         match options {
-            Value::Nothing | Value::Plain | Value::Text(_) => (Value::text(usual_flag), options.clone()),
+            Datum::Nothing | Datum::Plain | Datum::Text(_) => (Datum::text(usual_flag), options.clone()),
             _ => {
                 let [flag, encoding] =
-                    ["flag", "encoding"].map(|key| self.entry(options, key).unwrap_or(Value::Unknown));
-                (if matches!(flag, Value::Nothing) { Value::text(usual_flag) } else { flag }, encoding)
+                    ["flag", "encoding"].map(|key| self.entry(options, key).unwrap_or(Datum::Unknown));
+                (if matches!(flag, Datum::Nothing) { Datum::text(usual_flag) } else { flag }, encoding)
             }
         }
     }
 
     /// JSON is data. Where no such file is, Node goes on to look for code of that name.
-    fn require(&mut self, module: &Value) -> Value {
+    fn require(&mut self, module: &Datum) -> Datum {
         let Some(name) = module.as_text() else { return self.opaque() };
         if !name.ends_with(".json") || !name.starts_with(['.', '/']) {
             return self.import(name);
@@ -136,31 +136,31 @@ impl Machine<'_> {
     }
 
     /// The methods of open files and of paths. `None` for any other.
-    pub fn file_method(&mut self, object: &Value, name: &str, given: &Given) -> Option<Value> {
-        let with_path = |more: &[Value]| Given {
+    pub fn file_method(&mut self, object: &Datum, name: &str, given: &Given) -> Option<Datum> {
+        let with_path = |more: &[Datum]| Given {
             positional: [std::slice::from_ref(object), more].concat(),
             named: given.named.clone(),
             is_spread: given.is_spread,
         };
-        let text = |text: Option<Rc<str>>| text.map_or(Value::Unknown, Value::Text);
+        let text = |text: Option<Rc<str>>| text.map_or(Datum::Unknown, Datum::Text);
         Some(match (object, name, given.in_order()) {
-            (Value::File(file), "read", Some([])) => text(self.read_file(file)),
-            (Value::File(_), "readlines", Some([])) => {
-                self.elements(object).map_or(Value::Unknown, |lines| self.list(lines.to_vec()))
+            (Datum::File(file), "read", Some([])) => text(self.read_file(file)),
+            (Datum::File(_), "readlines", Some([])) => {
+                self.elements(object).map_or(Datum::Unknown, |lines| self.list(lines.to_vec()))
             }
-            (Value::File(file), "write", Some([more])) => self.write_file(file, more),
-            (Value::File(file), "writelines", Some([lines])) => {
+            (Datum::File(file), "write", Some([more])) => self.write_file(file, more),
+            (Datum::File(file), "writelines", Some([lines])) => {
                 let more = self.join(lines, "").unwrap_or_else(|| self.lose_sight_of([lines]));
                 self.write_file(file, &more)
             }
-            (Value::File(file), "close", _) => {
+            (Datum::File(file), "close", _) => {
                 file.is_closed.set(file.is_closed.get() || !self.is_dead);
-                Value::Nothing
+                Datum::Nothing
             }
-            (Value::File(_), "truncate", _) => self.lose_sight_of([object]),
-            (Value::File(_) | Value::Library(_), ..) => return None,
+            (Datum::File(_), "truncate", _) => self.lose_sight_of([object]),
+            (Datum::File(_) | Datum::Library(_), ..) => return None,
             (_, "open", _) => self.operate(Operation::Open, &with_path(&given.positional)),
-            (Value::Path(_), "read_text" | "read_bytes", _) => {
+            (Datum::Path(_), "read_text" | "read_bytes", _) => {
                 let is_plain = name == "read_text"
                     && is_utf8(given.get(0, "encoding"))
                     && given.get(1, "errors").is_none();
@@ -169,36 +169,36 @@ impl Machine<'_> {
             }
             (_, "write_text" | "write_bytes", _) => {
                 let is_plain = name == "write_text" && is_utf8(given.get(1, "encoding")) && !given.is_spread;
-                let file = self.open(object, Some(&Value::text("w")), given.get(3, "newline"), is_plain);
+                let file = self.open(object, Some(&Datum::text("w")), given.get(3, "newline"), is_plain);
                 self.file_method(
                     &file,
                     "write",
-                    &Given::of(vec![given.get(0, "data").cloned().unwrap_or(Value::Unknown)]),
+                    &Given::of(vec![given.get(0, "data").cloned().unwrap_or(Datum::Unknown)]),
                 )?
             }
             (_, "unlink" | "rmdir", _) => self.operate(Operation::Remove, &with_path(&[])),
             (_, "mkdir", _) => self.operate(Operation::MakeFolder, &with_path(&[])),
             (_, "touch", _) => self.operate(Operation::Touch, &with_path(&[])),
-            (_, "rename", _) | (Value::Path(_), "replace", _) => {
+            (_, "rename", _) | (Datum::Path(_), "replace", _) => {
                 self.operate(Operation::Rename, &with_path(&given.positional));
-                Value::Unknown
+                Datum::Unknown
             }
-            (Value::Path(_), "joinpath", Some(parts)) => self.operate(Operation::MakePath, &with_path(parts)),
-            (Value::Path(path), "with_name", Some([Value::Text(name)])) => {
-                Value::path(&Path::new(&**path).with_file_name(&**name))
+            (Datum::Path(_), "joinpath", Some(parts)) => self.operate(Operation::MakePath, &with_path(parts)),
+            (Datum::Path(path), "with_name", Some([Datum::Text(name)])) => {
+                Datum::path(&Path::new(&**path).with_file_name(&**name))
             }
-            (Value::Path(path), "expanduser", Some([])) => {
-                Value::path(&self.script.home?.join(path.strip_prefix("~/")?))
+            (Datum::Path(path), "expanduser", Some([])) => {
+                Datum::path(&self.script.home?.join(path.strip_prefix("~/")?))
             }
-            (Value::Path(_), "resolve", Some([])) => {
+            (Datum::Path(_), "resolve", Some([])) => {
                 let path = self.absolute(object)?;
-                Value::path(&self.view.locate(&path, true))
+                Datum::path(&self.view.locate(&path, true))
             }
             _ => return None,
         })
     }
 
-    pub fn absolute(&mut self, path: &Value) -> Option<PathBuf> {
+    pub fn absolute(&mut self, path: &Datum) -> Option<PathBuf> {
         let is_path =
             |text: &&str| !text.is_empty() && text.len() <= LONGEST_PATH && !text.contains(['\0', UNKNOWN]);
         let path = Path::new(path.as_path().filter(is_path)?);
@@ -213,7 +213,7 @@ impl Machine<'_> {
     }
 
     /// The path that is about to be written. `None` if it cannot be told, or the branch is not taken.
-    fn target(&mut self, path: &Value) -> Option<PathBuf> {
+    fn target(&mut self, path: &Datum) -> Option<PathBuf> {
         self.reading.writes = true;
         if self.is_dead {
             return None;
@@ -226,22 +226,28 @@ impl Machine<'_> {
         path
     }
 
-    fn open(&mut self, path: &Value, mode: Option<&Value>, newline: Option<&Value>, is_plain: bool) -> Value {
-        let mode = mode.map_or(Some("r"), Value::as_text);
+    fn open(&mut self, path: &Datum, mode: Option<&Datum>, newline: Option<&Datum>, is_plain: bool) -> Datum {
+        let mode = mode.map_or(Some("r"), Datum::as_text);
         let writes = mode.is_none_or(|mode| !mode.chars().all(|letter| "rbt".contains(letter)));
-        let newline = newline.filter(|newline| !matches!(newline, Value::Nothing)).map(Value::as_text);
+        let newline = newline.filter(|newline| !matches!(newline, Datum::Nothing)).map(Datum::as_text);
         let is_plain = is_plain
             && mode.is_some_and(|mode| listed("r rt w wt a at", mode))
             && matches!(newline, None | Some(Some("" | "\n")))
             // There, text that is written gets other line ends.
             && (newline.is_some() || !cfg!(windows));
         let path = if writes { self.target(path) } else { self.absolute(path) };
-        let is_unflushed = |file: &Rc<File>| file.path == path && file.is_held.get() && !file.is_closed.get();
+        let is_unflushed =
+            |file: &Rc<OpenFile>| file.path == path && file.is_held.get() && !file.is_closed.get();
         if self.written_files.iter().any(is_unflushed) {
             self.view.doubt();
         }
-        let file =
-            Rc::new(File { path, writes, is_plain, keeps_line_ends: newline.is_some(), ..File::default() });
+        let file = Rc::new(OpenFile {
+            path,
+            writes,
+            is_plain,
+            keeps_line_ends: newline.is_some(),
+            ..OpenFile::default()
+        });
         match &file.path {
             Some(path) if writes => {
                 let content = match self.view.behind(path) {
@@ -265,11 +271,11 @@ impl Machine<'_> {
             }
             _ => _ = self.unknown(),
         }
-        Value::File(file)
+        Datum::File(file)
     }
 
     /// All of a file's text, the first time that it is asked for.
-    pub fn read_file(&mut self, file: &File) -> Option<Rc<str>> {
+    pub fn read_file(&mut self, file: &OpenFile) -> Option<Rc<str>> {
         let text = self.text_of(file);
         if text.is_none() {
             self.unknown();
@@ -277,7 +283,7 @@ impl Machine<'_> {
         text
     }
 
-    fn text_of(&mut self, file: &File) -> Option<Rc<str>> {
+    fn text_of(&mut self, file: &OpenFile) -> Option<Rc<str>> {
         if self.is_dead || file.is_used.replace(true) || file.is_closed.get() || file.writes || !file.is_plain
         {
             return None;
@@ -296,7 +302,7 @@ impl Machine<'_> {
         }
     }
 
-    fn write_file(&mut self, file: &File, more: &Value) -> Value {
+    fn write_file(&mut self, file: &OpenFile, more: &Datum) -> Datum {
         let more = more
             .as_text()
             .filter(|more| file.is_plain && !more.contains(UNKNOWN) && self.affords_text(more.len()));
@@ -311,18 +317,18 @@ impl Machine<'_> {
             }
             self.view.append(path, more.map(str::as_bytes));
         }
-        Value::Plain
+        Datum::Plain
     }
 
     /// An open file is handed to something that is not followed.
-    pub fn lose_track_of(&mut self, file: &File) {
+    pub fn lose_track_of(&mut self, file: &OpenFile) {
         file.is_used.set(true);
         if file.writes && !file.is_closed.get() {
-            self.write_file(file, &Value::Unknown);
+            self.write_file(file, &Datum::Unknown);
         }
     }
 
-    fn remove(&mut self, path: &Value, is_recursive: bool) {
+    fn remove(&mut self, path: &Datum, is_recursive: bool) {
         let Some(real) = self.target(path).map(|path| self.view.locate(&path, false)) else { return };
         let found = self.view.at(&real);
         let is_folder = found == Content::Folder;
@@ -334,7 +340,7 @@ impl Machine<'_> {
         }
     }
 
-    fn transfer(&mut self, operation: Operation, source: &Value, destination: &Value) {
+    fn transfer(&mut self, operation: Operation, source: &Datum, destination: &Datum) {
         let copies = operation == Operation::Copy;
         let from = if copies { self.absolute(source) } else { self.target(source) };
         let Some(mut to) = self.target(destination) else {
@@ -369,9 +375,9 @@ impl Machine<'_> {
     }
 }
 
-fn is_utf8(encoding: Option<&Value>) -> bool {
+fn is_utf8(encoding: Option<&Datum>) -> bool {
     match encoding {
-        None | Some(Value::Nothing) => true,
+        None | Some(Datum::Nothing) => true,
         Some(name) => name.as_text().is_some_and(|name| listed("utf-8 utf8 UTF-8 UTF8 utf_8", name)),
     }
 }

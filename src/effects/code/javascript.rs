@@ -8,8 +8,7 @@ use oxc_ast::ast::{
 };
 use oxc_span::SourceType;
 
-use super::tree::{Argument, Binding, Expression, Function, Operator, Statement, TALLEST, Target};
-use super::value::Value;
+use super::tree::{Argument, Assignee, Binding, Expression, Function, Literal, Operator, Statement, TALLEST};
 use super::{DEEPEST, TooDeep};
 
 /// The parser recurses without a limit, at most once for each byte. The stack is only reserved.
@@ -24,7 +23,7 @@ pub fn lower(source: &str) -> Result<Option<Vec<Statement>>, TooDeep> {
         let allocator = Allocator::default();
         let parsed = oxc_parser::Parser::new(&allocator, source, SourceType::unambiguous()).parse();
         (!parsed.panicked && parsed.diagnostics.is_empty())
-            .then(|| Lowering { depth: 0 }.block(&parsed.program.body))
+            .then(|| FromJavaScript { depth: 0 }.block(&parsed.program.body))
     }))
 }
 
@@ -48,13 +47,13 @@ fn check_nesting(source: &str) -> Result<(), TooDeep> {
 }
 
 #[derive(Clone, Copy)]
-struct Lowering {
+struct FromJavaScript {
     depth: usize,
 }
 
-impl Lowering {
-    fn deeper(self) -> Option<Lowering> {
-        (self.depth < TALLEST).then_some(Lowering { depth: self.depth + 1 })
+impl FromJavaScript {
+    fn deeper(self) -> Option<FromJavaScript> {
+        (self.depth < TALLEST).then_some(FromJavaScript { depth: self.depth + 1 })
     }
 
     /// Functions and imports are there from the start of their block.
@@ -81,7 +80,7 @@ impl Lowering {
             JsStatement::BlockStatement(it) => vec![scoped(&it.body)],
             JsStatement::VariableDeclaration(it) => self.declaration(it),
             JsStatement::FunctionDeclaration(it) => {
-                let name = Target::Name(it.id.as_ref()?.name.to_string(), Binding::Hoisted);
+                let name = Assignee::Name(it.id.as_ref()?.name.to_string(), Binding::Hoisted);
                 vec![Statement::assign(name, self.plain_function(it)?)]
             }
             JsStatement::BreakStatement(it) if it.label.is_none() => vec![Statement::Break],
@@ -153,7 +152,7 @@ impl Lowering {
                         _ => module.clone(),
                     };
                     all.push(Statement::assign(
-                        Target::Name(specifier.local().name.to_string(), Binding::Block),
+                        Assignee::Name(specifier.local().name.to_string(), Binding::Block),
                         value,
                     ));
                 }
@@ -173,7 +172,7 @@ impl Lowering {
             .collect()
     }
 
-    fn loop_target(self, left: &ast::ForStatementLeft) -> Option<Target> {
+    fn loop_target(self, left: &ast::ForStatementLeft) -> Option<Assignee> {
         match left {
             ast::ForStatementLeft::VariableDeclaration(it) => {
                 let binding = if it.kind.is_var() { Binding::Hoisted } else { Binding::Block };
@@ -183,20 +182,20 @@ impl Lowering {
         }
     }
 
-    fn pattern(self, pattern: &ast::BindingPattern, binding: Binding) -> Target {
-        let Some(inner) = self.deeper() else { return Target::Unread };
+    fn pattern(self, pattern: &ast::BindingPattern, binding: Binding) -> Assignee {
+        let Some(inner) = self.deeper() else { return Assignee::Unread };
         let rest =
-            |rest: &ast::BindingRestElement| Target::Rest(Box::new(inner.pattern(&rest.argument, binding)));
+            |rest: &ast::BindingRestElement| Assignee::Rest(Box::new(inner.pattern(&rest.argument, binding)));
         match pattern {
-            ast::BindingPattern::BindingIdentifier(it) => Target::Name(it.name.to_string(), binding),
+            ast::BindingPattern::BindingIdentifier(it) => Assignee::Name(it.name.to_string(), binding),
             ast::BindingPattern::AssignmentPattern(it) => {
-                Target::OrElse(Box::new(inner.pattern(&it.left, binding)), inner.expression(&it.right))
+                Assignee::OrElse(Box::new(inner.pattern(&it.left, binding)), inner.expression(&it.right))
             }
             ast::BindingPattern::ArrayPattern(it) => {
                 let item = |item: &Option<_>| {
-                    item.as_ref().map_or(Target::Members(Vec::new()), |item| inner.pattern(item, binding))
+                    item.as_ref().map_or(Assignee::Members(Vec::new()), |item| inner.pattern(item, binding))
                 };
-                Target::Items(it.elements.iter().map(item).chain(it.rest.as_deref().map(rest)).collect())
+                Assignee::Items(it.elements.iter().map(item).chain(it.rest.as_deref().map(rest)).collect())
             }
             ast::BindingPattern::ObjectPattern(it) => {
                 let member = |property: &ast::BindingProperty| {
@@ -204,18 +203,18 @@ impl Lowering {
                     Some((name.into_owned(), inner.pattern(&property.value, binding)))
                 };
                 let members: Option<Vec<_>> = it.properties.iter().map(member).collect();
-                members.filter(|_| it.rest.is_none()).map_or(Target::Unread, Target::Members)
+                members.filter(|_| it.rest.is_none()).map_or(Assignee::Unread, Assignee::Members)
             }
         }
     }
 
-    fn place(self, target: &ast::SimpleAssignmentTarget) -> Option<Target> {
+    fn place(self, target: &ast::SimpleAssignmentTarget) -> Option<Assignee> {
         if let ast::SimpleAssignmentTarget::AssignmentTargetIdentifier(it) = target {
-            return Some(Target::Name(it.name.to_string(), Binding::Visible));
+            return Some(Assignee::Name(it.name.to_string(), Binding::Visible));
         }
         match self.member(target.as_member_expression()?)? {
-            Expression::Member(object, name) => Some(Target::Entry(*object, Expression::text(&name))),
-            Expression::Index(object, key) => Some(Target::Entry(*object, *key)),
+            Expression::Member(object, name) => Some(Assignee::Entry(*object, Expression::text(&name))),
+            Expression::Index(object, key) => Some(Assignee::Entry(*object, *key)),
             _ => None,
         }
     }
@@ -230,13 +229,13 @@ impl Lowering {
         for parameter in &given.items {
             let target = self.pattern(&parameter.pattern, Binding::Block);
             parameters.push(match &parameter.initializer {
-                Some(default) => (Target::OrElse(Box::new(target), self.expression(default)), None),
+                Some(default) => (Assignee::OrElse(Box::new(target), self.expression(default)), None),
                 None => (target, None),
             });
         }
         if let Some(rest) = &given.rest {
             parameters
-                .push((Target::Rest(Box::new(self.pattern(&rest.rest.argument, Binding::Block))), None));
+                .push((Assignee::Rest(Box::new(self.pattern(&rest.rest.argument, Binding::Block))), None));
         }
         Expression::Function(Rc::new(Function { parameters, body }))
     }
@@ -252,14 +251,14 @@ impl Lowering {
     fn allowed_expression(self, expression: &Js) -> Option<Expression> {
         Some(match expression {
             Js::Identifier(it) => Expression::Name(it.name.to_string()),
-            Js::StringLiteral(it) if it.lone_surrogates => Expression::Constant(Value::Plain),
+            Js::StringLiteral(it) if it.lone_surrogates => Expression::Constant(Literal::Plain),
             Js::StringLiteral(it) => Expression::text(&it.value),
             Js::NumericLiteral(it) if it.value.fract() == 0.0 && it.value < 1e15 => {
-                Expression::Constant(Value::Number(it.value as i64))
+                Expression::Constant(Literal::Number(it.value as i64))
             }
-            Js::NumericLiteral(_) | Js::BigIntLiteral(_) => Expression::Constant(Value::Plain),
+            Js::NumericLiteral(_) | Js::BigIntLiteral(_) => Expression::Constant(Literal::Plain),
             Js::RegExpLiteral(_) => Expression::UNKNOWN,
-            Js::BooleanLiteral(it) => Expression::Constant(Value::Truth(it.value)),
+            Js::BooleanLiteral(it) => Expression::Constant(Literal::Truth(it.value)),
             Js::NullLiteral(_) => Expression::NOTHING,
             Js::TemplateLiteral(it) => {
                 let mut parts = Vec::new();
@@ -321,25 +320,27 @@ impl Lowering {
             Js::UnaryExpression(it) => match (it.operator, self.expression(&it.argument)) {
                 (UnaryOperator::LogicalNot, operand) => operand.not(),
                 (UnaryOperator::UnaryNegation, operand) => {
-                    binary(BinaryOperator::Subtraction, Expression::Constant(Value::Number(0)), operand)
+                    binary(BinaryOperator::Subtraction, Expression::Constant(Literal::Number(0)), operand)
                 }
                 (UnaryOperator::Delete, Expression::Member(object, name)) => assign(
-                    Target::Entry(*object, Expression::text(&name)),
-                    Expression::Constant(Value::Plain),
+                    Assignee::Entry(*object, Expression::text(&name)),
+                    Expression::Constant(Literal::Plain),
                 ),
                 (UnaryOperator::Delete, Expression::Index(object, key)) => {
-                    assign(Target::Entry(*object, *key), Expression::Constant(Value::Plain))
+                    assign(Assignee::Entry(*object, *key), Expression::Constant(Literal::Plain))
                 }
                 (UnaryOperator::Delete, _) => return None,
                 (_, operand) => Expression::Plain(vec![operand]),
             },
-            Js::UpdateExpression(it) => assign(self.place(&it.argument)?, Expression::Constant(Value::Plain)),
+            Js::UpdateExpression(it) => {
+                assign(self.place(&it.argument)?, Expression::Constant(Literal::Plain))
+            }
             Js::AssignmentExpression(it) => {
                 let place = it.left.as_simple_assignment_target()?;
                 let (target, value) = (self.place(place)?, self.expression(&it.right));
                 // A member's old value is not lowered a second time, since that would double with each level.
                 let old = match &target {
-                    Target::Name(name, _) => Expression::Name(name.clone()),
+                    Assignee::Name(name, _) => Expression::Name(name.clone()),
                     _ => Expression::Index(Box::new(Expression::UNKNOWN), Box::new(Expression::UNKNOWN)),
                 };
                 match (it.operator.to_binary_operator(), it.operator.to_logical_operator()) {
@@ -356,7 +357,7 @@ impl Lowering {
         match property {
             // A number for a key leaves the table unknown, and is no method's name.
             ast::ObjectPropertyKind::SpreadProperty(it) => {
-                Some((Expression::Constant(Value::Number(0)), self.expression(&it.argument)))
+                Some((Expression::Constant(Literal::Number(0)), self.expression(&it.argument)))
             }
             ast::ObjectPropertyKind::ObjectProperty(it) if it.kind == ast::PropertyKind::Init => {
                 let key = if it.computed {
@@ -393,7 +394,7 @@ impl Lowering {
     }
 }
 
-fn assign(target: Target, value: Expression) -> Expression {
+fn assign(target: Assignee, value: Expression) -> Expression {
     Expression::Assign(Box::new(target), Box::new(value))
 }
 

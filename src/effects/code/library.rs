@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::Language;
+use super::Runtime;
 use crate::effects::view::View;
 use crate::model::Content;
 use crate::text::listed;
@@ -177,10 +177,10 @@ const PYTHON_IMPORTS: &str = "argparse bisect bz2 calendar compression contextli
 const PYTHON_STARTS_WITH: &str = "sys os os.path io codecs time";
 
 impl Library {
-    pub fn of(language: Language) -> &'static Library {
+    pub fn of(language: Runtime) -> &'static Library {
         match language {
-            Language::Python => &PYTHON,
-            Language::JavaScript => &JAVASCRIPT,
+            Runtime::Python => &PYTHON,
+            Runtime::JavaScript => &JAVASCRIPT,
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use super::datum::{Closure, Datum, Namespace, OpenFile, Slot};
 use super::library::{Library, PYTHON_ESCAPES};
 use super::tree::{Binding, Statement};
-use super::value::{Closure, File, Scope, Slot, Value};
-use super::{Language, Reading, Script};
+use super::{Reading, Runtime, Script};
 use crate::effects::view::View;
 use crate::model::Certainty;
 use crate::text::listed;
@@ -19,7 +19,7 @@ const ITEMS_PER_STEP: usize = 16;
 pub const CWD: Slot = 0;
 
 struct Variable {
-    value: Value,
+    value: Datum,
     is_reassigned: bool,
     /// A function that can run at any time reads it.
     is_watched: bool,
@@ -32,10 +32,10 @@ pub struct Machine<'a> {
     pub library: &'static Library,
     pub view: &'a mut View,
     pub reading: Reading,
-    pub scope: Rc<Scope>,
+    pub scope: Rc<Namespace>,
     variables: Vec<Variable>,
     /// Each slot that a branch has changed, with what it held.
-    overwritten: Vec<(Slot, Value)>,
+    overwritten: Vec<(Slot, Datum)>,
     open_branches: usize,
     /// The oldest slot that has been forgotten since a loop last asked.
     oldest_forgotten: Slot,
@@ -47,7 +47,7 @@ pub struct Machine<'a> {
     escaped: Vec<Rc<Closure>>,
     is_ending: bool,
     pub running: Vec<Rc<Closure>>,
-    pub written_files: Vec<Rc<File>>,
+    pub written_files: Vec<Rc<OpenFile>>,
     /// With a member taken and another stored by unknown keys, JavaScript can reach and call its own compiler.
     pub takes_by_unknown_key: bool,
     pub stores_method: bool,
@@ -78,7 +78,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             steps: 0,
         };
-        machine.new_slot(script.cwd.map_or(Value::Unknown, Value::path));
+        machine.new_slot(script.cwd.map_or(Datum::Unknown, Datum::path));
         machine
     }
 
@@ -93,19 +93,19 @@ impl<'a> Machine<'a> {
     }
 
     pub fn is_python(&self) -> bool {
-        self.script.language == Language::Python
+        self.script.language == Runtime::Python
     }
 
     /// Something happens that is not on the allow-list.
-    pub fn opaque(&mut self) -> Value {
+    pub fn opaque(&mut self) -> Datum {
         self.reading.is_opaque = true;
         self.unknown()
     }
 
     /// The result of a step that is not followed, and so may fail.
-    pub fn unknown(&mut self) -> Value {
+    pub fn unknown(&mut self) -> Datum {
         self.reading.may_fail |= !self.is_dead;
-        Value::Unknown
+        Datum::Unknown
     }
 
     pub fn affords(&mut self, steps: usize) -> bool {
@@ -128,47 +128,47 @@ impl<'a> Machine<'a> {
         self.variables.len()
     }
 
-    fn new_slot(&mut self, value: Value) -> Slot {
+    fn new_slot(&mut self, value: Datum) -> Slot {
         self.variables.push(Variable { value, is_reassigned: false, is_watched: false, is_lost: false });
         self.variables.len() - 1
     }
 
     /// A slot for a list or a table. These hold data only, so that a function in one is not lost sight of.
-    pub fn new_items(&mut self, mut items: Vec<Value>) -> Slot {
+    pub fn new_items(&mut self, mut items: Vec<Datum>) -> Slot {
         for item in &mut items {
-            if matches!(item, Value::File(_) | Value::Function(_) | Value::Library(_)) {
-                self.escape(&std::mem::replace(item, Value::Unknown));
+            if matches!(item, Datum::File(_) | Datum::Function(_) | Datum::Library(_)) {
+                self.escape(&std::mem::replace(item, Datum::Unknown));
             }
         }
         self.affords(items.len() / ITEMS_PER_STEP);
-        self.new_slot(Value::Items(Rc::new(items)))
+        self.new_slot(Datum::Items(Rc::new(items)))
     }
 
-    pub fn set_items(&mut self, slot: Slot, items: Vec<Value>) {
+    pub fn set_items(&mut self, slot: Slot, items: Vec<Datum>) {
         self.affords(items.len() / ITEMS_PER_STEP);
-        self.set(slot, Value::Items(Rc::new(items)));
+        self.set(slot, Datum::Items(Rc::new(items)));
     }
 
-    pub fn list(&mut self, items: Vec<Value>) -> Value {
-        Value::List(self.new_items(items))
+    pub fn list(&mut self, items: Vec<Datum>) -> Datum {
+        Datum::List(self.new_items(items))
     }
 
-    pub fn items(&mut self, slot: Slot) -> Option<Rc<Vec<Value>>> {
-        if let Value::Items(items) = self.get(slot) { Some(items) } else { None }
+    pub fn items(&mut self, slot: Slot) -> Option<Rc<Vec<Datum>>> {
+        if let Datum::Items(items) = self.get(slot) { Some(items) } else { None }
     }
 
-    pub fn get(&mut self, slot: Slot) -> Value {
+    pub fn get(&mut self, slot: Slot) -> Datum {
         let is_outside = self.own_slots.is_some_and(|first| slot < first);
         let variable = &mut self.variables[slot];
         variable.is_watched |= is_outside;
         if is_outside && self.is_ending && variable.is_reassigned {
-            Value::Unknown
+            Datum::Unknown
         } else {
             variable.value.clone()
         }
     }
 
-    pub fn set(&mut self, slot: Slot, value: Value) {
+    pub fn set(&mut self, slot: Slot, value: Datum) {
         let variable = &mut self.variables[slot];
         if variable.is_lost || self.own_slots.is_some_and(|first| slot < first) {
             self.escape(&value);
@@ -188,12 +188,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn bind(&mut self, name: &str, binding: Binding, value: Value) {
-        let is_own_name = matches!(&value, Value::Library(known) if known.ends_with(name));
+    pub fn bind(&mut self, name: &str, binding: Binding, value: Datum) {
+        let is_own_name = matches!(&value, Datum::Library(known) if known.ends_with(name));
         if self.is_python() && (listed(PYTHON_ESCAPES, name) && !is_own_name || name.starts_with("__")) {
             self.opaque();
         }
-        if let Value::File(file) = &value {
+        if let Datum::File(file) = &value {
             file.is_held.set(true);
         }
         let here = self.scope.clone();
@@ -235,7 +235,7 @@ impl<'a> Machine<'a> {
     pub fn share(&mut self, name: &str) {
         let here = self.scope.clone();
         let module = here.chain().last().unwrap_or(&here);
-        let slot = module.own(name).unwrap_or_else(|| self.new_slot(Value::Unknown));
+        let slot = module.own(name).unwrap_or_else(|| self.new_slot(Datum::Unknown));
         if listed(PYTHON_ESCAPES, name) || name.starts_with("__") {
             self.opaque();
         }
@@ -244,7 +244,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn in_scope<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_scope<T>(&mut self, scope: Namespace, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scope, Rc::new(scope));
         let result = work(self);
         self.scope = outer;
@@ -252,22 +252,25 @@ impl<'a> Machine<'a> {
     }
 
     pub fn in_block<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.in_scope(Scope { outer: Some(self.scope.clone()), is_block: true, ..Scope::default() }, work)
+        self.in_scope(
+            Namespace { outer: Some(self.scope.clone()), is_block: true, ..Namespace::default() },
+            work,
+        )
     }
 
     /// A value goes where it is not followed, so anything may be done with it.
-    pub fn escape(&mut self, value: &Value) {
+    pub fn escape(&mut self, value: &Datum) {
         let mut pending = vec![value.clone()];
         while let Some(value) = pending.pop() {
             match value {
-                Value::List(slot) | Value::Table(slot) if !self.is_dead => {
+                Datum::List(slot) | Datum::Table(slot) if !self.is_dead => {
                     pending.push(self.take_for_good(slot))
                 }
-                Value::Items(items) if self.affords(items.len() / ITEMS_PER_STEP) => {
+                Datum::Items(items) if self.affords(items.len() / ITEMS_PER_STEP) => {
                     pending.extend(items.iter().cloned())
                 }
-                Value::File(file) if !self.is_dead => self.lose_track_of(&file),
-                Value::Function(closure) if !closure.has_escaped.replace(!self.is_dead) => {
+                Datum::File(file) if !self.is_dead => self.lose_track_of(&file),
+                Datum::Function(closure) if !closure.has_escaped.replace(!self.is_dead) => {
                     if !self.is_ending && !self.is_dead {
                         self.escaped.push(closure.clone());
                     }
@@ -276,7 +279,7 @@ impl<'a> Machine<'a> {
                     self.call_at_any_time(&closure);
                     closure.has_escaped.set(has_escaped);
                 }
-                Value::Library(name) if !self.library.is_pure(&name) => _ = self.opaque(),
+                Datum::Library(name) if !self.library.is_pure(&name) => _ = self.opaque(),
                 _ => {}
             }
         }
@@ -289,12 +292,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn take_for_good(&mut self, slot: Slot) -> Value {
+    fn take_for_good(&mut self, slot: Slot) -> Datum {
         let variable = &mut self.variables[slot];
         if !std::mem::replace(&mut variable.is_lost, true) {
             self.oldest_forgotten = self.oldest_forgotten.min(slot);
         }
-        std::mem::replace(&mut variable.value, Value::Unknown)
+        std::mem::replace(&mut variable.value, Datum::Unknown)
     }
 
     /// Walks code that may stop at any point. What it changes is unknown afterwards.
@@ -303,7 +306,7 @@ impl<'a> Machine<'a> {
         let mut seen = std::collections::HashSet::new();
         for (slot, old) in &overwritten {
             let now = &mut self.variables[*slot].value;
-            let vague = if now.is_plain() && old.is_plain() { Value::Plain } else { Value::Unknown };
+            let vague = if now.is_plain() && old.is_plain() { Datum::Plain } else { Datum::Unknown };
             let now = std::mem::replace(now, vague);
             self.escape(&now);
             self.escape(old);
@@ -357,7 +360,7 @@ impl<'a> Machine<'a> {
         self.scope.chain().map(|scope| scope.names.borrow().len()).sum()
     }
 
-    fn branch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<(Slot, Value)>) {
+    fn branch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<(Slot, Datum)>) {
         let start = self.overwritten.len();
         self.open_branches += 1;
         let result = work(self);

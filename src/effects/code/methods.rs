@@ -2,20 +2,20 @@
 
 use std::rc::Rc;
 
+use super::datum::Datum::{self, List, Nothing, Number, Text, Truth};
 use super::machine::Machine;
-use super::value::Value::{self, List, Nothing, Number, Text, Truth};
 
 impl Machine<'_> {
     /// `None` if it is not worked out. Nothing has changed then.
-    pub fn known_method(&mut self, object: &Value, name: &str, arguments: &[Value]) -> Option<Value> {
+    pub fn known_method(&mut self, object: &Datum, name: &str, arguments: &[Datum]) -> Option<Datum> {
         match object {
             Text(text) if self.affords_text(text.len()) => self.text_method(text, name, arguments),
-            List(_) | Value::Table(_) => self.list_method(object, name, arguments),
+            List(_) | Datum::Table(_) => self.list_method(object, name, arguments),
             _ => None,
         }
     }
 
-    fn text_method(&mut self, text: &Rc<str>, name: &str, arguments: &[Value]) -> Option<Value> {
+    fn text_method(&mut self, text: &Rc<str>, name: &str, arguments: &[Datum]) -> Option<Datum> {
         let is_python = self.is_python();
         Some(match (name, arguments) {
             ("replace", [Text(old), Text(new)]) => {
@@ -48,7 +48,7 @@ impl Machine<'_> {
             ("slice", [from @ Number(_)]) => self.slice(&Text(text.clone()), from, &Nothing)?,
             ("slice", [from @ Number(_), to @ Number(_)]) => self.slice(&Text(text.clone()), from, to)?,
             ("strip" | "lstrip" | "rstrip" | "trim" | "trimStart" | "trimEnd", [] | [Text(_)]) => {
-                let given = arguments.first().and_then(Value::as_text).filter(|_| is_python);
+                let given = arguments.first().and_then(Datum::as_text).filter(|_| is_python);
                 let is_cut = |letter: char| given.unwrap_or(" \t\n\r").contains(letter);
                 let rest = if name == "rstrip" || name == "trimEnd" {
                     text
@@ -67,7 +67,7 @@ impl Machine<'_> {
                 if given.is_none() && (rest.starts_with(is_odd) || rest.ends_with(is_odd)) {
                     return None;
                 }
-                Value::text(rest)
+                Datum::text(rest)
             }
             ("split", [Text(separator)]) if !separator.is_empty() => {
                 self.pieces(text, text.split(&**separator))?
@@ -89,36 +89,36 @@ impl Machine<'_> {
         })
     }
 
-    fn replace(&mut self, text: &str, old: &str, new: &str, most: usize) -> Option<Value> {
+    fn replace(&mut self, text: &str, old: &str, new: &str, most: usize) -> Option<Datum> {
         let has_pattern =
             !self.is_python() && ["$$", "$&", "$`", "$'"].iter().any(|pattern| new.contains(pattern));
         let growth = text.matches(old).take(most).count().saturating_mul(new.len());
         (!old.is_empty() && !has_pattern && self.affords_text(growth))
-            .then(|| Value::text(&text.replacen(old, new, most)))
+            .then(|| Datum::text(&text.replacen(old, new, most)))
     }
 
-    fn pieces<'t>(&mut self, text: &str, pieces: impl Iterator<Item = &'t str>) -> Option<Value> {
+    fn pieces<'t>(&mut self, text: &str, pieces: impl Iterator<Item = &'t str>) -> Option<Datum> {
         // Each piece costs more than its bytes.
-        self.affords_text(text.len() * 16).then(|| self.list(pieces.map(Value::text).collect()))
+        self.affords_text(text.len() * 16).then(|| self.list(pieces.map(Datum::text).collect()))
     }
 
-    pub fn join(&mut self, parts: &Value, separator: &str) -> Option<Value> {
+    pub fn join(&mut self, parts: &Datum, separator: &str) -> Option<Datum> {
         let List(slot) = parts else { return None };
         let items = self.items(*slot)?;
-        let texts: Vec<&str> = items.iter().map(Value::as_text).collect::<Option<_>>()?;
+        let texts: Vec<&str> = items.iter().map(Datum::as_text).collect::<Option<_>>()?;
         let length = texts.iter().map(|text| text.len() + separator.len()).sum();
-        self.affords_text(length).then(|| Value::text(&texts.join(separator)))
+        self.affords_text(length).then(|| Datum::text(&texts.join(separator)))
     }
 
-    fn list_method(&mut self, object: &Value, name: &str, arguments: &[Value]) -> Option<Value> {
-        let (List(slot) | Value::Table(slot)) = object else { return None };
+    fn list_method(&mut self, object: &Datum, name: &str, arguments: &[Datum]) -> Option<Datum> {
+        let (List(slot) | Datum::Table(slot)) = object else { return None };
         let items = self.items(*slot)?;
         match (object, name, arguments) {
             (List(_), "append" | "push", [item])
-                if item.is_plain() || matches!(item, List(_) | Value::Path(_)) =>
+                if item.is_plain() || matches!(item, List(_) | Datum::Path(_)) =>
             {
                 self.set_items(*slot, [&items[..], arguments].concat());
-                Some(if self.is_python() { Nothing } else { Value::Plain })
+                Some(if self.is_python() { Nothing } else { Datum::Plain })
             }
             (List(_), "insert", [Number(at @ 0..), item]) if item.is_plain() => {
                 let (before, after) = items.split_at(items.len().min(*at as usize));
@@ -128,13 +128,13 @@ impl Machine<'_> {
             (List(_), "join", [Text(separator)]) if !self.is_python() => self.join(object, separator),
             (List(_), "slice", [from @ Number(_)]) => self.slice(object, from, &Nothing),
             (List(_), "slice", [from @ Number(_), to @ Number(_)]) => self.slice(object, from, to),
-            (Value::Table(_), "items", []) if self.is_python() => Some(self.pairs(&items)),
+            (Datum::Table(_), "items", []) if self.is_python() => Some(self.pairs(&items)),
             _ => None,
         }
     }
 
     /// A list of each key with its value.
-    pub fn pairs(&mut self, items: &[Value]) -> Value {
+    pub fn pairs(&mut self, items: &[Datum]) -> Datum {
         let pairs = items.chunks_exact(2).map(|pair| self.list(pair.to_vec())).collect();
         self.list(pairs)
     }

@@ -5,6 +5,7 @@
 //! could write has to be called where it can be seen: once it is handed on, the code is opaque.
 
 mod calls;
+mod datum;
 mod files;
 mod javascript;
 mod library;
@@ -14,7 +15,6 @@ mod methods;
 mod operators;
 mod python;
 mod tree;
-mod value;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -30,13 +30,13 @@ const DEEPEST: usize = 64;
 pub const TOO_DEEP: &str = "the code is nested deeper than the limit of 64";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub enum Runtime {
     Python,
     JavaScript,
 }
 
 pub struct Script<'a> {
-    pub language: Language,
+    pub language: Runtime,
     pub source: &'a str,
     /// The program's arguments as the code sees them, each if it is known.
     pub arguments: Vec<Option<String>>,
@@ -65,8 +65,8 @@ pub struct TooDeep;
 pub fn read(script: &Script, view: &mut View) -> Result<Reading, TooDeep> {
     let program = match script.language {
         _ if script.source.len() > LONGEST_CODE => None,
-        Language::Python => python::lower(script.source)?,
-        Language::JavaScript => javascript::lower(script.source)?,
+        Runtime::Python => python::lower(script.source)?,
+        Runtime::JavaScript => javascript::lower(script.source)?,
     };
     let mut reading = match program {
         Some(program) => Machine::new(script, view).run(&program),

@@ -6,8 +6,7 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Stmt, UnaryOp};
 use ruff_python_parser::Mode;
 
-use super::tree::{Argument, Binding, Expression, Function, Operator, Statement, TALLEST, Target};
-use super::value::Value;
+use super::tree::{Argument, Assignee, Binding, Expression, Function, Literal, Operator, Statement, TALLEST};
 use super::{DEEPEST, TooDeep};
 
 /// The variable that a comprehension fills. No script can spell it.
@@ -24,7 +23,7 @@ pub fn lower(source: &str) -> Result<Option<Vec<Statement>>, TooDeep> {
     });
     let parsed = ruff_python_parser::parse_unchecked(source, Mode::Module.into());
     let module = parsed.syntax().as_module().filter(|_| parsed.errors().is_empty() && !declares_encoding);
-    let program = module.map(|module| Lowering::default().block(&module.body));
+    let program = module.map(|module| FromPython::default().block(&module.body));
     // Dropping a tree recurses as deep as the tree is, and a long chain of `+` is a deep tree.
     std::mem::forget(parsed);
     Ok(program)
@@ -46,14 +45,14 @@ fn check_nesting(source: &str) -> Result<(), TooDeep> {
 }
 
 #[derive(Default, Clone, Copy)]
-struct Lowering {
+struct FromPython {
     depth: usize,
     in_generator: bool,
 }
 
-impl Lowering {
-    fn deeper(self, levels: usize) -> Option<Lowering> {
-        (self.depth + levels <= TALLEST).then_some(Lowering { depth: self.depth + levels, ..self })
+impl FromPython {
+    fn deeper(self, levels: usize) -> Option<FromPython> {
+        (self.depth + levels <= TALLEST).then_some(FromPython { depth: self.depth + levels, ..self })
     }
 
     fn block(self, statements: &[Stmt]) -> Vec<Statement> {
@@ -69,7 +68,7 @@ impl Lowering {
         let evaluate = |value: &Expr| Statement::Evaluate(self.expression(value));
         let assign = |target: &Expr, value| Statement::assign(self.target(target, Binding::Function), value);
         let bind =
-            |name: &str, value| Statement::assign(Target::Name(name.to_owned(), Binding::Function), value);
+            |name: &str, value| Statement::assign(Assignee::Name(name.to_owned(), Binding::Function), value);
         let possibly = |body: &[Stmt]| Statement::If(Expression::UNKNOWN, self.block(body), Vec::new());
         Some(match statement {
             Stmt::Expr(it) => vec![evaluate(&it.value)],
@@ -189,27 +188,27 @@ impl Lowering {
     fn function(self, given: Option<&ast::Parameters>, body: Vec<Statement>) -> Expression {
         let mut parameters = Vec::new();
         for parameter in given.into_iter().flatten() {
-            let target = Target::Name(parameter.name().to_string(), Binding::Block);
-            let target = if parameter.is_variadic() { Target::Rest(Box::new(target)) } else { target };
+            let target = Assignee::Name(parameter.name().to_string(), Binding::Block);
+            let target = if parameter.is_variadic() { Assignee::Rest(Box::new(target)) } else { target };
             parameters.push((target, parameter.default().map(|default| self.expression(default))));
         }
         Expression::Function(Rc::new(Function { parameters, body }))
     }
 
-    fn target(self, target: &Expr, binding: Binding) -> Target {
-        let Some(inner) = self.deeper(1) else { return Target::Unread };
+    fn target(self, target: &Expr, binding: Binding) -> Assignee {
+        let Some(inner) = self.deeper(1) else { return Assignee::Unread };
         match target {
-            Expr::Name(it) => Target::Name(it.id.to_string(), binding),
+            Expr::Name(it) => Assignee::Name(it.id.to_string(), binding),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                Target::Items(elts.iter().map(|item| inner.target(item, binding)).collect())
+                Assignee::Items(elts.iter().map(|item| inner.target(item, binding)).collect())
             }
-            Expr::Starred(it) => Target::Rest(Box::new(inner.target(&it.value, binding))),
-            Expr::Subscript(it) => Target::Entry(inner.expression(&it.value), inner.expression(&it.slice)),
+            Expr::Starred(it) => Assignee::Rest(Box::new(inner.target(&it.value, binding))),
+            Expr::Subscript(it) => Assignee::Entry(inner.expression(&it.value), inner.expression(&it.slice)),
             // Scripts rewrap their output to choose its encoding.
             Expr::Attribute(it) if it.attr.as_str() == "stdout" || it.attr.as_str() == "stderr" => {
-                Target::Entry(inner.expression(&it.value), Expression::text(&it.attr))
+                Assignee::Entry(inner.expression(&it.value), Expression::text(&it.attr))
             }
-            _ => Target::Unread,
+            _ => Assignee::Unread,
         }
     }
 
@@ -235,9 +234,9 @@ impl Lowering {
             }
             Expr::StringLiteral(it) => Expression::text(it.value.to_str()),
             Expr::NumberLiteral(it) => Expression::Constant(
-                it.value.as_int().and_then(ast::Int::as_i64).map_or(Value::Plain, Value::Number),
+                it.value.as_int().and_then(ast::Int::as_i64).map_or(Literal::Plain, Literal::Number),
             ),
-            Expr::BooleanLiteral(it) => Expression::Constant(Value::Truth(it.value)),
+            Expr::BooleanLiteral(it) => Expression::Constant(Literal::Truth(it.value)),
             Expr::NoneLiteral(_) => Expression::NOTHING,
             Expr::BytesLiteral(_) | Expr::EllipsisLiteral(_) => Expression::UNKNOWN,
             Expr::FString(it) => {
@@ -266,7 +265,7 @@ impl Lowering {
             Expr::UnaryOp(it) => match it.op {
                 UnaryOp::Not => self.expression(&it.operand).not(),
                 UnaryOp::USub => {
-                    let zero = Expression::Constant(Value::Number(0));
+                    let zero = Expression::Constant(Literal::Number(0));
                     Expression::Binary(Operator::Subtract, Box::new([zero, self.expression(&it.operand)]))
                 }
                 _ => Expression::Other(self.all([&*it.operand])),
@@ -315,7 +314,7 @@ impl Lowering {
             }
             // It runs when its items are asked for, as a function that has been handed on does.
             Expr::Generator(it) => {
-                let inner = Lowering { in_generator: true, ..self };
+                let inner = FromPython { in_generator: true, ..self };
                 let items = inner.comprehension(&it.generators, inner.expression(&it.elt))?;
                 Expression::Other(vec![self.function(None, vec![Statement::Return(items)])])
             }
@@ -398,7 +397,7 @@ impl Lowering {
             );
         }
         let start = Statement::assign(
-            Target::Name(COLLECTED.to_owned(), Binding::Block),
+            Assignee::Name(COLLECTED.to_owned(), Binding::Block),
             Expression::List(Vec::new()),
         );
         Some(Expression::Computed(vec![start, body], Box::new(collected)))

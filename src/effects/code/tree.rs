@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use super::value::Value;
-
 /// A chain of operators is a deep tree without being nested. Past this depth it is not read.
 pub const TALLEST: usize = 150;
 
@@ -11,7 +9,7 @@ pub const TALLEST: usize = 150;
 pub enum Statement {
     Evaluate(Expression),
     If(Expression, Vec<Statement>, Vec<Statement>),
-    Each(Target, Expression, Vec<Statement>),
+    Each(Assignee, Expression, Vec<Statement>),
     /// A loop whose rounds cannot be counted.
     Repeat(Vec<Statement>),
     /// It has variables of its own.
@@ -19,7 +17,7 @@ pub enum Statement {
     /// A body that may stop at any point, and what may run if it does.
     Try(Vec<Statement>, Vec<Statement>),
     /// Python's `with`, which closes its file.
-    With(Option<Target>, Expression, Vec<Statement>),
+    With(Option<Assignee>, Expression, Vec<Statement>),
     /// Python's `global`.
     Global(String),
     Return(Expression),
@@ -31,7 +29,7 @@ pub enum Statement {
 
 #[derive(Clone)]
 pub enum Expression {
-    Constant(Value),
+    Constant(Literal),
     Name(String),
     Import(String),
     Member(Box<Expression>, String),
@@ -50,7 +48,7 @@ pub enum Expression {
     List(Vec<Expression>),
     Table(Vec<(Expression, Expression)>),
     Function(Rc<Function>),
-    Assign(Box<Target>, Box<Expression>),
+    Assign(Box<Assignee>, Box<Expression>),
     /// Statements with variables of their own, and then a value.
     Computed(Vec<Statement>, Box<Expression>),
     /// A number, a text or a truth that is not worked out, made from these.
@@ -59,6 +57,17 @@ pub enum Expression {
     Other(Vec<Expression>),
     /// Syntax that is not on the allow-list.
     Unread,
+}
+
+#[derive(Clone)]
+pub enum Literal {
+    Unknown,
+    /// A number, a text or a truth that is not known.
+    Plain,
+    Nothing,
+    Truth(bool),
+    Number(i64),
+    Text(Rc<str>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,16 +89,16 @@ pub enum Argument {
 }
 
 #[derive(Clone)]
-pub enum Target {
+pub enum Assignee {
     Name(String, Binding),
     /// Takes the items of a list in order.
-    Items(Vec<Target>),
+    Items(Vec<Assignee>),
     /// Takes the named members of an object.
-    Members(Vec<(String, Target)>),
+    Members(Vec<(String, Assignee)>),
     /// Takes a value that is not worked out, such as the rest of a list.
-    Rest(Box<Target>),
+    Rest(Box<Assignee>),
     /// Takes the expression if the value is missing.
-    OrElse(Box<Target>, Expression),
+    OrElse(Box<Assignee>, Expression),
     /// A container and a key.
     Entry(Expression, Expression),
     Unread,
@@ -111,16 +120,16 @@ pub enum Binding {
 #[derive(Default)]
 pub struct Function {
     /// Each with Python's default, which is worked out when the function is made.
-    pub parameters: Vec<(Target, Option<Expression>)>,
+    pub parameters: Vec<(Assignee, Option<Expression>)>,
     pub body: Vec<Statement>,
 }
 
 impl Expression {
-    pub const NOTHING: Expression = Expression::Constant(Value::Nothing);
-    pub const UNKNOWN: Expression = Expression::Constant(Value::Unknown);
+    pub const NOTHING: Expression = Expression::Constant(Literal::Nothing);
+    pub const UNKNOWN: Expression = Expression::Constant(Literal::Unknown);
 
     pub fn text(text: &str) -> Expression {
-        Expression::Constant(Value::text(text))
+        Expression::Constant(Literal::Text(text.into()))
     }
 
     pub fn not(self) -> Expression {
@@ -135,7 +144,7 @@ impl Expression {
 impl Statement {
     pub const UNREAD: Statement = Statement::Evaluate(Expression::Unread);
 
-    pub fn assign(target: Target, value: Expression) -> Statement {
+    pub fn assign(target: Assignee, value: Expression) -> Statement {
         Statement::Evaluate(Expression::Assign(Box::new(target), Box::new(value)))
     }
 }

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
+use super::datum::{Closure, Datum};
 use super::library::IMPLICIT_METHODS;
 use super::machine::Machine;
-use super::tree::{Expression, Statement, TALLEST, Target};
-use super::value::{Closure, Value};
+use super::tree::{Assignee, Expression, Statement, TALLEST};
 use crate::text::listed;
 
 /// How a statement ends.
 pub enum Flow {
     Next,
-    Jumps(Jump, Value),
+    Jumps(Jump, Datum),
     MayJump(Jump),
 }
 
@@ -103,7 +103,7 @@ impl Machine<'_> {
                     })
                 });
             }
-            Statement::Repeat(body) => return self.each(&Value::Unknown, |machine, _| machine.block(body)),
+            Statement::Repeat(body) => return self.each(&Datum::Unknown, |machine, _| machine.block(body)),
             Statement::Block(body) => return self.in_block(|machine| machine.block(body)),
             Statement::Try(body, recovery) => {
                 self.unknown();
@@ -117,15 +117,15 @@ impl Machine<'_> {
                 }
                 let flow = self.block(body);
                 match value {
-                    Value::File(file) => file.is_closed.set(file.is_closed.get() || !self.is_dead),
+                    Datum::File(file) => file.is_closed.set(file.is_closed.get() || !self.is_dead),
                     _ => _ = self.unknown(),
                 }
                 return flow;
             }
             Statement::Global(name) => self.share(name),
             Statement::Return(value) => return Flow::Jumps(Jump::Return, self.evaluate(value)),
-            Statement::Break => return Flow::Jumps(Jump::Break, Value::Nothing),
-            Statement::Continue => return Flow::Jumps(Jump::Continue, Value::Nothing),
+            Statement::Break => return Flow::Jumps(Jump::Break, Datum::Nothing),
+            Statement::Continue => return Flow::Jumps(Jump::Continue, Datum::Nothing),
             // What follows may not run. It is still judged, and counted again afterwards.
             Statement::Fail => _ = self.unknown(),
         }
@@ -133,7 +133,7 @@ impl Machine<'_> {
     }
 
     /// A loop: round by round over known items, and as any number of rounds over the rest.
-    pub fn each(&mut self, source: &Value, mut round: impl FnMut(&mut Self, Value) -> Flow) -> Flow {
+    pub fn each(&mut self, source: &Datum, mut round: impl FnMut(&mut Self, Datum) -> Flow) -> Flow {
         let items = self.elements(source);
         let (mut is_done, mut farthest) = (items.is_some(), None);
         for item in items.iter().flat_map(|items| items.iter()) {
@@ -155,33 +155,33 @@ impl Machine<'_> {
             }
         }
         if items.as_ref().is_some_and(|items| items.is_empty()) {
-            self.never(|machine| round(machine, Value::Unknown));
+            self.never(|machine| round(machine, Datum::Unknown));
         }
         // The body may have added to the list.
-        if let (Value::List(slot), Some(items)) = (source, &items) {
+        if let (Datum::List(slot), Some(items)) = (source, &items) {
             is_done &= self.items(*slot).is_some_and(|now| Rc::ptr_eq(&now, items));
         }
         if !is_done {
             self.escape(source);
             self.unknown();
             self.any_number_of_times(|machine| {
-                farthest = farthest.max(machine.uncertain_end(|machine| round(machine, Value::Unknown)));
+                farthest = farthest.max(machine.uncertain_end(|machine| round(machine, Datum::Unknown)));
             });
         }
         Flow::may(farthest.filter(|jump| *jump == Jump::Return))
     }
 
-    pub fn evaluate(&mut self, expression: &Expression) -> Value {
-        self.nested(Value::Unknown, |machine| machine.work_out(expression))
+    pub fn evaluate(&mut self, expression: &Expression) -> Datum {
+        self.nested(Datum::Unknown, |machine| machine.work_out(expression))
     }
 
-    fn evaluate_all(&mut self, expressions: &[Expression]) -> Vec<Value> {
+    fn evaluate_all(&mut self, expressions: &[Expression]) -> Vec<Datum> {
         expressions.iter().map(|expression| self.evaluate(expression)).collect()
     }
 
-    fn work_out(&mut self, expression: &Expression) -> Value {
+    fn work_out(&mut self, expression: &Expression) -> Datum {
         match expression {
-            Expression::Constant(value) => value.clone(),
+            Expression::Constant(literal) => Datum::of(literal),
             Expression::Name(name) => match self.scope.find(name) {
                 Some(slot) => self.get(slot),
                 None if self.is_global(name) => self.library_value(name),
@@ -207,17 +207,17 @@ impl Machine<'_> {
             }
             Expression::Not(operand) => {
                 let operand = self.evaluate(operand);
-                self.truth(&operand).map_or(Value::Plain, |holds| Value::Truth(!holds))
+                self.truth(&operand).map_or(Datum::Plain, |holds| Datum::Truth(!holds))
             }
             Expression::Logical(goes_on, sides) => {
                 let first = self.evaluate(&sides[0]);
                 let test = self.truth(&first).map(|holds| holds == *goes_on);
-                self.choose(test, &sides[1], &Expression::Constant(first))
+                self.choose(test, &sides[1], |_| first.clone())
             }
             Expression::Choice(parts) => {
                 let test = self.evaluate(&parts[0]);
                 let test = self.truth(&test);
-                self.choose(test, &parts[1], &parts[2])
+                self.choose(test, &parts[1], |machine| machine.evaluate(&parts[2]))
             }
             Expression::Format(parts) => {
                 let parts = self.evaluate_all(parts);
@@ -241,7 +241,7 @@ impl Machine<'_> {
                     function.parameters.iter().map(|(_, default)| Some(self.evaluate(default.as_ref()?)));
                 let defaults = defaults.collect();
                 let (function, scope) = (function.clone(), self.scope.clone());
-                Value::Function(Rc::new(Closure { function, defaults, scope, has_escaped: false.into() }))
+                Datum::Function(Rc::new(Closure { function, defaults, scope, has_escaped: false.into() }))
             }
             Expression::Assign(target, value) => {
                 let value = self.evaluate(value);
@@ -255,7 +255,7 @@ impl Machine<'_> {
             Expression::Plain(parts) => {
                 self.evaluate_all(parts);
                 self.unknown();
-                Value::Plain
+                Datum::Plain
             }
             Expression::Other(parts) => {
                 let parts = self.evaluate_all(parts);
@@ -266,74 +266,84 @@ impl Machine<'_> {
     }
 
     /// The unknown result of doing anything harmless with these.
-    pub fn lose_sight_of<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Value {
+    pub fn lose_sight_of<'v>(&mut self, values: impl IntoIterator<Item = &'v Datum>) -> Datum {
         for value in values {
             self.escape(value);
         }
         self.unknown()
     }
 
-    fn choose(&mut self, test: Option<bool>, then: &Expression, otherwise: &Expression) -> Value {
+    fn choose(
+        &mut self,
+        test: Option<bool>,
+        then: &Expression,
+        otherwise: impl FnOnce(&mut Self) -> Datum,
+    ) -> Datum {
         let Some(holds) = test else {
-            let values = [then, otherwise].map(|side| self.perhaps(|machine| machine.evaluate(side)));
-            return if values.iter().all(Value::is_plain) {
-                Value::Plain
+            let values = [self.perhaps(|machine| machine.evaluate(then)), self.perhaps(otherwise)];
+            return if values.iter().all(Datum::is_plain) {
+                Datum::Plain
             } else {
                 self.lose_sight_of(&values)
             };
         };
-        self.never(|machine| machine.evaluate(if holds { otherwise } else { then }));
-        self.evaluate(if holds { then } else { otherwise })
+        if holds {
+            self.never(otherwise);
+            self.evaluate(then)
+        } else {
+            self.never(|machine| machine.evaluate(then));
+            otherwise(self)
+        }
     }
 
-    pub fn assign(&mut self, target: &Target, value: Value) {
+    pub fn assign(&mut self, target: &Assignee, value: Datum) {
         match target {
-            Target::Name(name, binding) => self.bind(name, *binding, value),
-            Target::Items(targets) => {
-                let has_rest = targets.iter().any(|target| matches!(target, Target::Rest(_)));
-                let fits = |items: &Rc<Vec<Value>>| items.len() == targets.len() && !has_rest;
+            Assignee::Name(name, binding) => self.bind(name, *binding, value),
+            Assignee::Items(targets) => {
+                let has_rest = targets.iter().any(|target| matches!(target, Assignee::Rest(_)));
+                let fits = |items: &Rc<Vec<Datum>>| items.len() == targets.len() && !has_rest;
                 let items = self.elements(&value).filter(fits);
                 if items.is_none() {
                     self.lose_sight_of([&value]);
                 }
                 for (index, target) in targets.iter().enumerate() {
-                    self.assign(target, items.as_ref().map_or(Value::Unknown, |items| items[index].clone()));
+                    self.assign(target, items.as_ref().map_or(Datum::Unknown, |items| items[index].clone()));
                 }
             }
-            Target::Members(members) => {
+            Assignee::Members(members) => {
                 for (name, target) in members {
                     let member = self.member(&value, name);
                     self.assign(target, member);
                 }
             }
-            Target::Rest(target) => {
+            Assignee::Rest(target) => {
                 let rest = self.lose_sight_of([&value]);
                 self.assign(target, rest);
             }
-            Target::OrElse(target, default) => {
+            Assignee::OrElse(target, default) => {
                 // `null` and `undefined` are one here, and only the second takes the default.
-                let is_missing = if matches!(value, Value::Unknown | Value::Plain | Value::Nothing) {
+                let is_missing = if matches!(value, Datum::Unknown | Datum::Plain | Datum::Nothing) {
                     None
                 } else {
                     Some(false)
                 };
-                let value = self.choose(is_missing, default, &Expression::Constant(value));
+                let value = self.choose(is_missing, default, |_| value.clone());
                 self.assign(target, value);
             }
-            Target::Entry(container, key) => {
+            Assignee::Entry(container, key) => {
                 let (container, key) = (self.evaluate(container), self.evaluate(key));
                 self.store(container, key, value);
             }
-            Target::Unread => _ = self.opaque(),
+            Assignee::Unread => _ = self.opaque(),
         }
     }
 
-    pub fn note_stored(&mut self, key: &Value, value: &Value) {
+    pub fn note_stored(&mut self, key: &Datum, value: &Datum) {
         let may_be_method = match key {
-            Value::Text(name) => listed(self.library.methods, name) || listed(IMPLICIT_METHODS, name),
-            Value::Number(_) => false,
+            Datum::Text(name) => listed(self.library.methods, name) || listed(IMPLICIT_METHODS, name),
+            Datum::Number(_) => false,
             _ => true,
         };
-        self.stores_method |= may_be_method && matches!(value, Value::Unknown);
+        self.stores_method |= may_be_method && matches!(value, Datum::Unknown);
     }
 }

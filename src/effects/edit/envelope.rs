@@ -6,14 +6,14 @@ use crate::effects::view::View;
 use crate::model::Content;
 use crate::platform::paths::normalize;
 
-enum Operation<'a> {
+enum FileSection<'a> {
     Add(String),
     Delete,
-    Update { move_to: Option<&'a str>, hunks: Vec<Hunk<'a>> },
+    Update { move_to: Option<&'a str>, hunks: Vec<Chunk<'a>> },
 }
 
 #[derive(Default)]
-struct Hunk<'a> {
+struct Chunk<'a> {
     /// The line after `@@`, which has to come first.
     header: Option<&'a str>,
     /// Each with its sign: ` `, `-` or `+`.
@@ -26,16 +26,16 @@ pub fn apply(view: &mut View, cwd: &Path, patch: &str) {
     for (name, operation) in parse(patch) {
         let path = normalize(&cwd.join(name));
         match operation {
-            Operation::Add(text) => _ = view.write(&path, Content::text(text)),
-            Operation::Delete => _ = view.put(&view.locate(&path, false), Content::Absent),
-            Operation::Update { move_to, hunks } => {
+            FileSection::Add(text) => _ = view.write(&path, Content::text(text)),
+            FileSection::Delete => _ = view.put(&view.locate(&path, false), Content::Absent),
+            FileSection::Update { move_to, hunks } => {
                 update(view, &path, move_to.map(|name| normalize(&cwd.join(name))).as_deref(), &hunks)
             }
         }
     }
 }
 
-fn update(view: &mut View, path: &Path, move_to: Option<&Path>, hunks: &[Hunk]) {
+fn update(view: &mut View, path: &Path, move_to: Option<&Path>, hunks: &[Chunk]) {
     let target = move_to.unwrap_or(path);
     match view.text(path).and_then(|text| patched(std::str::from_utf8(&text).ok()?, hunks)) {
         Some(text) => _ = view.write(target, Content::text(text)),
@@ -59,27 +59,27 @@ fn update(view: &mut View, path: &Path, move_to: Option<&Path>, hunks: &[Hunk]) 
     }
 }
 
-fn parse(patch: &str) -> Vec<(&str, Operation<'_>)> {
-    let mut operations: Vec<(&str, Operation)> = Vec::new();
+fn parse(patch: &str) -> Vec<(&str, FileSection<'_>)> {
+    let mut operations: Vec<(&str, FileSection)> = Vec::new();
     for line in patch.trim().lines() {
         // Inside an update, a leading space makes a header into context.
-        let in_update = matches!(operations.last(), Some((_, Operation::Update { .. })));
+        let in_update = matches!(operations.last(), Some((_, FileSection::Update { .. })));
         let marker = if in_update { line.trim_end() } else { line.trim() };
         if let Some(name) = marker.strip_prefix("*** Add File: ") {
-            operations.push((name, Operation::Add(String::new())));
+            operations.push((name, FileSection::Add(String::new())));
         } else if let Some(name) = marker.strip_prefix("*** Delete File: ") {
-            operations.push((name, Operation::Delete));
+            operations.push((name, FileSection::Delete));
         } else if let Some(name) = marker.strip_prefix("*** Update File: ") {
-            operations.push((name, Operation::Update { move_to: None, hunks: Vec::new() }));
+            operations.push((name, FileSection::Update { move_to: None, hunks: Vec::new() }));
         } else if line.trim() != "*** End Patch" {
             match operations.last_mut() {
-                Some((_, Operation::Add(text))) => {
+                Some((_, FileSection::Add(text))) => {
                     text.extend(line.strip_prefix('+').map(|added| format!("{added}\n")))
                 }
-                Some((_, Operation::Update { move_to, .. })) if marker.starts_with("*** Move to: ") => {
+                Some((_, FileSection::Update { move_to, .. })) if marker.starts_with("*** Move to: ") => {
                     *move_to = marker.strip_prefix("*** Move to: ")
                 }
-                Some((_, Operation::Update { hunks, .. })) => read_hunk_line(hunks, line),
+                Some((_, FileSection::Update { hunks, .. })) => read_hunk_line(hunks, line),
                 _ => {}
             }
         }
@@ -87,15 +87,15 @@ fn parse(patch: &str) -> Vec<(&str, Operation<'_>)> {
     operations
 }
 
-fn read_hunk_line<'a>(hunks: &mut Vec<Hunk<'a>>, line: &'a str) {
+fn read_hunk_line<'a>(hunks: &mut Vec<Chunk<'a>>, line: &'a str) {
     if let Some(header) = line.strip_prefix("@@") {
-        return hunks.push(Hunk {
+        return hunks.push(Chunk {
             header: header.strip_prefix(' ').filter(|header| !header.trim().is_empty()),
-            ..Hunk::default()
+            ..Chunk::default()
         });
     }
     if hunks.is_empty() {
-        hunks.push(Hunk::default());
+        hunks.push(Chunk::default());
     }
     let Some(hunk) = hunks.last_mut() else { return };
     match line.chars().next() {
@@ -106,7 +106,7 @@ fn read_hunk_line<'a>(hunks: &mut Vec<Hunk<'a>>, line: &'a str) {
 }
 
 /// Context keeps the file's bytes, new lines take its first line ending, and a final newline is added.
-fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
+fn patched(text: &str, hunks: &[Chunk]) -> Option<String> {
     let lines = split_lines(text);
     let ending = lines.first().map(|(_, ending)| *ending).filter(|ending| !ending.is_empty()).unwrap_or("\n");
     let bare: Vec<&str> = lines.iter().map(|(line, _)| *line).collect();

@@ -10,7 +10,7 @@ use crate::model::Content;
 const MOST_NAMES: usize = 50_000;
 
 #[derive(Clone)]
-enum Token {
+enum GlobPart {
     Literal(char),
     One,
     Run,
@@ -18,17 +18,17 @@ enum Token {
     Class(bool, Vec<(char, char)>),
 }
 
-pub struct Glob(Vec<Token>);
+pub struct Glob(Vec<GlobPart>);
 
 impl Glob {
     pub fn new(pattern: &str) -> Glob {
         let (mut tokens, mut rest, mut may_close) = (Vec::new(), pattern.chars(), true);
         while let Some(next) = rest.next() {
             let token = match next {
-                '\\' => Token::Literal(rest.next().unwrap_or('\\')),
-                '?' => Token::One,
-                '*' if matches!(tokens.last(), Some(Token::Run)) => continue,
-                '*' => Token::Run,
+                '\\' => GlobPart::Literal(rest.next().unwrap_or('\\')),
+                '?' => GlobPart::One,
+                '*' if matches!(tokens.last(), Some(GlobPart::Run)) => continue,
+                '*' => GlobPart::Run,
                 '[' if may_close => match class(rest.as_str()) {
                     Some((class, after)) => {
                         rest = after.chars();
@@ -36,10 +36,10 @@ impl Glob {
                     }
                     None => {
                         may_close = false;
-                        Token::Literal('[')
+                        GlobPart::Literal('[')
                     }
                 },
-                other => Token::Literal(other),
+                other => GlobPart::Literal(other),
             };
             tokens.push(token);
         }
@@ -50,7 +50,7 @@ impl Glob {
     pub fn literal(&self) -> Option<String> {
         self.0
             .iter()
-            .map(|token| if let Token::Literal(letter) = token { Some(*letter) } else { None })
+            .map(|token| if let GlobPart::Literal(letter) = token { Some(*letter) } else { None })
             .collect()
     }
 
@@ -60,14 +60,14 @@ impl Glob {
             let unmatched = rest.clone();
             let fits = match (self.0.get(index), rest.next()) {
                 (None, None) => return true,
-                (Some(Token::Run), _) => {
+                (Some(GlobPart::Run), _) => {
                     rest = unmatched;
                     last_run = Some((index + 1, rest.clone()));
                     true
                 }
-                (Some(Token::One), Some(_)) => true,
-                (Some(Token::Literal(wanted)), Some(found)) => *wanted == found,
-                (Some(Token::Class(negated, ranges)), Some(found)) => {
+                (Some(GlobPart::One), Some(_)) => true,
+                (Some(GlobPart::Literal(wanted)), Some(found)) => *wanted == found,
+                (Some(GlobPart::Class(negated, ranges)), Some(found)) => {
                     ranges.iter().any(|(low, high)| (*low..=*high).contains(&found)) != *negated
                 }
                 _ => false,
@@ -85,7 +85,7 @@ impl Glob {
 }
 
 /// The class that `text` starts with, after its `[`, and what follows it.
-fn class(text: &str) -> Option<(Token, &str)> {
+fn class(text: &str) -> Option<(GlobPart, &str)> {
     const NAMED: [(&str, &str); 6] = [
         ("[:digit:]", "09"),
         ("[:lower:]", "az"),
@@ -108,7 +108,7 @@ fn class(text: &str) -> Option<(Token, &str)> {
         ranges.push((low, if is_range { letters.nth(1)? } else { low }));
         rest = letters.as_str();
     }
-    Some((Token::Class(negated, ranges), &rest[1..]))
+    Some((GlobPart::Class(negated, ranges), &rest[1..]))
 }
 
 /// Whether a pattern ends in what zsh takes for qualifiers that run code: `*(e:code:)` or `*(+function)`.

@@ -15,6 +15,7 @@ mod programs;
 mod redirect;
 mod scan;
 mod state;
+mod streams;
 mod value;
 mod walk;
 mod word;

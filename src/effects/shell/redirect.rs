@@ -1,4 +1,4 @@
-//! Where a command's input comes from and where its output goes.
+//! Redirects, and reading and printing through them.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -7,86 +7,13 @@ use std::rc::Rc;
 use rable::{Node, NodeKind};
 
 use super::state::Shell;
+pub use super::streams::Streams;
+use super::streams::{Input, Sink};
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
 use super::word::Quoting;
 use crate::model::Content;
 use crate::platform::paths;
-
-#[derive(Clone)]
-enum Sink {
-    File(PathBuf),
-    /// A pipe or a substitution.
-    /// The number is how many undecided branches were open when it began.
-    Captured(Rc<RefCell<Stream>>, usize),
-}
-
-enum Source {
-    Stream(Stream),
-    /// Not read unless a command's text depends on it.
-    File(PathBuf),
-}
-
-/// A descriptor that is not listed goes to the terminal, or nowhere.
-#[derive(Clone)]
-pub struct Streams {
-    /// Shared, since what one command of a group reads is gone for the next.
-    input: Rc<RefCell<Source>>,
-    outputs: Vec<(i32, Sink)>,
-    /// Files read by earlier stages of the pipeline, which run at the same time as this one.
-    pub racing_from: Option<usize>,
-    /// Standard input is a pipe or a text, not the harness's own.
-    pub is_fed: bool,
-}
-
-impl Default for Streams {
-    fn default() -> Self {
-        Streams {
-            input: Rc::new(RefCell::new(Source::Stream(Stream::ANY))),
-            outputs: Vec::new(),
-            racing_from: None,
-            is_fed: false,
-        }
-    }
-}
-
-impl Streams {
-    fn sink(&self, descriptor: i32) -> Option<Sink> {
-        self.outputs.iter().find(|(number, _)| *number == descriptor).map(|(_, sink)| sink.clone())
-    }
-
-    fn point(&mut self, descriptor: i32, sink: Option<Sink>) {
-        self.outputs.retain(|(number, _)| *number != descriptor);
-        self.outputs.extend(sink.map(|sink| (descriptor, sink)));
-    }
-
-    pub fn feed(&mut self, stream: Stream) {
-        self.is_fed = true;
-        self.input = Rc::new(RefCell::new(Source::Stream(stream)));
-    }
-
-    /// Puts back what a command left unread.
-    pub fn leave(&self, rest: Stream) {
-        self.input.replace(Source::Stream(rest));
-    }
-
-    pub fn input_length(&self) -> Option<usize> {
-        match &*self.input.borrow() {
-            Source::Stream(Stream::Known(bytes) | Stream::Listing(bytes)) => Some(bytes.len()),
-            Source::Stream(_) => None,
-            Source::File(_) => Some(usize::MAX),
-        }
-    }
-
-    /// Whether anything depends on what is printed.
-    pub fn is_heard(&self) -> bool {
-        self.sink(1).is_some()
-    }
-
-    pub fn is_captured(&self) -> bool {
-        matches!(self.sink(1), Some(Sink::Captured(..)))
-    }
-}
 
 impl Shell<'_> {
     /// Runs `work` in a subshell, fed with `input` if any, and returns what it prints.
@@ -106,7 +33,7 @@ impl Shell<'_> {
 
     /// Consumes standard input, of which only the shape is wanted.
     pub fn skip_input(&mut self) -> Shape {
-        let shape = if let Source::Stream(stream) = &*self.streams.input.borrow() {
+        let shape = if let Input::Stream(stream) = &*self.streams.input.borrow() {
             stream.shape()
         } else {
             Shape::Any
@@ -117,9 +44,9 @@ impl Shell<'_> {
 
     /// Consumes standard input.
     pub fn take_input(&mut self) -> Stream {
-        let stream = match self.streams.input.replace(Source::Stream(Stream::ANY)) {
-            Source::Stream(stream) => stream,
-            Source::File(path) => self.file_stream(&path),
+        let stream = match self.streams.input.replace(Input::Stream(Stream::ANY)) {
+            Input::Stream(stream) => stream,
+            Input::File(path) => self.file_stream(&path),
         };
         self.streams.leave(Stream::Unknown(stream.shape()));
         stream
@@ -243,8 +170,8 @@ impl Shell<'_> {
                 let source = self
                     .path(&target)
                     .filter(|_| copied.is_none())
-                    .map_or(Source::Stream(Stream::ANY), Source::File);
-                if matches!(&source, Source::File(path) if !paths::is_sink(path) && self.view.behind(path) == Content::Absent)
+                    .map_or(Input::Stream(Stream::ANY), Input::File);
+                if matches!(&source, Input::File(path) if !paths::is_sink(path) && self.view.behind(path) == Content::Absent)
                 {
                     self.view.doubt();
                 }

@@ -16,7 +16,7 @@ pub const AWK: Program = Program {
 };
 
 #[derive(PartialEq)]
-enum Token<'a> {
+enum AwkToken<'a> {
     Word(&'a str),
     Text(&'a str),
     Regex,
@@ -52,31 +52,31 @@ fn awk(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::printing(Stream::Unknown(if prints_number || cuts_number { Shape::Digits } else { Shape::Any }))
 }
 
-fn follow(shell: &mut Shell, tokens: &[Token], program: &Arg) {
+fn follow(shell: &mut Shell, tokens: &[AwkToken], program: &Arg) {
     // In a print statement, outside brackets, `>` is a redirect. Anywhere else it compares.
     let (mut printing, mut depth) = (false, 0_usize);
     for (index, token) in tokens.iter().enumerate() {
         let (previous, rest) = (index.checked_sub(1).map(|index| &tokens[index]), &tokens[index + 1..]);
         match token {
-            Token::Word("print" | "printf") => (printing, depth) = (true, 0),
-            Token::Word("system") | Token::Sign('@') => shell.opaque("awk's system()"),
-            Token::Word("getline") => {
-                if let [Token::Sign('<'), Token::Text(file), ..]
-                | [_, Token::Sign('<'), Token::Text(file), ..] = rest
+            AwkToken::Word("print" | "printf") => (printing, depth) = (true, 0),
+            AwkToken::Word("system") | AwkToken::Sign('@') => shell.opaque("awk's system()"),
+            AwkToken::Word("getline") => {
+                if let [AwkToken::Sign('<'), AwkToken::Text(file), ..]
+                | [_, AwkToken::Sign('<'), AwkToken::Text(file), ..] = rest
                 {
                     shell.open(&Arg::exact(*file));
                 }
             }
-            Token::Sign('(' | '[') => depth += 1,
-            Token::Sign(')' | ']') => depth = depth.saturating_sub(1),
-            Token::Sign('\n')
-                if depth > 0 || matches!(previous, Some(Token::Sign(',' | '&' | '|' | '?' | ':'))) => {}
-            Token::Sign(';' | '\n' | '}') => printing = false,
-            Token::Sign('|') if previous != Some(token) && rest.first() != Some(token) => {
+            AwkToken::Sign('(' | '[') => depth += 1,
+            AwkToken::Sign(')' | ']') => depth = depth.saturating_sub(1),
+            AwkToken::Sign('\n')
+                if depth > 0 || matches!(previous, Some(AwkToken::Sign(',' | '&' | '|' | '?' | ':'))) => {}
+            AwkToken::Sign(';' | '\n' | '}') => printing = false,
+            AwkToken::Sign('|') if previous != Some(token) && rest.first() != Some(token) => {
                 shell.opaque("a pipe in awk")
             }
-            Token::Sign('>') if printing && depth == 0 && rest.first() != Some(token) => match rest {
-                [Token::Text(file)] | [Token::Text(file), Token::Sign(';' | '\n' | '}'), ..]
+            AwkToken::Sign('>') if printing && depth == 0 && rest.first() != Some(token) => match rest {
+                [AwkToken::Text(file)] | [AwkToken::Text(file), AwkToken::Sign(';' | '\n' | '}'), ..]
                     if !file.contains('\\') =>
                 {
                     shell.write_unknown("awk", &program.part(file))
@@ -89,7 +89,7 @@ fn follow(shell: &mut Shell, tokens: &[Token], program: &Arg) {
 }
 
 /// `None` if it is too long, or a string or a regular expression is not closed.
-fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
+fn tokens(program: &str) -> Option<Vec<AwkToken<'_>>> {
     if program.len() > LONGEST_PROGRAM {
         return None;
     }
@@ -97,29 +97,29 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
     while let Some(first) = rest.chars().next() {
         // After a value `/` divides. Anywhere else it starts a regular expression.
         let after_value = match tokens.as_slice() {
-            [.., Token::Word(word)] => !listed("print printf return in else do case", word),
-            [.., Token::Text(_) | Token::Regex | Token::Sign(')' | ']')]
-            | [.., Token::Sign('+'), Token::Sign('+')]
-            | [.., Token::Sign('-'), Token::Sign('-')] => true,
+            [.., AwkToken::Word(word)] => !listed("print printf return in else do case", word),
+            [.., AwkToken::Text(_) | AwkToken::Regex | AwkToken::Sign(')' | ']')]
+            | [.., AwkToken::Sign('+'), AwkToken::Sign('+')]
+            | [.., AwkToken::Sign('-'), AwkToken::Sign('-')] => true,
             _ => false,
         };
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '.';
         let (token, length) = match first {
-            '"' => closing(&rest[1..], '"').map(|end| (Some(Token::Text(&rest[1..=end])), end + 2))?,
-            '/' if !after_value => (Some(Token::Regex), closing(&rest[1..], '/')? + 2),
+            '"' => closing(&rest[1..], '"').map(|end| (Some(AwkToken::Text(&rest[1..=end])), end + 2))?,
+            '/' if !after_value => (Some(AwkToken::Regex), closing(&rest[1..], '/')? + 2),
             '#' => (None, rest.find('\n').unwrap_or(rest.len())),
             '\\' if rest.starts_with("\\\n") => (None, 2),
             ' ' | '\t' | '\r' => (None, 1),
             // A number ends where its digits do: `1system("x")` is two tokens.
             '0'..='9' | '.' => (
-                Some(Token::Word("0")),
+                Some(AwkToken::Word("0")),
                 rest.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(rest.len()),
             ),
             _ if is_word(first) => {
                 let word = rest.split(|letter| !is_word(letter) || letter == '.').next()?;
-                (Some(Token::Word(word)), word.len())
+                (Some(AwkToken::Word(word)), word.len())
             }
-            sign => (Some(Token::Sign(sign)), sign.len_utf8()),
+            sign => (Some(AwkToken::Sign(sign)), sign.len_utf8()),
         };
         tokens.extend(token);
         rest = &rest[length..];

@@ -74,7 +74,7 @@ fn gh(shell: &mut Shell, call: &Invocation) -> Ran {
             }
         }
         "search" | "status" | "version" | "help" => {}
-        "pr" if verb == "checkout" => super::git::bring_history(shell, &part),
+        "pr" if verb == "checkout" => super::git_history::bring_history(shell, &part),
         _ if listed(NOUNS, noun) && listed(LOOKS, verb) => {}
         _ if listed("pr issue run release workflow label", noun) && listed(REMOTE, verb) => shell.act(&part),
         _ => shell.opaque(part.trim_end()),

@@ -1,5 +1,6 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
+use super::git_history::{bring_history, history, keep};
 use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, grep};
 use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
@@ -180,12 +181,6 @@ fn git(shell: &mut Shell, call: &Invocation) -> Ran {
     ran
 }
 
-pub fn keep(shell: &mut Shell, part: &str) -> Ran {
-    shell.act(part);
-    shell.skip_input();
-    Ran::printing(Stream::ANY)
-}
-
 /// Review allows it, unless a refspec moves a local branch.
 fn fetch(shell: &mut Shell, call: &Invocation) -> Ran {
     let moves_branch = |refspec: &Arg| {
@@ -200,20 +195,6 @@ fn fetch(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn unless(shell: &mut Shell, call: &Invocation, only_looks: bool) -> Ran {
     if only_looks { Ran::printing(Stream::ANY) } else { keep(shell, call.name) }
-}
-
-pub fn bring_history(shell: &mut Shell, part: &str) {
-    shell.enter();
-    shell.effects.add_opaque(OpaqueKind::History, part);
-}
-
-pub fn history(shell: &mut Shell, call: &Invocation) -> Ran {
-    shell.effects.hints.squashes |= call.parsed.has_exactly("--squash");
-    if call.parsed.has("--abort --skip") {
-        git_discards::abort(shell);
-    }
-    bring_history(shell, call.name);
-    Ran::printing(Stream::ANY)
 }
 
 /// These print what files hold, now or in a commit.

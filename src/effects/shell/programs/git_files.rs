@@ -1,6 +1,6 @@
 //! The subcommands of git that write to the working tree.
 
-use super::git::{history, keep};
+use super::git_history::{history, keep};
 use super::writers::apply_diff;
 use super::{Invocation, Ran, git_discards};
 use crate::effects::edit::unified;

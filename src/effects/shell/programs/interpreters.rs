@@ -2,7 +2,7 @@
 
 use super::wrappers::wrap;
 use super::{Invocation, Operands, Program, ROW, Ran, runners};
-use crate::effects::code::{self, Language, Script};
+use crate::effects::code::{self, Runtime, Script};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::model::OpaqueKind;
@@ -125,7 +125,7 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
         _ => {
             let is_plain = call.parsed.has_only("-c -u -B -I -E -s -q -3 -X")
                 && call.parsed.values("-X").all(|option| option.text.starts_with("utf8"));
-            follow(shell, call, Language::Python, "-c", is_plain)
+            follow(shell, call, Runtime::Python, "-c", is_plain)
         }
     }
 }
@@ -136,11 +136,11 @@ fn node(shell: &mut Shell, call: &Invocation) -> Ran {
     if matches!(call.words, [check, _] if listed("--check -c", &check.text)) {
         return Ran::testing(Stream::ANY);
     }
-    follow(shell, call, Language::JavaScript, INLINE, is_plain)
+    follow(shell, call, Runtime::JavaScript, INLINE, is_plain)
 }
 
 /// Reads the code that one of the `inline` options gives, or else standard input. Other options than the plain ones may run more.
-fn follow(shell: &mut Shell, call: &Invocation, language: Language, inline: &str, is_plain: bool) -> Ran {
+fn follow(shell: &mut Shell, call: &Invocation, language: Runtime, inline: &str, is_plain: bool) -> Ran {
     let (parsed, part) = (&call.parsed, format!("{} with inline code", call.name));
     let given: Vec<&Arg> = parsed.values_exactly(inline).collect();
     let source = match given[..] {
@@ -161,7 +161,7 @@ fn follow(shell: &mut Shell, call: &Invocation, language: Language, inline: &str
         return super::unknown(shell, &part);
     }
     // Python's arguments start with `-c` or `-`, and Node's with its own path.
-    let starts_with_program = language == Language::JavaScript || !given.is_empty();
+    let starts_with_program = language == Runtime::JavaScript || !given.is_empty();
     let operands = parsed.operands.iter().map(|word| word.known().map(str::to_owned));
     let mut arguments: Vec<Option<String>> =
         starts_with_program.then_some(None).into_iter().chain(operands).collect();
@@ -186,7 +186,7 @@ fn follow(shell: &mut Shell, call: &Invocation, language: Language, inline: &str
         shell.limit = Some(code::TOO_DEEP);
         return Ran::testing(Stream::ANY);
     };
-    let takes_option = language == Language::JavaScript
+    let takes_option = language == Runtime::JavaScript
         && parsed.operands.first().is_some_and(|word| shell.may_be_option(word));
     if std::mem::take(&mut reading.is_opaque)
         || !is_plain

@@ -11,6 +11,7 @@ mod gh;
 mod git;
 mod git_discards;
 mod git_files;
+mod git_history;
 mod grep;
 mod interpreters;
 pub mod managers;

@@ -4,7 +4,7 @@ use regex::{Regex, RegexBuilder};
 
 use crate::effects::shell::programs::LONGEST_PROGRAM;
 
-pub struct Expression {
+pub struct PosixRegex {
     pub text: String,
     pub delimiter: char,
     pub case_blind: bool,
@@ -27,7 +27,7 @@ pub fn class_length(text: &str) -> Option<usize> {
 /// The expression, and whether it matches exactly as sed's would. `None` if it cannot be translated.
 ///
 /// Of several alternatives POSIX takes the longest and the crate the first. That can differ.
-pub fn compile(expression: &Expression, extended: bool) -> Option<(Regex, bool)> {
+pub fn compile(expression: &PosixRegex, extended: bool) -> Option<(Regex, bool)> {
     let (mut pattern, mut rest, mut has_alternatives) = (String::new(), expression.text.as_str(), false);
     if rest.len() > LONGEST_PROGRAM {
         return None;

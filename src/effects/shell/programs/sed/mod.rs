@@ -9,7 +9,7 @@ use super::{Invocation, Operands, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::model::Content;
-use script::Action;
+use script::SedAction;
 
 pub const SED: Program = Program {
     names: "sed gsed",
@@ -65,9 +65,9 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
     }
     for command in script.iter().flatten() {
         match &command.action {
-            Action::Execute => shell.opaque("sed's e command"),
-            Action::Read(file) => shell.open(&text.part(file)),
-            Action::Write(file) => shell.write_unknown("sed's w command", &text.part(file)),
+            SedAction::Execute => shell.opaque("sed's e command"),
+            SedAction::Read(file) => shell.open(&text.part(file)),
+            SedAction::Write(file) => shell.write_unknown("sed's w command", &text.part(file)),
             _ => {}
         }
     }
@@ -96,7 +96,7 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// A POSIX regular expression in the regex crate's syntax.
 pub fn translated(text: &str, extended: bool) -> Option<String> {
-    let expression = expression::Expression { text: text.to_owned(), delimiter: '\n', case_blind: false };
+    let expression = expression::PosixRegex { text: text.to_owned(), delimiter: '\n', case_blind: false };
     expression::compile(&expression, extended).map(|(regex, _)| regex.as_str().to_owned())
 }
 

@@ -2,14 +2,14 @@
 
 use regex::{Captures, Regex};
 
-use super::expression::Expression;
+use super::expression::PosixRegex;
 use super::expression::compile;
-use super::script::{Action, Address, Command};
+use super::script::{Address, SedAction, SedCommand};
 use crate::model::LARGEST_FILE;
 
 pub struct Editor<'a> {
     /// Each with the expressions of its two addresses and of its `s`.
-    commands: Vec<(&'a Command, [Option<Regex>; 3])>,
+    commands: Vec<(&'a SedCommand, [Option<Regex>; 3])>,
     quiet: bool,
     pub is_exact: bool,
 }
@@ -24,15 +24,17 @@ enum Range {
 
 impl<'a> Editor<'a> {
     /// `None` if the script uses something that is not followed.
-    pub fn new(script: &'a [Command], extended: bool, quiet: bool) -> Option<Self> {
+    pub fn new(script: &'a [SedCommand], extended: bool, quiet: bool) -> Option<Self> {
         let mut editor = Editor { commands: Vec::new(), quiet, is_exact: true };
         for (index, command) in script.iter().enumerate() {
             let own = match &command.action {
-                Action::Substitute { expression, .. } if expression.text.is_empty() => {
+                SedAction::Substitute { expression, .. } if expression.text.is_empty() => {
                     Some(tried_last(command, script[..index].last())?)
                 }
-                Action::Substitute { expression, .. } => Some(expression),
-                Action::Write(_) | Action::Read(_) | Action::Execute | Action::Other => return None,
+                SedAction::Substitute { expression, .. } => Some(expression),
+                SedAction::Write(_) | SedAction::Read(_) | SedAction::Execute | SedAction::Other => {
+                    return None;
+                }
                 _ => None,
             };
             let mut regexes = [None, None, None];
@@ -54,7 +56,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn edit(&self, text: &str) -> Option<String> {
-        let starts_open = |(command, _): &(&Command, _)| {
+        let starts_open = |(command, _): &(&SedCommand, _)| {
             if matches!(command.from, Some(Address::Line(0))) { Range::Inside(0) } else { Range::Outside }
         };
         let mut ranges: Vec<Range> = self.commands.iter().map(starts_open).collect();
@@ -78,12 +80,13 @@ impl<'a> Editor<'a> {
                 if skipped_blocks > 0
                     || selects(command, regexes, range, (number, is_last, &space)) == command.negated
                 {
-                    skipped_blocks = (skipped_blocks + usize::from(matches!(command.action, Action::Open)))
-                        .saturating_sub(usize::from(matches!(command.action, Action::Close)));
+                    skipped_blocks = (skipped_blocks
+                        + usize::from(matches!(command.action, SedAction::Open)))
+                    .saturating_sub(usize::from(matches!(command.action, SedAction::Close)));
                     continue;
                 }
                 match &command.action {
-                    Action::Substitute { expression, replacement, nth, global, prints } => {
+                    SedAction::Substitute { expression, replacement, nth, global, prints } => {
                         let matches = regexes[2]
                             .as_ref()?
                             .captures_iter(&space)
@@ -96,22 +99,22 @@ impl<'a> Editor<'a> {
                             prints.then(|| emit(&mut output, &space, true));
                         }
                     }
-                    Action::Translate(pairs) => {
+                    SedAction::Translate(pairs) => {
                         let translate = |letter| {
                             pairs.iter().find(|(from, _)| *from == letter).map_or(letter, |(_, to)| *to)
                         };
                         space = space.chars().map(translate).collect();
                     }
-                    Action::Print => emit(&mut output, &space, true),
-                    Action::Insert(text) => emit(&mut output, text, false),
-                    Action::Append(text) => appended.push(text),
-                    Action::Change(text) if *range == Range::Outside || command.negated => {
+                    SedAction::Print => emit(&mut output, &space, true),
+                    SedAction::Insert(text) => emit(&mut output, text, false),
+                    SedAction::Append(text) => appended.push(text),
+                    SedAction::Change(text) if *range == Range::Outside || command.negated => {
                         emit(&mut output, text, false)
                     }
-                    Action::Quit => quits = true,
+                    SedAction::Quit => quits = true,
                     _ => {}
                 }
-                is_deleted = matches!(command.action, Action::Delete | Action::Change(_));
+                is_deleted = matches!(command.action, SedAction::Delete | SedAction::Change(_));
                 if is_deleted || quits {
                     break;
                 }
@@ -129,8 +132,8 @@ impl<'a> Editor<'a> {
 }
 
 /// What the empty expression of `s//…/` stands for, where an address is sure to have just tried it.
-fn tried_last<'a>(command: &'a Command, previous: Option<&'a Command>) -> Option<&'a Expression> {
-    let opening = previous.filter(|previous| matches!(previous.action, Action::Open));
+fn tried_last<'a>(command: &'a SedCommand, previous: Option<&'a SedCommand>) -> Option<&'a PosixRegex> {
+    let opening = previous.filter(|previous| matches!(previous.action, SedAction::Open));
     let selector = if command.from.is_some() { command } else { opening? };
     match (&selector.from, &selector.to, selector.negated) {
         (Some(Address::Matching(expression)), None, _)
@@ -140,7 +143,7 @@ fn tried_last<'a>(command: &'a Command, previous: Option<&'a Command>) -> Option
 }
 
 fn selects(
-    command: &Command,
+    command: &SedCommand,
     regexes: &[Option<Regex>; 3],
     range: &mut Range,
     (number, is_last, line): (usize, bool, &str),

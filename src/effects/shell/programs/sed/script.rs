@@ -1,20 +1,20 @@
 //! Parsing a sed script.
 
-use super::expression::Expression;
+use super::expression::PosixRegex;
 
 const MOST_COMMANDS: usize = 10_000;
 
-pub struct Command {
+pub struct SedCommand {
     pub from: Option<Address>,
     pub to: Option<Address>,
     pub negated: bool,
-    pub action: Action,
+    pub action: SedAction,
 }
 
 pub enum Address {
     Line(usize),
     Last,
-    Matching(Expression),
+    Matching(PosixRegex),
     /// `+N`, as the end of a range.
     Following(usize),
     /// `FIRST~STEP`, with a step above 0.
@@ -26,10 +26,10 @@ pub enum Address {
     Other,
 }
 
-pub enum Action {
+pub enum SedAction {
     /// `nth` is the first match to replace, from 1.
     Substitute {
-        expression: Expression,
+        expression: PosixRegex,
         replacement: String,
         nth: usize,
         global: bool,
@@ -53,7 +53,7 @@ pub enum Action {
 }
 
 /// `None` if it is not a script that sed would take, or is too long.
-pub fn parse(script: &str) -> Option<Vec<Command>> {
+pub fn parse(script: &str) -> Option<Vec<SedCommand>> {
     let (mut parser, mut commands) = (Parser { rest: script }, Vec::new());
     loop {
         parser.skip(" \t\n;");
@@ -70,8 +70,8 @@ pub fn parse(script: &str) -> Option<Vec<Command>> {
         let negated = parser.eat('!');
         parser.skip(" \t");
         let (action, extra) = parser.action()?;
-        commands.push(Command { from, to, negated, action });
-        commands.extend(extra.into_iter().map(|action| Command {
+        commands.push(SedCommand { from, to, negated, action });
+        commands.extend(extra.into_iter().map(|action| SedCommand {
             from: None,
             to: None,
             negated: false,
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
             Some('/' | '\\') => {
                 self.eat('\\');
                 let delimiter = self.next()?;
-                let expression = Expression {
+                let expression = PosixRegex {
                     text: self.delimited(delimiter, true)?,
                     delimiter,
                     case_blind: self.eat('I'),
@@ -154,46 +154,46 @@ impl<'a> Parser<'a> {
     }
 
     /// The action, and those that the flags of an `s` add.
-    fn action(&mut self) -> Option<(Action, Vec<Action>)> {
+    fn action(&mut self) -> Option<(SedAction, Vec<SedAction>)> {
         let line = |parser: &mut Self| parser.until(&['\n']).trim_start().to_owned();
         let action = match self.next()? {
             's' => return self.substitution(),
-            'd' => Action::Delete,
-            'p' => Action::Print,
-            '{' => return Some((Action::Open, Vec::new())),
-            '}' => Action::Close,
-            'a' => Action::Append(self.text()?),
-            'i' => Action::Insert(self.text()?),
-            'c' => Action::Change(self.text()?),
-            'w' | 'W' => Action::Write(line(self)),
-            'r' | 'R' => Action::Read(line(self)),
+            'd' => SedAction::Delete,
+            'p' => SedAction::Print,
+            '{' => return Some((SedAction::Open, Vec::new())),
+            '}' => SedAction::Close,
+            'a' => SedAction::Append(self.text()?),
+            'i' => SedAction::Insert(self.text()?),
+            'c' => SedAction::Change(self.text()?),
+            'w' | 'W' => SedAction::Write(line(self)),
+            'r' | 'R' => SedAction::Read(line(self)),
             'e' => {
                 line(self);
-                Action::Execute
+                SedAction::Execute
             }
-            'q' if self.number().is_none() => Action::Quit,
+            'q' if self.number().is_none() => SedAction::Quit,
             'y' => {
                 let delimiter = self.next()?;
                 let (from, to) = (self.delimited(delimiter, false)?, self.delimited(delimiter, false)?);
                 if from.contains('\\') || to.contains('\\') {
-                    Action::Other
+                    SedAction::Other
                 } else {
-                    Action::Translate(from.chars().zip(to.chars()).collect())
+                    SedAction::Translate(from.chars().zip(to.chars()).collect())
                 }
             }
             '#' => {
                 line(self);
-                Action::Other
+                SedAction::Other
             }
             // A label ends at a semicolon or a space, and a command may follow it.
             ':' | 'b' | 't' | 'T' | 'v' => {
                 self.skip(" \t");
                 self.until(&['\n', ';', ' ', '\t', '}']);
-                return Some((Action::Other, Vec::new()));
+                return Some((SedAction::Other, Vec::new()));
             }
             'q' | 'Q' | 'l' | 'L' | '=' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'P' | 'x' | 'z' => {
                 self.skip(" 0123456789");
-                Action::Other
+                SedAction::Other
             }
             _ => return None,
         };
@@ -205,7 +205,7 @@ impl<'a> Parser<'a> {
         self.rest.is_empty() || self.rest.starts_with([';', '\n', '}', '#'])
     }
 
-    fn substitution(&mut self) -> Option<(Action, Vec<Action>)> {
+    fn substitution(&mut self) -> Option<(SedAction, Vec<SedAction>)> {
         let delimiter = self.next().filter(|delimiter| !"\n\\".contains(*delimiter))?;
         let (text, replacement) = (self.delimited(delimiter, true)?, self.delimited(delimiter, false)?);
         let (mut nth, mut global, mut prints, mut case_blind, mut extra) =
@@ -217,16 +217,16 @@ impl<'a> Parser<'a> {
                     'g' => global = true,
                     'p' => prints = true,
                     'i' | 'I' => case_blind = true,
-                    'm' | 'M' => extra.push(Action::Other),
-                    'e' => extra.push(Action::Execute),
-                    'w' => extra.push(Action::Write(self.until(&['\n']).trim_start().to_owned())),
+                    'm' | 'M' => extra.push(SedAction::Other),
+                    'e' => extra.push(SedAction::Execute),
+                    'w' => extra.push(SedAction::Write(self.until(&['\n']).trim_start().to_owned())),
                     _ => return None,
                 },
             }
         }
         Some((
-            Action::Substitute {
-                expression: Expression { text, delimiter, case_blind },
+            SedAction::Substitute {
+                expression: PosixRegex { text, delimiter, case_blind },
                 replacement,
                 nth,
                 global,
