@@ -67,7 +67,8 @@ pub fn read(
     let mut view = View::default();
     if says == Says::Writes && effects.changes.is_empty() {
         view.certainty = if is_listed { Certainty::Exact } else { Certainty::Possible };
-        for path in targets.iter().chain(sources.iter().filter(|_| has(REMOVING))) {
+        let removed = if has(REMOVING) { &sources[..] } else { &[] };
+        for path in targets.iter().chain(removed) {
             let real = view.locate(path, true);
             match view.at(&real) {
                 // A folder that holds the workspace says where the tool works, not what it removes.

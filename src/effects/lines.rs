@@ -86,7 +86,9 @@ pub fn changed(before: &[u8], after: &[u8], deadline: Instant) -> Count {
     }
     let [old_lines, new_lines] = [sides[0].len(), sides[1].len()];
     // A line that only one side has is in no common subsequence, and most changed lines are such.
-    sides.iter_mut().for_each(|side| side.retain(|number| !occurrences[*number].contains(&0)));
+    for side in &mut sides {
+        side.retain(|number| !occurrences[*number].contains(&0));
+    }
     let at_most_common = || occurrences.iter().map(|[old, new]| old.min(new)).sum();
     let kept = common(&sides[0], &sides[1], deadline).unwrap_or_else(at_most_common);
     Count { added: (new_lines - kept) as u64, removed: (old_lines - kept) as u64 }

@@ -58,7 +58,11 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
             effects.opened.extend(address.strip_prefix("file://").map(|file| place.absolute(file.as_ref())));
             effects.reads_outside = Some(clip(format!("{tool} {}", host(address)).trim_end(), 80));
         }
-        Action::Files(actions) => actions.iter().for_each(|action| edit::apply(&mut view, place, action)),
+        Action::Files(actions) => {
+            for action in actions {
+                edit::apply(&mut view, place, action);
+            }
+        }
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
         Action::Bash(command) => return shell::read(command, place, dials),
         Action::PowerShell(command) => return powershell::read(command, place, dials),

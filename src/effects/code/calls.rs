@@ -215,7 +215,10 @@ impl Machine<'_> {
     }
 
     fn exists(&mut self, path: &Datum) -> Option<Datum> {
-        let path = self.absolute(path).filter(|_| self.script.reads_files && !self.view.is_doubtful())?;
+        let path = self.absolute(path)?;
+        if !self.script.reads_files || self.view.is_doubtful() {
+            return None;
+        }
         Some(Datum::Truth(self.view.behind(&path) != Content::Absent))
     }
 

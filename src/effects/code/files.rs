@@ -309,8 +309,10 @@ impl Machine<'_> {
         if more.is_none() || !file.writes || file.is_closed.get() {
             self.unknown();
         }
-        if let Some(path) =
-            file.path.as_ref().filter(|_| file.writes && !self.is_dead && self.affords(STEPS_PER_PATH))
+        if let Some(path) = &file.path
+            && file.writes
+            && !self.is_dead
+            && self.affords(STEPS_PER_PATH)
         {
             if self.reading.may_fail {
                 self.view.doubt();
@@ -344,7 +346,10 @@ impl Machine<'_> {
         let copies = operation == Operation::Copy;
         let from = if copies { self.absolute(source) } else { self.target(source) };
         let Some(mut to) = self.target(destination) else {
-            if let Some(from) = from.filter(|_| !copies && !self.is_dead) {
+            if let Some(from) = from
+                && !copies
+                && !self.is_dead
+            {
                 self.view.put(&self.view.locate(&from, false), Content::Unknown);
             }
             return;

@@ -199,11 +199,17 @@ impl FromJavaScript {
             }
             ast::BindingPattern::ObjectPattern(it) => {
                 let member = |property: &ast::BindingProperty| {
-                    let name = property.key.static_name().filter(|_| !property.computed)?;
+                    if property.computed {
+                        return None;
+                    }
+                    let name = property.key.static_name()?;
                     Some((name.into_owned(), inner.pattern(&property.value, binding)))
                 };
                 let members: Option<Vec<_>> = it.properties.iter().map(member).collect();
-                members.filter(|_| it.rest.is_none()).map_or(Assignee::Unread, Assignee::Members)
+                match members {
+                    Some(members) if it.rest.is_none() => Assignee::Members(members),
+                    _ => Assignee::Unread,
+                }
             }
         }
     }
@@ -220,7 +226,10 @@ impl FromJavaScript {
     }
 
     fn plain_function(self, function: &ast::Function) -> Option<Expression> {
-        let body = function.body.as_ref().filter(|_| !function.r#async && !function.generator)?;
+        if function.r#async || function.generator {
+            return None;
+        }
+        let body = function.body.as_ref()?;
         Some(self.function(&function.params, self.block(&body.statements)))
     }
 
@@ -263,9 +272,10 @@ impl FromJavaScript {
             Js::TemplateLiteral(it) => {
                 let mut parts = Vec::new();
                 for (index, text) in it.quasis.iter().enumerate() {
-                    parts.push(Expression::text(
-                        text.value.cooked.as_ref().filter(|_| !text.lone_surrogates)?,
-                    ));
+                    if text.lone_surrogates {
+                        return None;
+                    }
+                    parts.push(Expression::text(text.value.cooked.as_ref()?));
                     parts.extend(it.expressions.get(index).map(|value| self.expression(value)));
                 }
                 Expression::Format(parts)

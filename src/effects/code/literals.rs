@@ -48,7 +48,11 @@ pub fn paths(source: &str) -> Vec<String> {
                 literals: Vec::new(),
             }),
             ')' => found.extend(frames.pop().into_iter().flat_map(leave)),
-            ',' => frames.last_mut().into_iter().for_each(|frame| frame.argument += 1),
+            ',' => {
+                if let Some(frame) = frames.last_mut() {
+                    frame.argument += 1;
+                }
+            }
             '=' => assigned = word,
             _ if character.is_alphanumeric() || character == '_' => {
                 length = rest.find(|next: char| !next.is_alphanumeric() && next != '_').unwrap_or(rest.len());

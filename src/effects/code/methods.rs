@@ -48,7 +48,7 @@ impl Machine<'_> {
             ("slice", [from @ Number(_)]) => self.slice(&Text(text.clone()), from, &Nothing)?,
             ("slice", [from @ Number(_), to @ Number(_)]) => self.slice(&Text(text.clone()), from, to)?,
             ("strip" | "lstrip" | "rstrip" | "trim" | "trimStart" | "trimEnd", [] | [Text(_)]) => {
-                let given = arguments.first().and_then(Datum::as_text).filter(|_| is_python);
+                let given = if is_python { arguments.first().and_then(Datum::as_text) } else { None };
                 let is_cut = |letter: char| given.unwrap_or(" \t\n\r").contains(letter);
                 let rest = if name == "rstrip" || name == "trimEnd" {
                     text

@@ -22,7 +22,8 @@ pub fn lower(source: &str) -> Result<Option<Vec<Statement>>, TooDeep> {
             && !line.to_lowercase().contains("utf-8")
     });
     let parsed = ruff_python_parser::parse_unchecked(source, Mode::Module.into());
-    let module = parsed.syntax().as_module().filter(|_| parsed.errors().is_empty() && !declares_encoding);
+    let is_readable = parsed.errors().is_empty() && !declares_encoding;
+    let module = if is_readable { parsed.syntax().as_module() } else { None };
     let program = module.map(|module| FromPython::default().block(&module.body));
     // Dropping a tree recurses as deep as the tree is, and a long chain of `+` is a deep tree.
     std::mem::forget(parsed);

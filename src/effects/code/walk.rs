@@ -43,7 +43,11 @@ impl Machine<'_> {
                     return Flow::may(later.flatten().max(Some(first)));
                 }
                 jump => {
-                    self.never(|machine| rest.for_each(|statement| _ = machine.statement(statement)));
+                    self.never(|machine| {
+                        for statement in rest {
+                            machine.statement(statement);
+                        }
+                    });
                     return jump;
                 }
             }

@@ -17,11 +17,10 @@ pub const CARGO: Ecosystem = Ecosystem {
             .collect()
     },
     requested: |argument| {
-        argument
-            .split('@')
-            .next()
-            .filter(|_| !is_local_path(argument) && !argument.starts_with('+'))
-            .map(str::to_owned)
+        if is_local_path(argument) || argument.starts_with('+') {
+            return None;
+        }
+        argument.split('@').next().map(str::to_owned)
     },
     canonical: str::to_lowercase,
     own_name: |text| toml_texts(text, "package.name").pop(),

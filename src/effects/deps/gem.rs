@@ -43,7 +43,10 @@ fn read(text: &str) -> Vec<Declared> {
     let mut gems = Vec::new();
     for line in text.lines() {
         in_comment = line.starts_with("=begin") || in_comment && !line.starts_with("=end");
-        let line = line.split('#').next().filter(|_| !in_comment).unwrap_or_default().trim();
+        if in_comment {
+            continue;
+        }
+        let line = line.split('#').next().unwrap_or_default().trim();
         in_path_block = line.starts_with("path") && line.ends_with(" do") || in_path_block && line != "end";
         for statement in line.split([';', '{']) {
             let arguments =

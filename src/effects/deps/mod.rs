@@ -270,7 +270,10 @@ fn yaml(text: &str) -> Option<yaml_rust2::Yaml> {
     const MOST_MARKS: usize = 2000;
     let is_tame = text.matches(['[', '{', '-', ':', '?']).count() <= MOST_MARKS
         && !(text.contains('&') && text.contains('*'));
-    is_tame.then(|| yaml_rust2::YamlLoader::load_from_str(text).ok()?.into_iter().next())?
+    if !is_tame {
+        return None;
+    }
+    yaml_rust2::YamlLoader::load_from_str(text).ok()?.into_iter().next()
 }
 
 fn is_local_path(text: &str) -> bool {
@@ -299,8 +302,10 @@ fn toml_pairs(text: &str) -> Vec<(&str, &str)> {
         if line.starts_with('[') {
             in_other_table = !line.trim_end_matches(']').ends_with("dependencies");
         }
-        let (key, value) =
-            line.split_once('=').filter(|_| !in_other_table && !line.starts_with(['#', '"', '\'']))?;
+        if in_other_table || line.starts_with(['#', '"', '\'']) {
+            return None;
+        }
+        let (key, value) = line.split_once('=')?;
         let (key, value) = (key.trim(), value.trim());
         let is_dependency = value.starts_with('{') && (value.contains("version") || value.contains("git"))
             || value.strip_prefix('"').and_then(|rest| rest.split('"').next()).is_some_and(is_version);

@@ -193,7 +193,9 @@ fn pyproject(file: &Item) -> Option<Vec<Declared>> {
         .chain(at("project.name").and_then(Item::as_str).map(str::to_owned))
         .map(|name| canonical(&name))
         .collect();
-    all.iter_mut().for_each(|declared| declared.local |= near.contains(&canonical(&declared.name)));
+    for declared in &mut all {
+        declared.local |= near.contains(&canonical(&declared.name));
+    }
     for (name, source) in entries(at("tool.uv.sources")) {
         for declared in all.iter_mut().filter(|declared| canonical(&declared.name) == canonical(&name)) {
             declared.source = source_in(address(&source));

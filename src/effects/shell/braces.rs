@@ -36,7 +36,11 @@ fn first_group<'a>(word: &[Piece<'a>]) -> Option<(Range<usize>, Vec<Vec<Piece<'a
     for (at, piece) in word.iter().enumerate() {
         match piece {
             Piece::Brace('{') => open.push(vec![at]),
-            Piece::Brace(',') => open.last_mut().into_iter().for_each(|marks| marks.push(at)),
+            Piece::Brace(',') => {
+                if let Some(marks) = open.last_mut() {
+                    marks.push(at);
+                }
+            }
             Piece::Brace(_) => {
                 let Some(mut marks) = open.pop() else { continue };
                 let expands = marks.len() > 1

@@ -19,7 +19,9 @@ impl Shell<'_> {
             match status {
                 Status::Succeeds => {
                     self.list(then_body);
-                    else_body.iter().for_each(|body| self.never(|shell| shell.list(body)));
+                    if let Some(body) = else_body {
+                        self.never(|shell| shell.list(body));
+                    }
                     break;
                 }
                 Status::Fails => self.never(|shell| shell.list(then_body)),
@@ -33,13 +35,16 @@ impl Shell<'_> {
                 Some(next) if matches!(&next.kind, NodeKind::If { redirects, .. } if redirects.is_empty()) => {
                     node = next
                 }
-                last => {
-                    last.into_iter().for_each(|body| _ = self.list(body));
+                Some(last) => {
+                    self.list(last);
                     break;
                 }
+                None => break,
             }
         }
-        forks.into_iter().rev().for_each(|fork| self.join(fork));
+        for fork in forks.into_iter().rev() {
+            self.join(fork);
+        }
         Status::Likely
     }
 
@@ -63,7 +68,7 @@ impl Shell<'_> {
         Status::Likely
     }
 
-    pub fn for_each(&mut self, variable: &str, words: &[Node], body: &Node) -> Status {
+    pub fn for_loop(&mut self, variable: &str, words: &[Node], body: &Node) -> Status {
         let values = self.expand_all(words);
         let round = |shell: &mut Self, value: &Arg| {
             shell.set(variable, vec![Arg { splits: false, ..value.clone() }]);
@@ -143,7 +148,8 @@ impl Shell<'_> {
                         && op.len() == 3
                         && !["-nt", "-ot", "-ef"].contains(&op.as_str()) =>
                 {
-                    [left, right].into_iter().for_each(|side| _ = self.arithmetic(raw(side)));
+                    self.arithmetic(raw(left));
+                    self.arithmetic(raw(right));
                 }
                 NodeKind::BinaryTest { left, right, .. }
                 | NodeKind::CondAnd { left, right }

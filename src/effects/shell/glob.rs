@@ -113,19 +113,22 @@ fn class(text: &str) -> Option<(GlobPart, &str)> {
 
 /// Whether a pattern ends in what zsh takes for qualifiers that run code: `*(e:code:)` or `*(+function)`.
 pub fn may_run_code(pattern: &str) -> bool {
-    let Some((_, qualifiers)) = pattern.split_once('(').filter(|_| pattern.ends_with(')')) else {
-        return false;
-    };
+    let Some((_, qualifiers)) = pattern.split_once('(') else { return false };
     let is_alternatives = qualifiers.contains('|')
         && !qualifiers.starts_with("#q")
         && !qualifiers.contains([' ', ':', '{', '>']);
-    !is_alternatives && qualifiers.contains(['e', '+', 'P'])
+    qualifiers.ends_with(')') && !is_alternatives && qualifiers.contains(['e', '+', 'P'])
 }
 
 pub fn escape(text: &str) -> String {
-    text.chars()
-        .flat_map(|letter| "\\*?[]".contains(letter).then_some('\\').into_iter().chain([letter]))
-        .collect()
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if "\\*?[]".contains(letter) {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+    }
+    escaped
 }
 
 /// The paths that a pattern matches, spelled as it spells them. `None` if that cannot be told.
@@ -137,7 +140,9 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str, is_deep: bool) -> Option<V
         let name = part.trim_end_matches('/');
         let (glob, slash) = (Glob::new(name), &part[name.len()..]);
         if let Some(literal) = glob.literal() {
-            found.iter_mut().for_each(|path| *path += &format!("{literal}{slash}"));
+            for path in &mut found {
+                *path += &format!("{literal}{slash}");
+            }
             continue;
         }
         let crosses_folders = is_deep && slash == "/" && (name == "**" || name == "***");

@@ -58,17 +58,23 @@ impl Shell<'_> {
             }
             [] => Status::Succeeds,
             [first, arguments @ ..] => {
-                names.iter().for_each(|name| self.export(name));
+                for name in &names {
+                    self.export(name);
+                }
                 let status = match self.env.functions.get(&first.text).cloned() {
                     Some(body) => self.call(&first.text, &body, arguments),
                     None => self.invoke(&words),
                 };
                 // An assignment before a command holds for that command alone.
-                for (name, outer) in names.into_iter().zip(outer.iter().cycle()) {
+                if let Some(outer) = outer {
                     let variables = Rc::make_mut(&mut self.env.variables);
-                    variables.remove(name);
-                    variables.extend(outer.variables.get(name).map(|value| (name.to_owned(), value.clone())));
-                    self.env.exported = outer.exported.clone();
+                    for name in names {
+                        match outer.variables.get(name) {
+                            Some(value) => variables.insert(name.to_owned(), value.clone()),
+                            None => variables.remove(name),
+                        };
+                    }
+                    self.env.exported = outer.exported;
                 }
                 status
             }
@@ -216,9 +222,8 @@ impl Shell<'_> {
             }
             Operands::Other => &[],
         };
-        for file in files.iter().filter(|file| file.text != "-").chain(parsed.values(program.inputs)) {
-            self.open(file);
-        }
+        self.open_all(files.iter().filter(|file| file.text != "-"));
+        self.open_all(parsed.values(program.inputs));
         let files = files.to_vec();
         (program.run)(self, &Invocation { name, words, files, parsed })
     }
@@ -235,10 +240,20 @@ impl Shell<'_> {
         in_options || parsed.operands[..open_operands].iter().any(|operand| self.may_be_option(operand))
     }
 
+    /// Notes that the content of each file is read.
+    pub fn open_all<'w>(&mut self, files: impl IntoIterator<Item = &'w Arg>) {
+        for file in files {
+            self.open(file);
+        }
+    }
+
     /// `program` writes a file with text that cannot be worked out.
     pub fn write_unknown(&mut self, program: &str, file: &Arg) {
-        if !self.path(file).is_some_and(|path| is_sink(&path)) {
-            self.target(program, file).into_iter().for_each(|path| self.view.create(&path, Content::Unknown));
+        if self.path(file).is_some_and(|path| is_sink(&path)) {
+            return;
+        }
+        if let Some(path) = self.target(program, file) {
+            self.view.create(&path, Content::Unknown);
         }
     }
 }

@@ -76,7 +76,8 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
         {
             parsed.options.push((name.to_owned(), Some(word.part(value))));
         } else if text.starts_with("--") || is_valued(text) {
-            parsed.options.push((text.to_owned(), is_valued(text).then(|| words.next().cloned()).flatten()));
+            let value = if is_valued(text) { words.next().cloned() } else { None };
+            parsed.options.push((text.to_owned(), value));
         } else {
             let mut seen = BTreeSet::new();
             for (at, letter) in text.char_indices().skip(1) {
@@ -87,8 +88,10 @@ pub fn parse(words: &[Arg], syntax: Syntax) -> Parsed {
                 let takes_rest = is_valued(&name) || listed(syntax.attached, &name);
                 let value = if takes_rest && !rest.is_empty() {
                     Some(word.part(rest))
+                } else if is_valued(&name) {
+                    words.next().cloned()
                 } else {
-                    is_valued(&name).then(|| words.next().cloned()).flatten()
+                    None
                 };
                 parsed.options.push((name, value));
                 if takes_rest {

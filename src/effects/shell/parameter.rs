@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rable::NodeKind;
+use rable::{Node, NodeKind};
 
 use super::glob::Glob;
 use super::state::{Shell, shape_as_unknown};
@@ -138,13 +138,9 @@ impl Shell<'_> {
             .lines()
             .map(|line| line.split(" #").next().unwrap_or_default())
             .filter(|line| !line.trim_start().starts_with('#'));
-        match self
-            .parse(&format!(": {}", lines.collect::<Vec<_>>().join(" ")))
-            .as_deref()
-            .map(|nodes| nodes.iter().map(|node| &node.kind).collect::<Vec<_>>())
-            .as_deref()
-        {
-            Some([NodeKind::Command { words, .. }]) => self.expand_all(&words[1..]),
+        let command = format!(": {}", lines.collect::<Vec<_>>().join(" "));
+        match self.parse(&command).as_deref() {
+            Some([Node { kind: NodeKind::Command { words, .. }, .. }]) => self.expand_all(&words[1..]),
             _ => {
                 self.opaque("an array that does not parse");
                 vec![Arg::unknown(Shape::Any)]

@@ -24,7 +24,9 @@ impl Shell<'_> {
     ) -> (Stream, Status) {
         let buffer = Rc::new(RefCell::new(Stream::EMPTY));
         let status = self.subshell(|shell| {
-            input.into_iter().for_each(|input| shell.streams.feed(input));
+            if let Some(input) = input {
+                shell.streams.feed(input);
+            }
             shell.streams.point(1, Some(Sink::Captured(buffer.clone(), shell.forks)));
             work(shell)
         });
@@ -135,8 +137,8 @@ impl Shell<'_> {
 
     fn redirect_to(&mut self, operator: &str, word: &str, descriptor: i32) {
         let own = if descriptor >= 0 { descriptor } else { i32::from(!operator.starts_with('<')) };
-        if let Some(script) =
-            word.strip_prefix("<(").and_then(|rest| rest.strip_suffix(')')).filter(|_| own == 0)
+        if own == 0
+            && let Some(script) = word.strip_prefix("<(").and_then(|rest| rest.strip_suffix(')'))
         {
             let (output, _) = self.capture(None, |shell| shell.script(script));
             return self.streams.feed(output);
@@ -145,7 +147,11 @@ impl Shell<'_> {
         if word.starts_with('!') && self.env.may_be_zsh && operator.contains('>') {
             match &word[1..] {
                 "" => self.blind("a redirect with `!`"),
-                file => self.expand(file).iter().for_each(|file| self.write_unknown("a redirect", file)),
+                file => {
+                    for file in self.expand(file) {
+                        self.write_unknown("a redirect", &file);
+                    }
+                }
             }
             self.differs_in_zsh();
         }
@@ -167,16 +173,17 @@ impl Shell<'_> {
         let sink = match (operator, copied) {
             ("<" | "<&", _) => {
                 self.open(&target);
-                let source = self
-                    .path(&target)
-                    .filter(|_| copied.is_none())
-                    .map_or(Input::Stream(Stream::ANY), Input::File);
+                let source = match self.path(&target) {
+                    Some(path) if copied.is_none() => Input::File(path),
+                    _ => Input::Stream(Stream::ANY),
+                };
                 if matches!(&source, Input::File(path) if !paths::is_sink(path) && self.view.behind(path) == Content::Absent)
                 {
                     self.view.doubt();
                 }
-                self.streams.input =
-                    if own == 0 { Rc::new(RefCell::new(source)) } else { self.streams.input.clone() };
+                if own == 0 {
+                    self.streams.input = Rc::new(RefCell::new(source));
+                }
                 return;
             }
             (_, Some(other)) => self.streams.sink(other),

@@ -24,9 +24,11 @@ fn flatten(list: &Node) -> Vec<(&Node, Option<ListOperator>)> {
     while let Some((node, after)) = pending.pop() {
         match &node.kind {
             NodeKind::List { items } => {
-                let operator =
-                    |index: usize| items[index].operator.or(after.filter(|_| index + 1 == items.len()));
-                pending.extend((0..items.len()).rev().map(|index| (&items[index].command, operator(index))));
+                // What follows the list follows its last item.
+                let mut after = after;
+                for item in items.iter().rev() {
+                    pending.push((&item.command, item.operator.or(after.take())));
+                }
             }
             _ => flat.push((node, after)),
         }
@@ -48,7 +50,11 @@ impl Shell<'_> {
     }
 
     pub fn sequence(&mut self, nodes: &[Node]) -> Status {
-        nodes.iter().fold(Status::Succeeds, |_, node| self.list(node))
+        let mut status = Status::Succeeds;
+        for node in nodes {
+            status = self.list(node);
+        }
+        status
     }
 
     pub fn expand_all(&mut self, words: &[Node]) -> Vec<Arg> {
@@ -98,7 +104,9 @@ impl Shell<'_> {
             if runs == Some(false) {
                 self.never(|shell| shell.command(node));
             } else {
-                fork = fork.or_else(|| runs.is_none().then(|| self.fork()));
+                if fork.is_none() && runs.is_none() {
+                    fork = Some(self.fork());
+                }
                 let own = self.command(node);
                 // `a || b` ends well if either does.
                 let recovers = joined_by == Some(ListOperator::Or)
@@ -114,8 +122,12 @@ impl Shell<'_> {
             // A run of `&&` stands or falls as one, so a `cd` in it holds until its end.
             if *operator != Some(ListOperator::And) || joined_by == Some(ListOperator::Or) {
                 let stays_in = self.env.stays_in.take();
-                fork.take().into_iter().for_each(|fork| self.join(fork));
-                stays_in.into_iter().for_each(|cwd| self.env.cwd = cwd);
+                if let Some(fork) = fork.take() {
+                    self.join(fork);
+                }
+                if let Some(cwd) = stays_in {
+                    self.env.cwd = cwd;
+                }
             }
             joined_by = *operator;
         }
@@ -140,13 +152,15 @@ impl Shell<'_> {
                 self.compound(redirects, |shell| shell.case(word, patterns))
             }
             NodeKind::For { var, words, body, redirects } => self
-                .compound(redirects, |shell| shell.for_each(var, words.as_deref().unwrap_or_default(), body)),
+                .compound(redirects, |shell| shell.for_loop(var, words.as_deref().unwrap_or_default(), body)),
             NodeKind::While { condition, body, redirects }
             | NodeKind::Until { condition, body, redirects } => self.compound(redirects, |shell| {
                 shell.repeat(condition, body, matches!(node.kind, NodeKind::While { .. }))
             }),
             NodeKind::ForArith { init, cond, incr, body, redirects } => self.compound(redirects, |shell| {
-                [init, cond, incr].into_iter().for_each(|expression| _ = shell.arithmetic(expression));
+                for expression in [init, cond, incr] {
+                    shell.arithmetic(expression);
+                }
                 shell.any_number_of_times(|shell| shell.list(body))
             }),
             NodeKind::ArithmeticCommand { raw_content, redirects, .. } => self.compound(redirects, |shell| {
@@ -186,10 +200,13 @@ impl Shell<'_> {
         let Some((last, earlier)) = stages.split_last() else { return Status::Succeeds };
         let (status, after_last) = self.subshell(|shell| {
             let start = shell.effects.opened.len();
-            let piped = earlier.iter().fold(None, |input: Option<Stream>, stage| {
-                Some(shell.capture(input, |shell| shell.command(stage)).0)
-            });
-            piped.into_iter().for_each(|input| shell.streams.feed(input));
+            let mut piped: Option<Stream> = None;
+            for stage in earlier {
+                piped = Some(shell.capture(piped, |shell| shell.command(stage)).0);
+            }
+            if let Some(input) = piped {
+                shell.streams.feed(input);
+            }
             shell.streams.racing_from = Some(start);
             (shell.command(last), shell.env.clone())
         });

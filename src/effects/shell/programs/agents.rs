@@ -100,7 +100,7 @@ fn harness(shell: &mut Shell, call: &Invocation) -> Ran {
             grammar::is_command(&text.text)
         }
     };
-    let queued = parsed.after("queue").filter(|_| call.name == "codex");
+    let queued = if call.name == "codex" { parsed.after("queue") } else { None };
     let message = parsed.value("--message").or(queued.and_then(<[Arg]>::last));
     if texts.iter().any(is_command)
         || queued.is_some() && message.is_none_or(|message| message.text.starts_with(UNKNOWN))

@@ -48,7 +48,9 @@ fn tar_in_any_style(shell: &mut Shell, call: &Invocation) -> Ran {
         rest.next();
         for letter in letters.text.chars() {
             words.push(letters.part(&format!("-{letter}")));
-            words.extend("fCTXbHIFgKNV".contains(letter).then(|| rest.next().cloned()).flatten());
+            if "fCTXbHIFgKNV".contains(letter) {
+                words.extend(rest.next().cloned());
+            }
         }
     }
     words.extend(rest.cloned());
@@ -66,9 +68,7 @@ fn tar(shell: &mut Shell, call: &Invocation) -> Ran {
     let only_lists =
         parsed.has("-t --list -d --diff --compare --test-label") && !parsed.has("-x --extract --get");
     if parsed.has("-c --create -r --append -u --update -A --concatenate --catenate --delete") {
-        for file in &parsed.operands {
-            shell.open(file);
-        }
+        shell.open_all(&parsed.operands);
         if let Some(archive) = archive {
             shell.write_unknown("tar", archive);
         }
@@ -129,7 +129,7 @@ fn zip(shell: &mut Shell, call: &Invocation) -> Ran {
             "zip",
             &archive.part(&format!("{}{}", archive.text, if has_ending { "" } else { ".zip" })),
         );
-        files.iter().for_each(|file| shell.open(file));
+        shell.open_all(files);
     }
     Ran::printing(Stream::ANY)
 }

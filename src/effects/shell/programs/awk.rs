@@ -27,29 +27,36 @@ fn awk(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     for library in parsed.values("-i --include") {
         match library.text.as_str() {
-            "inplace" => call
-                .files
-                .iter()
-                .filter(|file| !file.text.contains('='))
-                .for_each(|file| shell.write_unknown("awk -i inplace", file)),
+            "inplace" => {
+                for file in call.files.iter().filter(|file| !file.text.contains('=')) {
+                    shell.write_unknown("awk -i inplace", file);
+                }
+            }
             _ => shell.opaque("awk -i"),
         }
     }
-    let programs: Vec<&Arg> = parsed
-        .values("-e --source")
-        .chain(parsed.operands.first().filter(|_| call.files.len() < parsed.operands.len()))
-        .collect();
+    let mut programs: Vec<&Arg> = parsed.values("-e --source").collect();
+    if call.files.len() < parsed.operands.len() {
+        programs.extend(parsed.operands.first());
+    }
     for program in &programs {
-        match tokens(&program.text).filter(|_| program.shape <= Shape::Digits) {
-            Some(tokens) => follow(shell, &tokens, program),
-            None => shell.opaque("awk with a program that cannot be read"),
+        match tokens(&program.text) {
+            Some(tokens) if program.shape <= Shape::Digits => follow(shell, &tokens, program),
+            _ => shell.opaque("awk with a program that cannot be read"),
         }
     }
-    let prints_number = matches!(&programs[..], [only] if ["{printNR", "{printFNR"].iter().any(|start| only.text.replace(' ', "").split_once(start).is_some_and(|(before, after)| !before.contains('{') && [";exit}", "}"].contains(&after))));
+    let prints_number = matches!(&programs[..], [only] if prints_line_numbers(&only.text));
     let cuts_number = shell.skip_input() == Shape::Numbered
         && parsed.value("-F").is_some_and(|separator| separator.text == ":")
         && matches!(&parsed.operands[..], [only] if only.text.replace(' ', "") == "{print$1}");
     Ran::printing(Stream::Unknown(if prints_number || cuts_number { Shape::Digits } else { Shape::Any }))
+}
+
+/// `/pattern/ { print NR }`, with or without an `exit`.
+fn prints_line_numbers(program: &str) -> bool {
+    let program = program.replace(' ', "");
+    let action = program.split_once('{').map_or("", |(_, action)| action);
+    listed("printNR} printFNR} printNR;exit} printFNR;exit}", action)
 }
 
 fn follow(shell: &mut Shell, tokens: &[AwkToken], program: &Arg) {

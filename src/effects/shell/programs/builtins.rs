@@ -75,10 +75,8 @@ pub fn file_test(shell: &mut Shell, operator: &str, operand: &Arg) -> Status {
     if operator == "-v" && operand.text.contains('[') {
         shell.arithmetic(&operand.text);
     }
-    let found = shell
-        .path(operand)
-        .filter(|_| ["-e", "-f", "-d"].contains(&operator))
-        .map(|path| shell.view.behind(&path));
+    let path = if ["-e", "-f", "-d"].contains(&operator) { shell.path(operand) } else { None };
+    let found = path.map(|path| shell.view.behind(&path));
     match (operator, found.filter(|found| *found != Content::Unknown && shell.is_sure())) {
         (_, Some(Content::Absent)) => Status::Fails,
         ("-e", Some(_)) => Status::Succeeds,
@@ -187,7 +185,9 @@ fn unset(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn let_(shell: &mut Shell, call: &Invocation) -> Ran {
-    call.words.iter().for_each(|expression| _ = shell.arithmetic(&expression.text));
+    for expression in call.words {
+        shell.arithmetic(&expression.text);
+    }
     Ran::with(Status::Unknown)
 }
 

@@ -107,7 +107,9 @@ fn copy(shell: &mut Shell, call: &Invocation) -> Ran {
     }
     for (source, destination) in pairs(shell, call.name, parsed, true) {
         shell.open(&source);
-        if let Some(folder) = destination.parent().filter(|_| parsed.has_exactly("-D --parents")) {
+        if parsed.has_exactly("-D --parents")
+            && let Some(folder) = destination.parent()
+        {
             shell.view.make_folder(&shell.view.locate(folder, true));
         }
         let from = shell
@@ -166,10 +168,9 @@ pub fn rename(shell: &mut Shell, call: &Invocation) -> Ran {
     // With the destination unknown, the sources still go.
     if pairs.is_empty() && call.parsed.operands.last().is_some_and(|last| last.known().is_none()) {
         for source in call.parsed.operands.iter().filter(|source| source.known().is_some()) {
-            shell
-                .entry(call.name, source)
-                .into_iter()
-                .for_each(|real| _ = shell.view.put(&real, Content::Unknown));
+            if let Some(real) = shell.entry(call.name, source) {
+                shell.view.put(&real, Content::Unknown);
+            }
         }
     }
     for (source, destination) in pairs {
@@ -241,22 +242,21 @@ fn rsync(shell: &mut Shell, call: &Invocation) -> Ran {
         _ => return Ran::printing(Stream::ANY),
     };
     shell.act("rsync");
-    sources.iter().filter(|source| !is_remote(source)).for_each(|source| shell.open(source));
-    for source in sources.iter().filter(|_| !is_remote(destination)) {
-        let paths = shell
-            .path(source)
-            .zip(shell.path(destination))
-            .filter(|_| !is_remote(source) && parsed.has_only(PLAIN));
-        let paths = paths
-            .map(|(from, to)| (shell.view.locate(&from, true), to))
-            .filter(|(from, _)| shell.view.at(from) != Content::Absent);
-        let Some((from, mut to)) = paths.filter(|(from, _)| {
-            !shell.view.is_folder(from) || parsed.has_exactly("-a -r --archive --recursive")
-        }) else {
+    shell.open_all(sources.iter().filter(|source| !is_remote(source)));
+    if is_remote(destination) {
+        return Ran::printing(Stream::ANY);
+    }
+    for source in sources {
+        let from = shell.path(source).map(|from| shell.view.locate(&from, true));
+        let is_folder = from.as_ref().is_some_and(|from| shell.view.is_folder(from));
+        let is_followed = !is_remote(source)
+            && parsed.has_only(PLAIN)
+            && from.as_ref().is_some_and(|from| shell.view.at(from) != Content::Absent)
+            && (!is_folder || parsed.has_exactly("-a -r --archive --recursive"));
+        let (true, Some(from), Some(mut to)) = (is_followed, from, shell.path(destination)) else {
             shell.write_somewhere_in("rsync", destination);
             continue;
         };
-        let is_folder = shell.view.is_folder(&from);
         if !source.text.ends_with(['/', '.'])
             && (is_folder
                 || sources.len() > 1
@@ -269,11 +269,11 @@ fn rsync(shell: &mut Shell, call: &Invocation) -> Ran {
         // rsync skips a file whose size and time match, whatever it holds.
         shell.view.doubt();
         let to = shell.view.locate(&to, is_folder);
-        for (extra, _) in
-            shell.view.tree(&to).into_iter().rev().filter(|_| is_folder && parsed.has_exactly("--delete"))
-        {
-            if shell.view.at(&rebased(&extra, &to, &from)) == Content::Absent {
-                shell.view.put(&extra, Content::Absent);
+        if is_folder && parsed.has_exactly("--delete") {
+            for (extra, _) in shell.view.tree(&to).into_iter().rev() {
+                if shell.view.at(&rebased(&extra, &to, &from)) == Content::Absent {
+                    shell.view.put(&extra, Content::Absent);
+                }
             }
         }
         copy_tree(shell, &Parsed::default(), &from, &to, true);

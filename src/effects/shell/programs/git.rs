@@ -204,17 +204,13 @@ fn show(shell: &mut Shell, call: &Invocation) -> Ran {
         listed("log shortlog rev-list", &call.name[4..]) && !parsed.has_exactly("-p -u --patch -L");
     let lists_names =
         parsed.has_exactly("--name-only --name-status --stat --numstat --shortstat --quiet -s --no-patch");
-    for operand in parsed.operands.iter().filter(|_| !lists_commits && !lists_names) {
-        shell.open(
-            &operand.part(
-                operand
-                    .text
-                    .rsplit(':')
-                    .next()
-                    .filter(|_| !operand.text.starts_with(":!") && !operand.text.starts_with(":("))
-                    .unwrap_or_default(),
-            ),
-        );
+    if !lists_commits && !lists_names {
+        for operand in &parsed.operands {
+            // A path follows the colon of `COMMIT:PATH`. `:!` and `:(` start a pattern.
+            if !operand.text.starts_with(":!") && !operand.text.starts_with(":(") {
+                shell.open(&operand.part(operand.text.rsplit(':').next().unwrap_or_default()));
+            }
+        }
     }
     let prints_hashes = call.name == "git rev-list"
         || parsed
@@ -230,16 +226,14 @@ fn show(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn rev_parse(shell: &mut Shell, call: &Invocation) -> Ran {
-    let top = shell
-        .env
-        .cwd
-        .as_ref()
-        .filter(|_| call.words == [Arg::exact("--show-toplevel")])
-        .and_then(|cwd| Repo::holding(&shell.view.locate(cwd, true)));
-    match top.as_ref().and_then(|repo| repo.top.to_str()) {
-        Some(top) => Ran::printing(Stream::line(&Arg::exact(top))),
-        None => Ran::testing(Stream::Unknown(Shape::Names)),
+    if call.words == [Arg::exact("--show-toplevel")]
+        && let Some(cwd) = &shell.env.cwd
+        && let Some(repo) = Repo::holding(&shell.view.locate(cwd, true))
+        && let Some(top) = repo.top.to_str()
+    {
+        return Ran::printing(Stream::line(&Arg::exact(top)));
     }
+    Ran::testing(Stream::Unknown(Shape::Names))
 }
 
 fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -256,17 +250,12 @@ fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
     if parsed.has(changes) || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
         return keep(shell, call.name);
     }
-    Ran::printing(Stream::Unknown(
-        if parsed.has_exactly("--show-current")
-            || parsed
-                .value("--format")
-                .map_or(call.name == "git tag", |format| format.text.starts_with("%(refname"))
-        {
-            Shape::Names
-        } else {
-            Shape::Any
-        },
-    ))
+    let prints_names = match parsed.value("--format") {
+        _ if parsed.has_exactly("--show-current") => true,
+        Some(format) => format.text.starts_with("%(refname"),
+        None => call.name == "git tag",
+    };
+    Ran::printing(Stream::Unknown(if prints_names { Shape::Names } else { Shape::Any }))
 }
 
 fn config(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -284,7 +273,9 @@ fn config(shell: &mut Shell, call: &Invocation) -> Ran {
     if asks && !changes && !call.words.iter().any(|word| word.splits || shell.may_be_option(word)) {
         return Ran::testing(Stream::ANY);
     }
-    parsed.value("-f --file").into_iter().for_each(|file| shell.write_unknown(call.name, file));
+    if let Some(file) = parsed.value("-f --file") {
+        shell.write_unknown(call.name, file);
+    }
     keep(shell, call.name)
 }
 

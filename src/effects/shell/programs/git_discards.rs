@@ -13,7 +13,10 @@ use crate::model::Content;
 /// The repository that the command is in, on the pass that may ask git.
 fn repo(shell: &mut Shell) -> Option<Repo> {
     shell.curious = true;
-    let cwd = shell.env.cwd.as_ref().filter(|_| shell.is_thorough())?;
+    let cwd = shell.env.cwd.as_ref()?;
+    if !shell.is_thorough() {
+        return None;
+    }
     Repo::holding(&shell.view.locate(cwd, true))
 }
 
@@ -39,7 +42,9 @@ fn discard_in(shell: &mut Shell, repo: &Repo, reach: Reach) {
 pub fn discard(shell: &mut Shell, reach: Reach) {
     // What this command has stashed or committed by now is safe, and git cannot be asked about the rest.
     let is_saved = matches!(shell.stashed, Some((_, false))) || shell.effects.publishes.is_some();
-    if let Some(repo) = repo(shell).filter(|_| !is_saved) {
+    if let Some(repo) = repo(shell)
+        && !is_saved
+    {
         discard_in(shell, &repo, reach);
     }
 }
@@ -135,7 +140,7 @@ pub fn update_submodules(shell: &mut Shell, call: &Invocation) {
 }
 
 pub fn remove_worktree(shell: &mut Shell, call: &Invocation) {
-    let named = call.parsed.operands.get(1).filter(|_| call.parsed.has("-f --force"));
+    let named = if call.parsed.has("-f --force") { call.parsed.operands.get(1) } else { None };
     let (Some(path), Some(_)) = (named.and_then(|name| shell.path(name)), repo(shell)) else { return };
     if let Some(worktree) = Repo::at(&shell.view.locate(&path, true)).filter(Repo::is_linked) {
         discard_in(shell, &worktree, Reach::Ignored);

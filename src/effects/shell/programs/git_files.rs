@@ -57,8 +57,14 @@ pub fn restore(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// The tracked files under a pathspec. `None` if git cannot say, or there are too many.
 fn tracked(shell: &Shell, commit: Option<&Arg>, pathspec: &Arg) -> Option<Vec<Tracked>> {
-    let commit = commit.map_or(Some(None), |commit| commit.known().map(Some))?;
-    let cwd = shell.env.cwd.as_ref().filter(|_| shell.is_thorough())?;
+    let commit = match commit {
+        Some(commit) => Some(commit.known()?),
+        None => None,
+    };
+    let cwd = shell.env.cwd.as_ref()?;
+    if !shell.is_thorough() {
+        return None;
+    }
     objects::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
 }
 
@@ -72,14 +78,12 @@ fn is_wide(shell: &Shell, pathspec: &Arg) -> bool {
 /// Overwrites files with what a commit or the index holds. Only those that differ from it change.
 fn take_from(shell: &mut Shell, program: &str, commit: Option<&Arg>, pathspecs: &[Arg]) -> Ran {
     shell.act(program);
+    let has_exclusion = pathspecs.iter().any(|pathspec| pathspec.text.starts_with(":!"));
     for pathspec in pathspecs {
         let is_wide = is_wide(shell, pathspec);
-        let files = tracked(shell, commit, pathspec)
-            .filter(|files| !files.is_empty() && shell.effects.opaque.is_empty());
-        let (Some(files), Some(cwd)) = (
-            files.filter(|_| pathspecs.iter().all(|pathspec| !pathspec.text.starts_with(":!"))),
-            shell.env.cwd.clone(),
-        ) else {
+        let files = tracked(shell, commit, pathspec).unwrap_or_default();
+        let is_known = !files.is_empty() && !has_exclusion && shell.effects.opaque.is_empty();
+        let (true, Some(cwd)) = (is_known, shell.env.cwd.clone()) else {
             if is_wide {
                 shell.blind(program)
             } else {
@@ -109,14 +113,18 @@ pub fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
     // git refuses to remove a file with changes, and leaves untracked ones.
     shell.view.doubt();
     for pathspec in &call.parsed.operands {
-        match is_wide(shell, pathspec).then(|| tracked(shell, None, pathspec).zip(shell.env.cwd.clone())) {
-            Some(Some((files, cwd))) => files.iter().for_each(|file| {
-                _ = shell.view.put(&shell.view.locate(&cwd.join(&file.path), false), Content::Absent)
-            }),
-            Some(None) if pathspec.text.contains(['*', '?', ':']) || pathspec.known().is_none() => {
-                shell.blind(call.name)
+        let is_wide = is_wide(shell, pathspec);
+        if is_wide
+            && let Some(files) = tracked(shell, None, pathspec)
+            && let Some(cwd) = &shell.env.cwd
+        {
+            for file in files {
+                shell.view.put(&shell.view.locate(&cwd.join(&file.path), false), Content::Absent);
             }
-            _ => shell.entry(call.name, pathspec).into_iter().for_each(|real| shell.view.remove(&real)),
+        } else if is_wide && (pathspec.text.contains(['*', '?', ':']) || pathspec.known().is_none()) {
+            shell.blind(call.name);
+        } else if let Some(real) = shell.entry(call.name, pathspec) {
+            shell.view.remove(&real);
         }
     }
     keep(shell, call.name)

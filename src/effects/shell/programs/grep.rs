@@ -91,7 +91,7 @@ pub fn grep(shell: &mut Shell, call: &Invocation) -> Ran {
 pub fn list_tracked(shell: &mut Shell, call: &Invocation) -> Ran {
     let is_wanted =
         call.parsed.has_only("-z -c --cached") && shell.streams.is_captured() && shell.is_thorough();
-    let files = is_wanted.then(|| tracked(shell, &call.parsed.operands)).flatten();
+    let files = if is_wanted { tracked(shell, &call.parsed.operands) } else { None };
     let listing = files.and_then(|reached| printed(reached.files, call.parsed.has_exactly("-z")));
     Ran::printing(listing.map_or(Stream::Unknown(Shape::Names), Stream::Listing))
 }
@@ -104,7 +104,8 @@ fn sweep(shell: &mut Shell, call: &Invocation) {
         "git grep" => "-- ':!*{}'",
         _ => "--exclude='{}'",
     };
-    let patterns = patterns(call).filter(|_| !call.parsed.has_exactly("-v --invert-match --passthru -U -z"));
+    let prints_other_lines = call.parsed.has_exactly("-v --invert-match --passthru -U -z");
+    let patterns = if prints_other_lines { None } else { patterns(call) };
     let files = reached.files.into_iter().map(|(_, real)| real).collect();
     shell.effects.sweeps.push(Sweep { files, patterns, excluding });
 }
@@ -186,11 +187,10 @@ fn reach(shell: &mut Shell, call: &Invocation) -> Option<Reached> {
         }
     }
     let mut starts: Vec<&str> = call.files.iter().map(Arg::known).collect::<Option<_>>()?;
-    let cwd = shell
-        .env
-        .cwd
-        .as_deref()
-        .filter(|_| !starts.contains(&"-") && (is_recursive || !starts.is_empty()))?;
+    if starts.contains(&"-") || starts.is_empty() && !is_recursive {
+        return None;
+    }
+    let cwd = shell.env.cwd.as_deref()?;
     if starts.is_empty() {
         starts.push("");
     } else if !is_recursive {
@@ -210,7 +210,10 @@ fn tracked(shell: &mut Shell, words: &[Arg]) -> Option<Reached> {
     let pathspecs: Vec<&str> = words.iter().map(Arg::known).collect::<Option<_>>()?;
     // An earlier part may have changed the index.
     let is_whole = shell.effects.acts.is_none() && shell.effects.opaque.is_empty();
-    let files = shell.affords(ROUNDS_PER_QUESTION).then(|| objects::tracked(&cwd, None, &pathspecs))??;
+    if !shell.affords(ROUNDS_PER_QUESTION) {
+        return None;
+    }
+    let files = objects::tracked(&cwd, None, &pathspecs)?;
     let files: Vec<_> =
         files.into_iter().map(|file| (file.path.clone(), normalize(&cwd.join(file.path)))).collect();
     // A word that names no file is a commit.
@@ -222,7 +225,10 @@ fn patterns(call: &Invocation) -> Option<Vec<Regex>> {
     let parsed = &call.parsed;
     let mut given: Vec<&Arg> = parsed.values_exactly("-e --regexp").collect();
     if given.is_empty() {
-        given.push(parsed.operands.first().filter(|_| !parsed.has_exactly("-f --file"))?);
+        if parsed.has_exactly("-f --file") {
+            return None;
+        }
+        given.push(parsed.operands.first()?);
     }
     let compile = |pattern: &Arg| {
         let text = pattern.known().filter(|text| text.len() <= LONGEST_PROGRAM && !text.contains('\n'))?;

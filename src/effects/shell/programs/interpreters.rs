@@ -82,7 +82,9 @@ pub fn scan_code(shell: &mut Shell, code: &str) {
 fn interpret(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let inline: Vec<&Arg> = parsed.values("-c -e --eval -p --print -r").collect();
-    inline.iter().for_each(|code| scan_code(shell, &code.text));
+    for code in &inline {
+        scan_code(shell, &code.text);
+    }
     if inline.is_empty()
         && ["", "-"].contains(&parsed.word(0))
         && let Stream::Known(code) | Stream::Roughly(code) = shell.take_input()
@@ -111,11 +113,9 @@ fn python(shell: &mut Shell, call: &Invocation) -> Ran {
             {
                 return shell.run(&JSON_TOOL, "python -m json.tool", &operands[1..]);
             }
-            operands
-                .iter()
-                .skip(1)
-                .filter(|_| ["json.tool", "base64"].contains(&module))
-                .for_each(|file| shell.open(file));
+            if listed("json.tool base64", module) {
+                shell.open_all(&operands[1..]);
+            }
             super::unknown(shell, &format!("python -m {module}"))
         }
         "manage.py" | "./manage.py" => match runners::recognise(shell, "manage.py", &operands[1..]) {

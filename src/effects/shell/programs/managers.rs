@@ -61,12 +61,11 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
             return wrap(shell, command);
         }
     }
-    for code in parsed
-        .after("eval")
-        .into_iter()
-        .flatten()
-        .chain(parsed.operands.first().filter(|_| parsed.has_exactly("-e --eval")))
-    {
+    let mut inline: Vec<&Arg> = parsed.after("eval").unwrap_or_default().iter().collect();
+    if parsed.has_exactly("-e --eval") {
+        inline.extend(parsed.operands.first());
+    }
+    for code in inline {
         super::interpreters::scan_code(shell, &code.text);
     }
 
@@ -111,7 +110,8 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
     });
     let mut arguments: Vec<Arg> = named.iter().cloned().chain(brought).collect();
     // `uv pip install -r` restores, where `uv add -r` adds.
-    for list in parsed.values_exactly(manager.lists).filter(|_| parsed.word(0) != "pip") {
+    let list_options = if parsed.word(0) == "pip" { "" } else { manager.lists };
+    for list in parsed.values_exactly(list_options) {
         let text = shell.path(list).and_then(|path| shell.view.text(&path)).unwrap_or_default();
         arguments
             .extend(ecosystem.listed_in(&encoding_rs::UTF_8.decode(&text).0).into_iter().map(Arg::exact));
@@ -133,7 +133,7 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
     let folders = folders(shell, ecosystem, manager, parsed);
     let is_global =
         manager.is_global || parsed.has_exactly("-g --global --system") || parsed.word(0) == "global";
-    let folder = folders.first().filter(|_| !is_global && shell.env.cwd.is_some());
+    let folder = if is_global || shell.env.cwd.is_none() { None } else { folders.first() };
     for package in ecosystem.undeclared(&wanted, &folders, shell.place.root) {
         shell.effects.packages.push(Added { package, manifest: None, folder: folder.cloned() });
     }

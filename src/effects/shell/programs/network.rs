@@ -67,15 +67,21 @@ fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
         } else {
             value.text.strip_prefix('@').or(value.text.split_once("=@").map(|(_, file)| file))
         };
-        sent.into_iter().for_each(|file| shell.open(&value.part(file)));
+        if let Some(file) = sent {
+            shell.open(&value.part(file));
+        }
     }
     for url in &parsed.operands {
-        url.text.strip_prefix("file://").into_iter().for_each(|file| shell.open(&url.part(file)));
+        if let Some(file) = url.text.strip_prefix("file://") {
+            shell.open(&url.part(file));
+        }
     }
-    let named = parsed.values_exactly("-o --output").cloned();
-    let remote = parsed.operands.iter().filter(|_| parsed.has_exactly("-O --remote-name")).map(remote_name);
+    let mut outputs: Vec<Arg> = parsed.values_exactly("-o --output").cloned().collect();
+    if parsed.has_exactly("-O --remote-name") {
+        outputs.extend(parsed.operands.iter().map(remote_name));
+    }
     let folder = parsed.values_exactly("--output-dir").next();
-    for file in named.chain(remote).filter(|file| file.text != "-") {
+    for file in outputs.into_iter().filter(|file| file.text != "-") {
         shell.write_unknown("curl", &within(folder, file));
     }
     Ran::printing(Stream::ANY)
@@ -96,10 +102,9 @@ fn wget(shell: &mut Shell, call: &Invocation) -> Ran {
             let folder = parsed.value("-P --directory-prefix");
             shell.write_somewhere_in("wget", folder.unwrap_or(&here));
             if parsed.has_only("-q --quiet -P --directory-prefix -c -N") {
-                parsed
-                    .operands
-                    .iter()
-                    .for_each(|url| shell.write_unknown("wget", &within(folder, remote_name(url))));
+                for url in &parsed.operands {
+                    shell.write_unknown("wget", &within(folder, remote_name(url)));
+                }
             }
         }
     }

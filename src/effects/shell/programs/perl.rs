@@ -40,19 +40,16 @@ fn perl(shell: &mut Shell, call: &Invocation) -> Ran {
         scan_code(shell, &script.text);
         shell.opaque("perl");
     }
-    files.iter().filter(|_| parsed.has("-p -n -i")).for_each(|file| shell.open(file));
+    if parsed.has("-p -n -i") {
+        shell.open_all(files);
+    }
     if !parsed.has("-i") {
         return (ROW.run)(shell, call);
     }
     // Perl's expressions are not quite Rust's, so the count is checked afterwards.
     shell.view.doubt();
-    let edit = |text: &str| {
-        apply(
-            substitutions.as_ref().filter(|_| parsed.has("-p") && !parsed.has("-l"))?,
-            text,
-            parsed.has("-0"),
-        )
-    };
+    let followed = if parsed.has("-p") && !parsed.has("-l") { substitutions } else { None };
+    let edit = |text: &str| apply(followed.as_ref()?, text, parsed.has("-0"));
     rewrite_in_place(shell, "perl -i", files, parsed.value("-i"), false, &edit);
     Ran::printing(Stream::EMPTY)
 }

@@ -121,7 +121,7 @@ fn printf(shell: &mut Shell, call: &Invocation) -> Ran {
     match (call.parsed.value("-v"), text) {
         (Some(variable), _) if !is_name(&variable.text) => super::unknown(shell, "printf -v"),
         (Some(variable), text) => {
-            let value = text.filter(|_| is_exact).and_then(|text| String::from_utf8(text).ok());
+            let value = if is_exact { text.and_then(|text| String::from_utf8(text).ok()) } else { None };
             shell.set(&variable.text, vec![value.map_or_else(|| Arg::unknown(Shape::Any), Arg::exact)]);
             succeeding(Stream::EMPTY)
         }
@@ -159,12 +159,10 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
                 _ => return None,
             };
             let filler = if flags.starts_with('0') && "di".contains(kind) { b'0' } else { b' ' };
-            let padding = vec![
-                filler;
-                Some(width)
-                    .filter(|width| *width <= MOST_GENERATED && shell.view.afford(*width))?
-                    .saturating_sub(value.len())
-            ];
+            if width > MOST_GENERATED || !shell.view.afford(width) {
+                return None;
+            }
+            let padding = vec![filler; width.saturating_sub(value.len())];
             output.extend(if flags.starts_with('-') { [value, padding] } else { [padding, value] }.concat());
             rest = &after[1..];
         }
@@ -172,7 +170,9 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
         if arguments.len() == 0 || arguments.len() == left {
             return Some(output);
         }
-        shell.view.afford(format.len()).then_some(())?;
+        if !shell.view.afford(format.len()) {
+            return None;
+        }
     }
 }
 
@@ -186,7 +186,9 @@ fn tee(shell: &mut Shell, call: &Invocation) -> Ran {
     if paths.len() < named {
         shell.view.doubt();
     }
-    paths.iter().for_each(|path| shell.pour(path, &input));
+    for path in &paths {
+        shell.pour(path, &input);
+    }
     Ran::printing(input)
 }
 

@@ -128,8 +128,10 @@ fn env(shell: &mut Shell, call: &Invocation) -> Ran {
         {
             shell.env.cwd = shell.path(folder).map(|folder| normalize(&folder));
         }
-        for name in call.parsed.values("-u --unset").filter(|_| call.name == "env") {
-            shell.unset(&name.text);
+        if call.name == "env" {
+            for name in call.parsed.values("-u --unset") {
+                shell.unset(&name.text);
+            }
         }
         if call.name == "env" && (call.parsed.has("-i --ignore-environment") || call.parsed.word(0) == "-") {
             for (name, _) in
@@ -226,7 +228,9 @@ fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
     let package = call.parsed.word(0).strip_prefix("@biomejs/").unwrap_or(call.parsed.word(0));
     let tool = package.split('@').next().unwrap_or_default();
     let arguments = call.parsed.operands.get(1..).unwrap_or_default();
-    if let Some(part) = runners::recognise(shell, tool, arguments).filter(|_| !call.parsed.has("-c --call")) {
+    if !call.parsed.has("-c --call")
+        && let Some(part) = runners::recognise(shell, tool, arguments)
+    {
         return super::runner(shell, &part);
     }
     if crate::effects::deps::of_program(tool).is_none()
@@ -250,7 +254,8 @@ fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
     let is_plain = parsed.has_only(
         "-d --delimiter -0 --null -r --no-run-if-empty -I -i --replace -n --max-args -P --max-procs -t",
     );
-    let items: Option<Vec<&str>> = input.lines().filter(|_| is_plain).and_then(|text| match text {
+    let items: Option<Vec<&str>> = input.lines().and_then(|text| match text {
+        _ if !is_plain => None,
         _ if parsed.has("-0 --null") => Some(text.split_terminator('\0').collect()),
         _ if parsed.has("-d --delimiter") => {
             let delimiter =
@@ -277,12 +282,12 @@ fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
     let unknown = [Arg { splits: placeholder.is_none(), swept: true, ..Arg::unknown(input.shape()) }];
     match items.zip(batch).filter(|(items, _)| shell.affords(items.len())) {
         Some((items, _)) if items.is_empty() => shell.never(|shell| run(shell, &unknown)),
-        Some((items, batch)) => items
-            .into_iter()
-            .map(Arg::swept)
-            .collect::<Vec<_>>()
-            .chunks(batch)
-            .for_each(|items| _ = run(shell, items)),
+        Some((items, batch)) => {
+            let items: Vec<Arg> = items.into_iter().map(Arg::swept).collect();
+            for items in items.chunks(batch) {
+                run(shell, items);
+            }
+        }
         None => shell.perhaps(|shell| run(shell, &unknown)),
     }
     Ran::with(Status::Likely)
@@ -374,7 +379,7 @@ fn trap(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
-    call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
+    shell.open_all(call.parsed.operands.first());
     let part = format!("source {}", call.parsed.word(0));
     if part.ends_with("/activate") || part.ends_with("/.cargo/env") {
         shell.unread(OpaqueKind::Runner, &part);

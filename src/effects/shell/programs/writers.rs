@@ -162,9 +162,9 @@ fn truncate(shell: &mut Shell, call: &Invocation) -> Ran {
     let empties =
         call.parsed.value("-s --size").and_then(Arg::known) == Some("0") && call.parsed.has_only("-s --size");
     for word in &call.parsed.operands {
-        shell.target("truncate", word).into_iter().for_each(|path| {
-            shell.view.create(&path, if empties { Content::text("") } else { Content::Unknown })
-        });
+        if let Some(path) = shell.target("truncate", word) {
+            shell.view.create(&path, if empties { Content::text("") } else { Content::Unknown });
+        }
     }
     Ran::quiet(call)
 }
@@ -186,7 +186,9 @@ fn dd(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn rewrite(shell: &mut Shell, call: &Invocation) -> Ran {
-    call.parsed.operands.iter().for_each(|file| shell.write_unknown(call.name, file));
+    for file in &call.parsed.operands {
+        shell.write_unknown(call.name, file);
+    }
     (ROW.run)(shell, call)
 }
 
@@ -231,7 +233,8 @@ fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
         reverse: parsed.has("-R --reverse"),
         only: only.as_ref().and_then(Option::as_deref),
     };
-    let cwd = cwd.filter(|_| strip != Some(None) && only != Some(None));
+    let has_unknown_word = strip == Some(None) || only == Some(None);
+    let cwd = if has_unknown_word { None } else { cwd };
     apply_diff(
         shell,
         "patch",

@@ -39,20 +39,26 @@ fn find(shell: &mut Shell, call: &Invocation) -> Ran {
         shell.opaque("find with an argument that is not known");
     }
     for (name, arguments) in terms.iter().filter(|(name, _)| listed(WRITES_FILE, name)) {
-        arguments.first().into_iter().for_each(|file| shell.write_unknown(&format!("find {name}"), file));
+        if let Some(file) = arguments.first() {
+            shell.write_unknown(&format!("find {name}"), file);
+        }
     }
 
     let acts = terms.iter().any(|(name, _)| *name == "-delete" || listed(RUNS, name));
     let here = [Arg::exact(".")];
     let wanted = flags == 0 && (acts || shell.streams.is_captured()) && shell.is_thorough();
-    let hits =
-        wanted.then(|| Search::run(shell, if starts.is_empty() { &here } else { starts }, &terms)).flatten();
+    let searched = if starts.is_empty() { &here } else { starts };
+    let hits = if wanted { Search::run(shell, searched, &terms) } else { None };
     let Some(hits) = hits.filter(|hits| shell.affords(hits.len())) else {
         let blind_writes = shell.blind_writes;
-        terms.iter().for_each(|term| act_on_unknown(shell, term));
+        for term in &terms {
+            act_on_unknown(shell, term);
+        }
         // Which files it alters is not known, but it starts from these folders.
         if shell.blind_writes > blind_writes && terms.iter().any(alters_what_it_finds) {
-            starts.iter().for_each(|start| shell.write_somewhere_in("find", start));
+            for start in starts {
+                shell.write_somewhere_in("find", start);
+            }
         }
         return Ran::printing(Stream::Unknown(
             if terms.iter().any(|(name, _)| listed("-printf -ls", name)) { Shape::Any } else { Shape::Names },
@@ -98,20 +104,23 @@ fn terms(mut words: &[Arg]) -> Vec<Term<'_>> {
 }
 
 fn alters_what_it_finds((name, arguments): &Term) -> bool {
-    let program = arguments.first().filter(|_| listed(RUNS, name));
-    *name == "-delete"
-        || program.is_some_and(|program| listed("rm rmdir sed perl chmod touch truncate gzip", &program.text))
+    let alters = |program: &Arg| listed("rm rmdir sed perl chmod touch truncate gzip", &program.text);
+    *name == "-delete" || listed(RUNS, name) && arguments.first().is_some_and(alters)
 }
 
 fn act_on_unknown(shell: &mut Shell, (name, arguments): &Term) {
     if *name == "-delete" {
         shell.blind("find -delete");
-    } else if let Some((_, command)) = arguments.split_last().filter(|_| listed(RUNS, name)) {
+    } else if listed(RUNS, name)
+        && let Some((_, command)) = arguments.split_last()
+    {
         // Each name starts with a starting point, so none is an option.
         let any = Arg { text: format!("./{UNKNOWN}"), ..Arg::unknown(Shape::Names) };
         shell.perhaps(|shell| {
             shell.subshell(|shell| {
-                shell.env.cwd = shell.env.cwd.take().filter(|_| !name.ends_with("dir"));
+                if name.ends_with("dir") {
+                    shell.env.cwd = None;
+                }
                 wrap(shell, &substituted(command, "{}", &any)).status
             })
         });
@@ -126,7 +135,9 @@ fn act_on(shell: &mut Shell, (name, arguments): &Term, found: &[&Found]) {
             if end.text == "+" {
                 wrap(shell, &[&command[..command.len().saturating_sub(1)], &names].concat());
             } else {
-                names.iter().for_each(|name| _ = wrap(shell, &substituted(command, "{}", name)));
+                for name in &names {
+                    wrap(shell, &substituted(command, "{}", name));
+                }
             }
         }
         _ => {

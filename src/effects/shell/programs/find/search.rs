@@ -10,6 +10,7 @@ use crate::model::Content;
 use crate::text::listed;
 
 const MOST_VISITED: usize = 50_000;
+const MOST_TERMS: usize = 200;
 
 #[derive(Clone)]
 pub struct Found {
@@ -57,20 +58,17 @@ impl Search<'_> {
             ));
         }
         // What one deletion empties, the same run may delete too.
-        (terms.len() <= 200
-            && !(has("-empty")
-                && has("-delete")
-                && !terms.iter().any(|(name, value)| *name == "-type" && value == &[Arg::exact("f")])))
-        .then_some(())?;
+        let only_files = terms.iter().any(|(name, value)| *name == "-type" && value == &[Arg::exact("f")]);
+        if has("-empty") && has("-delete") && !only_files || terms.len() > MOST_TERMS {
+            return None;
+        }
         let (mut hits, mut visited) = (Vec::new(), 0);
         while let Some((spelled, real, depth)) = pending.pop() {
             visited += 1;
-            let found = Found {
-                content: Some(shell.view.at(&real))
-                    .filter(|content| *content != Content::Absent && visited <= MOST_VISITED)?,
-                spelled,
-                real,
-            };
+            let found = Found { content: shell.view.at(&real), spelled, real };
+            if found.content == Content::Absent || visited > MOST_VISITED {
+                return None;
+            }
             let mut search = Search {
                 shell,
                 terms,

@@ -36,7 +36,7 @@ pub fn compile(expression: &PosixRegex, extended: bool) -> Option<(Regex, bool)>
     let mut at_start = true;
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
-        let escaped = (letter == '\\').then(|| rest.chars().next()).flatten();
+        let escaped = if letter == '\\' { rest.chars().next() } else { None };
         rest = &rest[escaped.map_or(0, char::len_utf8)..];
         let sign = escaped.unwrap_or(letter);
         let is_operator = "(){}|+?".contains(sign)
@@ -99,7 +99,7 @@ fn has_distinct_alternatives(expression: &str) -> bool {
 fn translate_class(class: &str) -> String {
     let (mut translated, mut rest) = ("[".to_owned(), class);
     while let Some(letter) = rest.chars().next() {
-        let named = rest.starts_with("[:").then(|| rest.find(":]")).flatten().map(|end| &rest[..end + 2]);
+        let named = if rest.starts_with("[:") { rest.find(":]").map(|end| &rest[..end + 2]) } else { None };
         let kept = named.or(["\\n", "\\t"].into_iter().find(|escape| rest.starts_with(escape)));
         match kept {
             Some(kept) => translated += kept,

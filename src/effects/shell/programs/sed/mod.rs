@@ -58,7 +58,7 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
         files => (Arg::joined(&given, "\n"), files),
     };
 
-    let script = script::parse(&text.text).filter(|_| text.shape <= Shape::Digits);
+    let script = if text.shape <= Shape::Digits { script::parse(&text.text) } else { None };
     if script.is_none() {
         shell.curious = true;
         shell.opaque("sed with a script that cannot be read");
@@ -75,10 +75,12 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
         && parsed.has_only(
             "-n --quiet --silent -E -r --regexp-extended -e --expression -i --in-place --follow-symlinks -s",
         );
-    let script = script.filter(|_| is_plain && (in_place || shell.streams.is_heard()) && shell.is_thorough());
-    let editor = script.as_ref().and_then(|script| {
-        run::Editor::new(script, parsed.has("-E -r --regexp-extended"), parsed.has("-n --quiet --silent"))
-    });
+    let editor = match &script {
+        Some(script) if is_plain && (in_place || shell.streams.is_heard()) && shell.is_thorough() => {
+            run::Editor::new(script, parsed.has("-E -r --regexp-extended"), parsed.has("-n --quiet --silent"))
+        }
+        _ => None,
+    };
     if editor.as_ref().is_some_and(|editor| !editor.is_exact) {
         shell.view.doubt();
     }
@@ -120,7 +122,7 @@ pub fn rewrite_in_place(
                 continue;
             }
         }
-        let before = shell.is_thorough().then(|| shell.view.text(&real)).flatten();
+        let before = if shell.is_thorough() { shell.view.text(&real) } else { None };
         let after = before
             .as_ref()
             .and_then(|text| edit(std::str::from_utf8(text).ok()?))

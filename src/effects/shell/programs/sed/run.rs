@@ -122,7 +122,9 @@ impl<'a> Editor<'a> {
             if !is_deleted && !self.quiet {
                 emit(&mut output, &space, true);
             }
-            appended.into_iter().for_each(|text| emit(&mut output, text, false));
+            for text in appended {
+                emit(&mut output, text, false);
+            }
             if quits || output.len() as u64 > 2 * LARGEST_FILE {
                 return quits.then_some(output);
             }
@@ -187,7 +189,9 @@ fn substitute<'t>(
         *replaced += &line[copied..whole.start()];
         copied = whole.end();
         fill_in(replaced, replacement, &captures, delimiter)?;
-        (replaced.len() as u64 <= 2 * LARGEST_FILE).then_some(())?;
+        if replaced.len() as u64 > 2 * LARGEST_FILE {
+            return None;
+        }
     }
     Some(replaced.map(|replaced| replaced + &line[copied..]))
 }
@@ -200,7 +204,8 @@ fn fill_in(output: &mut String, replacement: &str, captures: &Captures, delimite
         let group = |index: usize| {
             (index < captures.len()).then(|| captures.get(index).map_or("", |found| found.as_str()))
         };
-        let piece: &str = match (letter, (letter == '\\').then(|| letters.next()).flatten()) {
+        let escaped = if letter == '\\' { letters.next() } else { None };
+        let piece: &str = match (letter, escaped) {
             ('&', _) => group(0)?,
             (_, Some(escaped)) if escaped == delimiter => escaped.encode_utf8(&mut buffer),
             (_, Some(digit @ '0'..='9')) => group(digit as usize - '0' as usize)?,
