@@ -247,7 +247,12 @@ fn file_list_readers() {
     let desk = Desk::furnished();
     desk.write("src/é.txt", b"one\r\n\xff\0");
     let seeds = samples("fuzz/file-lists.txt");
-    fuzz(&desk, 150, |random| offered(&desk, desk.bash_call(&reword(random, &seeds, SHELL_TOKENS))));
+    // A search from the root would take as long as the machine has files.
+    let from_root = Regex::new(r#"(^|[\s;&|('"])/"#).unwrap();
+    fuzz(&desk, 150, |random| {
+        let command = reword(random, &seeds, SHELL_TOKENS);
+        offered(&desk, desk.bash_call(&from_root.replace_all(&command, "$1./")))
+    });
 }
 
 #[test]
@@ -278,4 +283,33 @@ fn manifest_readers() {
         desk.write(path, reword(random, seeds, TOKENS));
         offered(&desk, desk.write_call(path, &reword(random, seeds, TOKENS)))
     });
+}
+
+#[test]
+fn deep_nesting_is_never_taken_for_a_read_and_crashes_no_reader() {
+    let desk = Desk::furnished();
+    let nested = |open: &str, close: &str| format!("{}a{}", open.repeat(10_000), close.repeat(10_000));
+    let commands = [
+        python(&nested("-", "")),
+        python(&format!("open('a', 'w')\n{}", nested("lambda: ", ""))),
+        node(&format!("fs.rmSync('a');\n{}", nested("a => ", ""))),
+        format!("find . {} -delete", nested("\\( ", " \\)")),
+        format!("grep -rlE '{}' . | xargs rm", nested("(", ")")),
+        format!("rm {}", nested("**/", "")),
+    ];
+    let mut calls: Vec<Value> = commands.iter().map(|command| desk.bash_call(command)).collect();
+    calls.push(desk.call("PowerShell", json!({"command": nested("(", ")")})));
+    for (path, text) in [
+        ("package.json", nested("{\"a\":", "}")),
+        ("Cargo.toml", format!("a = {}", nested("[", "]"))),
+        ("pom.xml", nested("<a>", "</a>")),
+        ("environment.yml", nested("- ", "")),
+        ("build.gradle", nested("dependencies {", "}")),
+    ] {
+        calls.push(desk.write_call(path, &text));
+    }
+    desk.start("edits plan; deps block");
+    for call in calls {
+        desk.before(&call).is("deny").says("plan");
+    }
 }

@@ -443,3 +443,13 @@ fn options_are_read_as_their_manuals_have_them() {
     all_get("silent", "edits plan", reads.iter().map(command));
     all_get("deny", "edits plan", others.iter().map(command));
 }
+
+#[test]
+fn a_deep_glob_reaches_a_linked_folder_but_goes_no_further_through_it() {
+    let desk = Desk::new();
+    desk.sh("mkdir -p a/b/c/d other/below; touch a/b/c/d/x.bak other/x.bak other/below/x.bak a/b/file; ln -s ../other a/link");
+    let report = report(&desk, "rm a/**/*.bak");
+    let paths: Vec<&Value> =
+        report["writes"].as_array().unwrap().iter().map(|write| &write["path"]).collect();
+    assert_eq!(paths, [&json!("a/b/c/d/x.bak"), &json!("other/x.bak")]);
+}

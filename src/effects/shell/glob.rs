@@ -1,6 +1,7 @@
 //! The shell's own patterns: `*`, `?` and `[a-z]`, with a backslash to quote.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::WORD_COST;
 use crate::effects::view::View;
@@ -8,6 +9,8 @@ use crate::model::Content;
 
 /// A glob that makes Mixer list more names than this is left unknown.
 const MOST_NAMES: usize = 50_000;
+/// So is one that takes this long, as on a cold or remote disk.
+const LONGEST_LISTING: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 enum GlobPart {
@@ -135,6 +138,7 @@ pub fn escape(text: &str) -> String {
 ///
 /// With `is_deep`, `**/` is any number of folders, as in zsh, as well as the one folder that it is in bash.
 pub fn expand(view: &View, cwd: &Path, pattern: &str, is_deep: bool) -> Option<Vec<String>> {
+    let started = Instant::now();
     let (mut found, mut listed) = (vec![String::new()], 0);
     for part in pattern.split_inclusive('/') {
         let name = part.trim_end_matches('/');
@@ -148,23 +152,34 @@ pub fn expand(view: &View, cwd: &Path, pattern: &str, is_deep: bool) -> Option<V
         let crosses_folders = is_deep && slash == "/" && (name == "**" || name == "***");
         let mut deeper = if crosses_folders { found.clone() } else { Vec::new() };
         while let Some(folder) = &found.pop() {
-            let names = view.names(&view.locate(&cwd.join(folder), true));
+            let real = view.locate(&cwd.join(folder), true);
+            let names = view.names(&real);
             listed += names.len() + 1;
-            if listed > MOST_NAMES || !view.afford((names.len() + 1) * WORD_COST) {
+            if listed > MOST_NAMES
+                || started.elapsed() > LONGEST_LISTING
+                || !view.afford((names.len() + 1) * WORD_COST)
+            {
                 return None;
             }
             for entry in names {
                 let text = entry.to_string_lossy();
-                if (!text.starts_with('.') || name.trim_start_matches('\\').starts_with('.'))
-                    && glob.matches(&text)
-                {
-                    let path = format!("{folder}{}{slash}", entry.to_str()?);
-                    if crosses_folders && view.named(&cwd.join(folder).join(&entry)) == Content::Folder {
+                let is_hidden = text.starts_with('.') && !name.trim_start_matches('\\').starts_with('.');
+                if is_hidden || !glob.matches(&text) {
+                    continue;
+                }
+                let path = format!("{folder}{}{slash}", entry.to_str()?);
+                if !crosses_folders {
+                    deeper.push(path);
+                    continue;
+                }
+                // Resolving each name from the top would cost a system call for every folder above it.
+                match view.at(&real.join(&entry)) {
+                    Content::Folder => {
                         found.push(path.clone());
-                    }
-                    if !crosses_folders || view.is_folder(&cwd.join(&path)) {
                         deeper.push(path);
                     }
+                    Content::Link(_) if view.is_folder(&real.join(&entry)) => deeper.push(path),
+                    _ => {}
                 }
             }
         }
