@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rable::NodeKind;
+use rable::{Node, NodeKind};
 
 use super::glob::Glob;
 use super::state::{Shell, shape_as_unknown};
@@ -103,6 +103,10 @@ impl Shell<'_> {
         ]
     }
 
+    pub fn is_tmpdir_unset(&self) -> bool {
+        self.place.temp.is_none() && !self.env.variables.contains_key("TMPDIR")
+    }
+
     /// Carries out `name=value`, and returns the name. `None` if the word is no assignment.
     pub fn assign<'t>(&mut self, raw: &'t str) -> Option<&'t str> {
         let (left, value) = raw.split_once('=')?;
@@ -134,13 +138,9 @@ impl Shell<'_> {
             .lines()
             .map(|line| line.split(" #").next().unwrap_or_default())
             .filter(|line| !line.trim_start().starts_with('#'));
-        match self
-            .parse(&format!(": {}", lines.collect::<Vec<_>>().join(" ")))
-            .as_deref()
-            .map(|nodes| nodes.iter().map(|node| &node.kind).collect::<Vec<_>>())
-            .as_deref()
-        {
-            Some([NodeKind::Command { words, .. }]) => self.expand_all(&words[1..]),
+        let command = format!(": {}", lines.collect::<Vec<_>>().join(" "));
+        match self.parse(&command).as_deref() {
+            Some([Node { kind: NodeKind::Command { words, .. }, .. }]) => self.expand_all(&words[1..]),
             _ => {
                 self.opaque("an array that does not parse");
                 vec![Arg::unknown(Shape::Any)]
@@ -200,6 +200,7 @@ impl Shell<'_> {
             OPERATORS.iter().find(|operator| rest.starts_with(**operator)).copied().unwrap_or_default();
         let operand = &rest[operator.len()..];
         let is_set = match &values[..] {
+            _ if name == "TMPDIR" && self.is_tmpdir_unset() => Some(false),
             [value] if value.known().is_some_and(|text| !text.is_empty()) => Some(true),
             [value] if value.known().is_some() && operator.starts_with(':') => Some(false),
             _ => None,

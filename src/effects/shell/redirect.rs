@@ -1,4 +1,4 @@
-//! Where a command's input comes from and where its output goes.
+//! Redirects, and reading and printing through them.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -7,86 +7,13 @@ use std::rc::Rc;
 use rable::{Node, NodeKind};
 
 use super::state::Shell;
+pub use super::streams::Streams;
+use super::streams::{Input, Sink};
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;
 use super::word::Quoting;
 use crate::model::Content;
 use crate::platform::paths;
-
-#[derive(Clone)]
-enum Sink {
-    File(PathBuf),
-    /// A pipe or a substitution.
-    /// The number is how many undecided branches were open when it began.
-    Captured(Rc<RefCell<Stream>>, usize),
-}
-
-enum Source {
-    Stream(Stream),
-    /// Not read unless a command's text depends on it.
-    File(PathBuf),
-}
-
-/// A descriptor that is not listed goes to the terminal, or nowhere.
-#[derive(Clone)]
-pub struct Streams {
-    /// Shared, since what one command of a group reads is gone for the next.
-    input: Rc<RefCell<Source>>,
-    outputs: Vec<(i32, Sink)>,
-    /// Files read by earlier stages of the pipeline, which run at the same time as this one.
-    pub racing_from: Option<usize>,
-    /// Standard input is a pipe or a text, not the harness's own.
-    pub is_fed: bool,
-}
-
-impl Default for Streams {
-    fn default() -> Self {
-        Streams {
-            input: Rc::new(RefCell::new(Source::Stream(Stream::ANY))),
-            outputs: Vec::new(),
-            racing_from: None,
-            is_fed: false,
-        }
-    }
-}
-
-impl Streams {
-    fn sink(&self, descriptor: i32) -> Option<Sink> {
-        self.outputs.iter().find(|(number, _)| *number == descriptor).map(|(_, sink)| sink.clone())
-    }
-
-    fn point(&mut self, descriptor: i32, sink: Option<Sink>) {
-        self.outputs.retain(|(number, _)| *number != descriptor);
-        self.outputs.extend(sink.map(|sink| (descriptor, sink)));
-    }
-
-    pub fn feed(&mut self, stream: Stream) {
-        self.is_fed = true;
-        self.input = Rc::new(RefCell::new(Source::Stream(stream)));
-    }
-
-    /// Puts back what a command left unread.
-    pub fn leave(&self, rest: Stream) {
-        self.input.replace(Source::Stream(rest));
-    }
-
-    pub fn input_length(&self) -> Option<usize> {
-        match &*self.input.borrow() {
-            Source::Stream(Stream::Known(bytes) | Stream::Listing(bytes)) => Some(bytes.len()),
-            Source::Stream(_) => None,
-            Source::File(_) => Some(usize::MAX),
-        }
-    }
-
-    /// Whether anything depends on what is printed.
-    pub fn is_heard(&self) -> bool {
-        self.sink(1).is_some()
-    }
-
-    pub fn is_captured(&self) -> bool {
-        matches!(self.sink(1), Some(Sink::Captured(..)))
-    }
-}
 
 impl Shell<'_> {
     /// Runs `work` in a subshell, fed with `input` if any, and returns what it prints.
@@ -97,7 +24,9 @@ impl Shell<'_> {
     ) -> (Stream, Status) {
         let buffer = Rc::new(RefCell::new(Stream::EMPTY));
         let status = self.subshell(|shell| {
-            input.into_iter().for_each(|input| shell.streams.feed(input));
+            if let Some(input) = input {
+                shell.streams.feed(input);
+            }
             shell.streams.point(1, Some(Sink::Captured(buffer.clone(), shell.forks)));
             work(shell)
         });
@@ -106,7 +35,7 @@ impl Shell<'_> {
 
     /// Consumes standard input, of which only the shape is wanted.
     pub fn skip_input(&mut self) -> Shape {
-        let shape = if let Source::Stream(stream) = &*self.streams.input.borrow() {
+        let shape = if let Input::Stream(stream) = &*self.streams.input.borrow() {
             stream.shape()
         } else {
             Shape::Any
@@ -117,9 +46,9 @@ impl Shell<'_> {
 
     /// Consumes standard input.
     pub fn take_input(&mut self) -> Stream {
-        let stream = match self.streams.input.replace(Source::Stream(Stream::ANY)) {
-            Source::Stream(stream) => stream,
-            Source::File(path) => self.file_stream(&path),
+        let stream = match self.streams.input.replace(Input::Stream(Stream::ANY)) {
+            Input::Stream(stream) => stream,
+            Input::File(path) => self.file_stream(&path),
         };
         self.streams.leave(Stream::Unknown(stream.shape()));
         stream
@@ -208,8 +137,8 @@ impl Shell<'_> {
 
     fn redirect_to(&mut self, operator: &str, word: &str, descriptor: i32) {
         let own = if descriptor >= 0 { descriptor } else { i32::from(!operator.starts_with('<')) };
-        if let Some(script) =
-            word.strip_prefix("<(").and_then(|rest| rest.strip_suffix(')')).filter(|_| own == 0)
+        if own == 0
+            && let Some(script) = word.strip_prefix("<(").and_then(|rest| rest.strip_suffix(')'))
         {
             let (output, _) = self.capture(None, |shell| shell.script(script));
             return self.streams.feed(output);
@@ -218,7 +147,11 @@ impl Shell<'_> {
         if word.starts_with('!') && self.env.may_be_zsh && operator.contains('>') {
             match &word[1..] {
                 "" => self.blind("a redirect with `!`"),
-                file => self.expand(file).iter().for_each(|file| self.write_unknown("a redirect", file)),
+                file => {
+                    for file in self.expand(file) {
+                        self.write_unknown("a redirect", &file);
+                    }
+                }
             }
             self.differs_in_zsh();
         }
@@ -240,16 +173,17 @@ impl Shell<'_> {
         let sink = match (operator, copied) {
             ("<" | "<&", _) => {
                 self.open(&target);
-                let source = self
-                    .path(&target)
-                    .filter(|_| copied.is_none())
-                    .map_or(Source::Stream(Stream::ANY), Source::File);
-                if matches!(&source, Source::File(path) if !paths::is_sink(path) && self.view.behind(path) == Content::Absent)
+                let source = match self.path(&target) {
+                    Some(path) if copied.is_none() => Input::File(path),
+                    _ => Input::Stream(Stream::ANY),
+                };
+                if matches!(&source, Input::File(path) if !paths::is_sink(path) && self.view.behind(path) == Content::Absent)
                 {
                     self.view.doubt();
                 }
-                self.streams.input =
-                    if own == 0 { Rc::new(RefCell::new(source)) } else { self.streams.input.clone() };
+                if own == 0 {
+                    self.streams.input = Rc::new(RefCell::new(source));
+                }
                 return;
             }
             (_, Some(other)) => self.streams.sink(other),

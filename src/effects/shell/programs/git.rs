@@ -1,6 +1,8 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
+use super::git_history::{bring_history, history, keep};
 use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, grep};
+use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::git::{self, Repo};
@@ -10,7 +12,7 @@ use crate::text::{listed, wildcard};
 
 pub const GIT: Program = Program {
     names: "git",
-    valued: "-C -c --git-dir --work-tree --namespace",
+    valued: "-C -c --git-dir --work-tree --namespace --attr-source",
     risky: "--git-dir --work-tree --exec-path --config-env -p --paginate",
     leading: true,
     exact: true,
@@ -22,10 +24,19 @@ pub const GIT: Program = Program {
 const HARMLESS_SETTINGS: &str = "color.* core.quotepath=* core.abbrev=* core.pager=cat core.pager= core.editor=true user.name=* user.email=* \
     commit.gpgsign=false advice.* log.date=* diff.renames=* diff.noprefix=* diff.algorithm=* grep.* status.* safe.directory=* init.defaultbranch=*";
 const LOG_VALUED: &str = "-n -S -G -L --grep --author --committer --since --until --after --before --max-count --skip --diff-filter";
+const CONFIG_VALUED: &str = "-f --file -t --type --default --blob --comment --value --url";
 const LOOKER: Program = Program { exact: true, about: "--help -h", ..ROW };
 const NAMES: Program = Program { run: |_, _| Ran::printing(Stream::Unknown(Shape::Names)), ..LOOKER };
 /// Writes only to the repository's own folder, or to a remote.
 const KEEPER: Program = Program { run: |shell, call| keep(shell, call.name), ..LOOKER };
+const SHOWER: Program = Program {
+    valued: LOG_VALUED,
+    risky: "--ext-diff --filters",
+    complete: "--filter",
+    outputs: "--output",
+    run: show,
+    ..LOOKER
+};
 const HISTORY: Program = Program { run: history, ..LOOKER };
 
 const SUBCOMMANDS: &[Program] = &[
@@ -34,14 +45,10 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program {
-        names: "log show diff shortlog whatchanged diff-tree diff-index diff-files range-diff blame annotate cat-file rev-list",
-        valued: LOG_VALUED,
-        risky: "--ext-diff --filters",
-        complete: "--filter",
-        outputs: "--output",
-        run: show,
-        ..LOOKER
+        names: "log show diff whatchanged diff-tree diff-index diff-files range-diff cat-file rev-list",
+        ..SHOWER
     },
+    Program { names: "shortlog blame annotate", valued: "-L -S --since --until --author", ..SHOWER },
     Program {
         names: "grep",
         valued: "-e -A -B -C -m --max-depth",
@@ -59,11 +66,19 @@ const SUBCOMMANDS: &[Program] = &[
     Program { names: "hash-object", risky: "-w", ..NAMES },
     Program { names: "archive", risky: "--exec --remote", outputs: "-o --output", ..LOOKER },
     Program { names: "branch tag", valued: "--sort --format --points-at", run: branch_or_tag, ..LOOKER },
-    Program { names: "config", valued: "-f --file --type --default --blob", run: config, ..LOOKER },
+    Program { names: "config", valued: CONFIG_VALUED, run: config, ..LOOKER },
     Program {
-        names: "remote reflog notes symbolic-ref worktree submodule",
+        names: "reflog",
         valued: LOG_VALUED,
+        risky: "--ext-diff",
         outputs: "--output",
+        run: by_verb,
+        ..LOOKER
+    },
+    Program {
+        names: "remote notes symbolic-ref worktree submodule",
+        valued: "--ref",
+        wary: true,
         run: by_verb,
         ..LOOKER
     },
@@ -83,6 +98,7 @@ const SUBCOMMANDS: &[Program] = &[
     },
     Program {
         names: "merge-tree",
+        valued: "-X --strategy-option --merge-base",
         run: |shell, call| unless(shell, call, call.parsed.operands.len() == 3),
         ..LOOKER
     },
@@ -137,6 +153,7 @@ const SUBCOMMANDS: &[Program] = &[
         names: "apply",
         valued: "-p -C --whitespace",
         risky: "--directory --include --exclude --reject -3 --3way",
+        outputs: "--build-fake-ancestor",
         run: git_files::apply,
         ..LOOKER
     },
@@ -164,12 +181,6 @@ fn git(shell: &mut Shell, call: &Invocation) -> Ran {
     ran
 }
 
-pub fn keep(shell: &mut Shell, part: &str) -> Ran {
-    shell.act(part);
-    shell.skip_input();
-    Ran::printing(Stream::ANY)
-}
-
 /// Review allows it, unless a refspec moves a local branch.
 fn fetch(shell: &mut Shell, call: &Invocation) -> Ran {
     let moves_branch = |refspec: &Arg| {
@@ -186,20 +197,6 @@ fn unless(shell: &mut Shell, call: &Invocation, only_looks: bool) -> Ran {
     if only_looks { Ran::printing(Stream::ANY) } else { keep(shell, call.name) }
 }
 
-pub fn bring_history(shell: &mut Shell, part: &str) {
-    shell.enter();
-    shell.effects.add_opaque(OpaqueKind::History, part);
-}
-
-pub fn history(shell: &mut Shell, call: &Invocation) -> Ran {
-    shell.effects.hints.squashes |= call.parsed.has_exactly("--squash");
-    if call.parsed.has("--abort --skip") {
-        git_discards::abort(shell);
-    }
-    bring_history(shell, call.name);
-    Ran::printing(Stream::ANY)
-}
-
 /// These print what files hold, now or in a commit.
 fn show(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
@@ -207,17 +204,13 @@ fn show(shell: &mut Shell, call: &Invocation) -> Ran {
         listed("log shortlog rev-list", &call.name[4..]) && !parsed.has_exactly("-p -u --patch -L");
     let lists_names =
         parsed.has_exactly("--name-only --name-status --stat --numstat --shortstat --quiet -s --no-patch");
-    for operand in parsed.operands.iter().filter(|_| !lists_commits && !lists_names) {
-        shell.open(
-            &operand.part(
-                operand
-                    .text
-                    .rsplit(':')
-                    .next()
-                    .filter(|_| !operand.text.starts_with(":!") && !operand.text.starts_with(":("))
-                    .unwrap_or_default(),
-            ),
-        );
+    if !lists_commits && !lists_names {
+        for operand in &parsed.operands {
+            // A path follows the colon of `COMMIT:PATH`. `:!` and `:(` start a pattern.
+            if !operand.text.starts_with(":!") && !operand.text.starts_with(":(") {
+                shell.open(&operand.part(operand.text.rsplit(':').next().unwrap_or_default()));
+            }
+        }
     }
     let prints_hashes = call.name == "git rev-list"
         || parsed
@@ -233,16 +226,14 @@ fn show(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn rev_parse(shell: &mut Shell, call: &Invocation) -> Ran {
-    let top = shell
-        .env
-        .cwd
-        .as_ref()
-        .filter(|_| call.words == [Arg::exact("--show-toplevel")])
-        .and_then(|cwd| Repo::holding(&shell.view.locate(cwd, true)));
-    match top.as_ref().and_then(|repo| repo.top.to_str()) {
-        Some(top) => Ran::printing(Stream::line(&Arg::exact(top))),
-        None => Ran::testing(Stream::Unknown(Shape::Names)),
+    if call.words == [Arg::exact("--show-toplevel")]
+        && let Some(cwd) = &shell.env.cwd
+        && let Some(repo) = Repo::holding(&shell.view.locate(cwd, true))
+        && let Some(top) = repo.top.to_str()
+    {
+        return Ran::printing(Stream::line(&Arg::exact(top)));
     }
+    Ran::testing(Stream::Unknown(Shape::Names))
 }
 
 fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -259,17 +250,12 @@ fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
     if parsed.has(changes) || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
         return keep(shell, call.name);
     }
-    Ran::printing(Stream::Unknown(
-        if parsed.has_exactly("--show-current")
-            || parsed
-                .value("--format")
-                .map_or(call.name == "git tag", |format| format.text.starts_with("%(refname"))
-        {
-            Shape::Names
-        } else {
-            Shape::Any
-        },
-    ))
+    let prints_names = match parsed.value("--format") {
+        _ if parsed.has_exactly("--show-current") => true,
+        Some(format) => format.text.starts_with("%(refname"),
+        None => call.name == "git tag",
+    };
+    Ran::printing(Stream::Unknown(if prints_names { Shape::Names } else { Shape::Any }))
 }
 
 fn config(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -277,19 +263,28 @@ fn config(shell: &mut Shell, call: &Invocation) -> Ran {
     let changes = parsed
         .has("--add --unset --unset-all --replace-all --rename-section --remove-section -e --edit")
         || parsed.word(0) == "edit";
-    let asks = parsed.has_exactly("--get --get-all --get-regexp --get-urlmatch -l --list")
-        || listed("get list", parsed.word(0))
-        || parsed.operands.len() == 1;
+    // After the key, an option is the value to set.
+    let syntax = Syntax { valued: &[CONFIG_VALUED], leading: true, exact: true, ..Syntax::default() };
+    let before_key = options::parse(call.words, syntax);
+    let asks = before_key
+        .has_exactly("--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list")
+        || listed("get list", before_key.word(0))
+        || before_key.operands.len() == 1;
     if asks && !changes && !call.words.iter().any(|word| word.splits || shell.may_be_option(word)) {
         return Ran::testing(Stream::ANY);
     }
-    parsed.value("-f --file").into_iter().for_each(|file| shell.write_unknown(call.name, file));
+    if let Some(file) = parsed.value("-f --file") {
+        shell.write_unknown(call.name, file);
+    }
     keep(shell, call.name)
 }
 
 /// Subcommands whose first operand says whether they list or change.
 fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
-    let (parsed, verb) = (&call.parsed, call.parsed.word(0));
+    let parsed = &call.parsed;
+    // After an option or `--`, a word of `git stash` is a path.
+    let is_push = call.name == "git stash" && call.words.first() != parsed.operands.first();
+    let verb = if is_push { "push" } else { parsed.word(0) };
     let part = format!("{} {verb}", call.name);
     match (&call.name[4..], verb) {
         ("remote", "" | "show" | "get-url")

@@ -17,14 +17,15 @@ const WRAPPER: Program =
 pub const TABLE: &[Program] = &[
     Program {
         names: "env",
-        valued: "-u --unset -C --chdir",
+        valued: "-u --unset -C --chdir -a --argv0 -L -U",
         risky: "-S --split-string -P",
         run: env,
         ..WRAPPER
     },
     Program {
         names: "sudo doas",
-        valued: "-u --user -g --group -p --prompt -C -T -U -D --chdir",
+        valued: "-u --user -g --group -p --prompt -C --close-from -T --command-timeout -U --other-user -D --chdir \
+            -r --role -t --type --host -a -c",
         risky: "-e --edit -i --login -s --shell -R --chroot -A",
         run: env,
         ..WRAPPER
@@ -35,13 +36,19 @@ pub const TABLE: &[Program] = &[
         run: |shell, call| wrap(shell, call.parsed.operands.get(1..).unwrap_or_default()),
         ..WRAPPER
     },
-    Program { names: "nice ionice stdbuf", valued: "-n -c -i -o -e --adjustment", ..WRAPPER },
-    Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
+    Program { names: "nice", valued: "-n --adjustment", ..WRAPPER },
     Program {
-        names: "nohup builtin exec busybox caffeinate chronic unbuffer nocorrect",
-        valued: "-a",
+        names: "ionice",
+        valued: "-n --classdata -c --class",
+        risky: "-p --pid -P --pgid -u --uid",
         ..WRAPPER
     },
+    Program { names: "stdbuf", valued: "-i --input -o --output -e --error", ..WRAPPER },
+    Program { names: "time", valued: "-f --format", outputs: "-o --output", ..WRAPPER },
+    Program { names: "nohup builtin chronic unbuffer nocorrect", ..WRAPPER },
+    Program { names: "exec", valued: "-a", ..WRAPPER },
+    Program { names: "busybox", risky: "--install", ..WRAPPER },
+    Program { names: "caffeinate", valued: "-t -w", ..WRAPPER },
     Program { names: "cross-env", anywhere: true, run: env, ..WRAPPER },
     // Its options are whole words, such as `-x86_64` and `-arm64e`.
     Program {
@@ -72,7 +79,7 @@ pub const TABLE: &[Program] = &[
     Program { names: "command", about: "", run: command, ..WRAPPER },
     Program {
         names: "xargs gxargs",
-        valued: "-I -J -n -L -P -s -d -E --max-args --max-procs --delimiter --max-chars",
+        valued: "-I -J -n -L -P -s -d -E -R -S --max-args --max-procs --delimiter --max-chars --process-slot-var",
         attached: "-i -l -e",
         inputs: "-a --arg-file",
         run: xargs,
@@ -121,8 +128,10 @@ fn env(shell: &mut Shell, call: &Invocation) -> Ran {
         {
             shell.env.cwd = shell.path(folder).map(|folder| normalize(&folder));
         }
-        for name in call.parsed.values("-u --unset").filter(|_| call.name == "env") {
-            shell.unset(&name.text);
+        if call.name == "env" {
+            for name in call.parsed.values("-u --unset") {
+                shell.unset(&name.text);
+            }
         }
         if call.name == "env" && (call.parsed.has("-i --ignore-environment") || call.parsed.word(0) == "-") {
             for (name, _) in
@@ -219,7 +228,9 @@ fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
     let package = call.parsed.word(0).strip_prefix("@biomejs/").unwrap_or(call.parsed.word(0));
     let tool = package.split('@').next().unwrap_or_default();
     let arguments = call.parsed.operands.get(1..).unwrap_or_default();
-    if let Some(part) = runners::recognise(shell, tool, arguments).filter(|_| !call.parsed.has("-c --call")) {
+    if !call.parsed.has("-c --call")
+        && let Some(part) = runners::recognise(shell, tool, arguments)
+    {
         return super::runner(shell, &part);
     }
     if crate::effects::deps::of_program(tool).is_none()
@@ -243,7 +254,8 @@ fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
     let is_plain = parsed.has_only(
         "-d --delimiter -0 --null -r --no-run-if-empty -I -i --replace -n --max-args -P --max-procs -t",
     );
-    let items: Option<Vec<&str>> = input.lines().filter(|_| is_plain).and_then(|text| match text {
+    let items: Option<Vec<&str>> = input.lines().and_then(|text| match text {
+        _ if !is_plain => None,
         _ if parsed.has("-0 --null") => Some(text.split_terminator('\0').collect()),
         _ if parsed.has("-d --delimiter") => {
             let delimiter =
@@ -270,12 +282,12 @@ fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
     let unknown = [Arg { splits: placeholder.is_none(), swept: true, ..Arg::unknown(input.shape()) }];
     match items.zip(batch).filter(|(items, _)| shell.affords(items.len())) {
         Some((items, _)) if items.is_empty() => shell.never(|shell| run(shell, &unknown)),
-        Some((items, batch)) => items
-            .into_iter()
-            .map(Arg::swept)
-            .collect::<Vec<_>>()
-            .chunks(batch)
-            .for_each(|items| _ = run(shell, items)),
+        Some((items, batch)) => {
+            let items: Vec<Arg> = items.into_iter().map(Arg::swept).collect();
+            for items in items.chunks(batch) {
+                run(shell, items);
+            }
+        }
         None => shell.perhaps(|shell| run(shell, &unknown)),
     }
     Ran::with(Status::Likely)
@@ -297,8 +309,12 @@ pub fn substituted(words: &[Arg], placeholder: &str, item: &Arg) -> Vec<Arg> {
 
 fn shell_program(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
+    // `-norc` is no cluster, and `+n` takes `-n` back.
+    let only_checks = parsed.has("-n")
+        && parsed.has_only("-n -c -e -u -v -x --posix --norc --noprofile")
+        && !parsed.word(0).starts_with('+');
     let (script, arguments) = match &parsed.operands[..] {
-        _ if parsed.has("-n") => return Ran::testing(Stream::ANY),
+        _ if only_checks => return Ran::testing(Stream::ANY),
         [script, arguments @ ..] if parsed.has("-c") => (script.clone(), arguments),
         operands if operands.is_empty() || parsed.has("-s") => {
             // A script on standard input is followed, but plan does not take that on trust.
@@ -363,7 +379,7 @@ fn trap(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
-    call.parsed.operands.first().into_iter().for_each(|file| shell.open(file));
+    shell.open_all(call.parsed.operands.first());
     let part = format!("source {}", call.parsed.word(0));
     if part.ends_with("/activate") || part.ends_with("/.cargo/env") {
         shell.unread(OpaqueKind::Runner, &part);

@@ -162,9 +162,9 @@ fn truncate(shell: &mut Shell, call: &Invocation) -> Ran {
     let empties =
         call.parsed.value("-s --size").and_then(Arg::known) == Some("0") && call.parsed.has_only("-s --size");
     for word in &call.parsed.operands {
-        shell.target("truncate", word).into_iter().for_each(|path| {
-            shell.view.create(&path, if empties { Content::text("") } else { Content::Unknown })
-        });
+        if let Some(path) = shell.target("truncate", word) {
+            shell.view.create(&path, if empties { Content::text("") } else { Content::Unknown });
+        }
     }
     Ran::quiet(call)
 }
@@ -186,7 +186,9 @@ fn dd(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn rewrite(shell: &mut Shell, call: &Invocation) -> Ran {
-    call.parsed.operands.iter().for_each(|file| shell.write_unknown(call.name, file));
+    for file in &call.parsed.operands {
+        shell.write_unknown(call.name, file);
+    }
     (ROW.run)(shell, call)
 }
 
@@ -196,9 +198,7 @@ fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
     let template = match &parsed.operands[..] {
         [template] if !parsed.has("-t --tmpdir") => template.clone(),
         [template] if template.known().is_none_or(|name| name.contains('/')) => Arg::unknown(Shape::Any),
-        _ if shell.place.temp.is_none() && !shell.env.variables.contains_key("TMPDIR") => {
-            Arg::exact("/tmp/tmp")
-        }
+        _ if shell.is_tmpdir_unset() => Arg::exact("/tmp/tmp"),
         _ => Arg::joined(&[shell.variable("TMPDIR"), vec![Arg::exact("tmp")]].concat(), "/"),
     };
     let names_a_folder = call.words.iter().any(|arg| arg.text.starts_with("--tmpdir=")) || parsed.has("-p");
@@ -222,7 +222,7 @@ fn mktemp(shell: &mut Shell, call: &Invocation) -> Ran {
 
 fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
-    if parsed.has("--dry-run -C --check") {
+    if parsed.has("--dry-run") || parsed.has_exactly("-C --check") {
         return Ran::testing(Stream::ANY);
     }
     let cwd = parsed.value("-d --directory").map_or(shell.env.cwd.clone(), |folder| shell.path(folder));
@@ -233,7 +233,8 @@ fn patch(shell: &mut Shell, call: &Invocation) -> Ran {
         reverse: parsed.has("-R --reverse"),
         only: only.as_ref().and_then(Option::as_deref),
     };
-    let cwd = cwd.filter(|_| strip != Some(None) && only != Some(None));
+    let has_unknown_word = strip == Some(None) || only == Some(None);
+    let cwd = if has_unknown_word { None } else { cwd };
     apply_diff(
         shell,
         "patch",

@@ -9,7 +9,7 @@ use super::{Invocation, Operands, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
 use crate::model::Content;
-use script::Action;
+use script::SedAction;
 
 pub const SED: Program = Program {
     names: "sed gsed",
@@ -24,6 +24,10 @@ pub const SED: Program = Program {
 fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let in_place = parsed.has("-i -I --in-place");
+    // BSD's `-l` takes no value, so what follows it is an option or the script.
+    if parsed.values("-l").any(|length| length.text.parse::<usize>().is_err()) {
+        shell.opaque("sed -l");
+    }
     let mut suffix = parsed.value("-i -I --in-place");
     let mut operands = &parsed.operands[..];
     // BSD takes the suffix as the next word. No script is empty or starts with a dot, and no file is called `.bak`.
@@ -54,16 +58,16 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
         files => (Arg::joined(&given, "\n"), files),
     };
 
-    let script = script::parse(&text.text).filter(|_| text.shape <= Shape::Digits);
+    let script = if text.shape <= Shape::Digits { script::parse(&text.text) } else { None };
     if script.is_none() {
         shell.curious = true;
         shell.opaque("sed with a script that cannot be read");
     }
     for command in script.iter().flatten() {
         match &command.action {
-            Action::Execute => shell.opaque("sed's e command"),
-            Action::Read(file) => shell.open(&text.part(file)),
-            Action::Write(file) => shell.write_unknown("sed's w command", &text.part(file)),
+            SedAction::Execute => shell.opaque("sed's e command"),
+            SedAction::Read(file) => shell.open(&text.part(file)),
+            SedAction::Write(file) => shell.write_unknown("sed's w command", &text.part(file)),
             _ => {}
         }
     }
@@ -71,10 +75,12 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
         && parsed.has_only(
             "-n --quiet --silent -E -r --regexp-extended -e --expression -i --in-place --follow-symlinks -s",
         );
-    let script = script.filter(|_| is_plain && (in_place || shell.streams.is_heard()) && shell.is_thorough());
-    let editor = script.as_ref().and_then(|script| {
-        run::Editor::new(script, parsed.has("-E -r --regexp-extended"), parsed.has("-n --quiet --silent"))
-    });
+    let editor = match &script {
+        Some(script) if is_plain && (in_place || shell.streams.is_heard()) && shell.is_thorough() => {
+            run::Editor::new(script, parsed.has("-E -r --regexp-extended"), parsed.has("-n --quiet --silent"))
+        }
+        _ => None,
+    };
     if editor.as_ref().is_some_and(|editor| !editor.is_exact) {
         shell.view.doubt();
     }
@@ -92,7 +98,7 @@ fn sed(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// A POSIX regular expression in the regex crate's syntax.
 pub fn translated(text: &str, extended: bool) -> Option<String> {
-    let expression = script::Expression { text: text.to_owned(), delimiter: '\n', case_blind: false };
+    let expression = expression::PosixRegex { text: text.to_owned(), delimiter: '\n', case_blind: false };
     expression::compile(&expression, extended).map(|(regex, _)| regex.as_str().to_owned())
 }
 
@@ -116,7 +122,7 @@ pub fn rewrite_in_place(
                 continue;
             }
         }
-        let before = shell.is_thorough().then(|| shell.view.text(&real)).flatten();
+        let before = if shell.is_thorough() { shell.view.text(&real) } else { None };
         let after = before
             .as_ref()
             .and_then(|text| edit(std::str::from_utf8(text).ok()?))
