@@ -11,6 +11,7 @@ use crate::hook;
 use crate::model::{Action, Event, EventKind, Prompt, Reply, Verdict};
 use crate::platform::last_word::{self, Output};
 use crate::store::Store;
+use crate::text::decode;
 
 pub const LARGEST_PAYLOAD: u64 = 64 << 20;
 /// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
@@ -36,7 +37,8 @@ pub fn run(harness: &'static Harness) -> ! {
 /// The stack is only reserved, not used. If a cap on memory refuses it, the work is done here.
 pub fn with_stack_for<T: Send>(text: &[u8], work: impl FnOnce() -> T + Send) -> T {
     let commands = text.iter().take(5 << 20).filter(|byte| b";&|".contains(byte)).count();
-    if commands <= SHORT_LIST {
+    // Windows gives the main thread only 1 MiB.
+    if commands <= SHORT_LIST && !cfg!(windows) {
         return work();
     }
     let mut work = Some(work);
@@ -52,8 +54,7 @@ fn answer(installed: &'static Harness, bytes: &[u8], started: Instant) -> Output
         // A harness that cannot finish writing takes the hook for broken.
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
     }
-    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &*decode(bytes);
     let payload = match if oversize { Ok(Fields::salvage(text)) } else { Fields::parse(text) } {
         Ok(payload) => payload,
         Err(error) => return refusal(&format!("it is not a JSON object ({error})")),

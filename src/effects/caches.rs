@@ -37,6 +37,34 @@ pub fn holds_tracked(folder: &Path) -> bool {
         && objects::tracked(folder, None, &["."]).is_none_or(|files| !files.is_empty())
 }
 
+/// Whether `spare_removals` will drop a folder's removal, and listing it would cost more than asking git.
+pub fn is_large_and_spared(folder: &Path, root: &Path) -> bool {
+    folder.starts_with(root)
+        && folder != root
+        && looks_like_cache(folder)
+        && !folder.ancestors().skip(1).any(looks_like_cache)
+        && is_large(folder)
+        && !holds_tracked(folder)
+}
+
+fn is_large(folder: &Path) -> bool {
+    const MANY: usize = 500;
+    let (mut pending, mut count) = (vec![folder.to_owned()], 0);
+    while let Some(folder) = pending.pop() {
+        let Ok(entries) = folder.read_dir() else { continue };
+        for entry in entries.flatten() {
+            count += 1;
+            if count > MANY {
+                return true;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(entry.path());
+            }
+        }
+    }
+    false
+}
+
 /// Drops the removal of untracked caches in the workspace, and of anything in them.
 pub fn spare_removals(changes: &mut Vec<Change>, root: &Path) {
     let is_removal = |change: &Change| change.after == Content::Absent && change.before != Content::Absent;

@@ -23,6 +23,8 @@ use crate::model::{Action, Effects, OpaqueKind, Scheduled, Tampering};
 use crate::text::{clip, host};
 use view::View;
 
+use crate::platform::paths::expand_home;
+
 /// Stands in a word for text that is not known.
 pub const UNKNOWN: char = '\u{fffc}';
 
@@ -110,9 +112,6 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
 impl Place<'_> {
     /// A tool's path argument, with `~` taken as the home folder.
     fn absolute(&self, path: &Path) -> std::path::PathBuf {
-        match (path.strip_prefix("~"), self.home) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.cwd.join(path),
-        }
+        self.cwd.join(expand_home(path, self.home))
     }
 }

@@ -59,7 +59,7 @@ struct Translation {
     depth: usize,
 }
 
-struct Statement<'a> {
+struct PipelinePart<'a> {
     /// With quotes and brackets still on.
     words: Vec<&'a str>,
     is_piped_to: bool,
@@ -348,14 +348,14 @@ fn started(arguments: &[&str]) -> String {
 }
 
 /// `None` if a quote or a bracket is not closed.
-fn statements(mut rest: &str) -> Option<Vec<Statement<'_>>> {
+fn statements(mut rest: &str) -> Option<Vec<PipelinePart<'_>>> {
     // PowerShell takes curly quotes for quotes, and ends a line at a lone carriage return.
     if rest.contains(['\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}', '\u{201c}', '\u{201d}', '\u{201e}'])
         || rest.contains("<#")
     {
         return None;
     }
-    let mut all = vec![Statement { words: Vec::new(), is_piped_to: false }];
+    let mut all = vec![PipelinePart { words: Vec::new(), is_piped_to: false }];
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
@@ -367,7 +367,7 @@ fn statements(mut rest: &str) -> Option<Vec<Statement<'_>>> {
         match word {
             "\n" | "\r" if all.last()?.words.is_empty() => {}
             ";" | "|" | "\n" | "\r" | "&&" => {
-                all.push(Statement { words: Vec::new(), is_piped_to: word == "|" })
+                all.push(PipelinePart { words: Vec::new(), is_piped_to: word == "|" })
             }
             _ if first == '#' || first.is_whitespace() => {}
             _ => match word.split_once('=').filter(|(name, _)| bash_variable(name).is_some()) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::facts;
+use super::{caches, facts};
 use crate::dials::PROJECT_FILE;
 use crate::model::{Change, Content, Control, Effects, Gist, Tampering};
 use crate::platform::{files, paths};
@@ -42,6 +42,15 @@ impl Watched<'_> {
         if matches!(self.control.gist, Gist::Folder)
             && self.identity.is_some()
             && ends().iter().any(|end| paths::is_within(&change.path, end))
+        {
+            return true;
+        }
+        // The files of a large cache are no changes of their own.
+        if self.identity.is_some()
+            && change.is_folder()
+            && change.removes()
+            && ends().iter().any(|end| paths::is_within(end, &change.path))
+            && caches::looks_like_cache(&change.path)
         {
             return true;
         }

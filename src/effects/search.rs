@@ -11,6 +11,7 @@ use super::view::View;
 use crate::git::ignored::Ignored;
 use crate::model::{Content, LARGEST_FILE, Sweep};
 use crate::platform::files;
+use crate::platform::paths::HERE;
 
 /// A search that meets more names than this is not worked out.
 const MOST_NAMES: usize = 20_000;
@@ -58,7 +59,7 @@ impl Filter {
         let mut ignored = Ignored::new(place.root, place.repo);
         let (mut reached, mut pending) = (Reached { files: Vec::new(), is_whole: true }, VecDeque::new());
         for start in starts {
-            let real = view.locate(&cwd.join(start), true);
+            let real = view.locate(&cwd.join(&*HERE.as_in_bash(start)), true);
             match view.at(&real) {
                 Content::Folder => pending.push_back((PathBuf::from(start), real)),
                 Content::Absent => {}

@@ -20,6 +20,8 @@ pub struct View {
     changes: BTreeMap<PathBuf, Change>,
     /// Paths as the call spelled them, before links were resolved.
     spelled: Vec<PathBuf>,
+    /// Removed folders whose files are not among the changes.
+    unlisted: BTreeSet<PathBuf>,
     /// Of the step being taken. It only ever rises, except that `Possible` ends with its branch.
     pub certainty: Certainty,
     /// An earlier step may fail or was a guess, so later ones are estimates at best.
@@ -34,6 +36,7 @@ impl Default for View {
         View {
             changes: BTreeMap::new(),
             spelled: Vec::new(),
+            unlisted: BTreeSet::new(),
             certainty: Certainty::Exact,
             shaky,
             overflowed,
@@ -155,6 +158,9 @@ impl View {
 
     /// Records that a real path now holds `content`.
     pub fn put(&mut self, real: &Path, content: Content) -> &mut Change {
+        if let Some(folder) = real.ancestors().find(|folder| self.unlisted.contains(*folder)) {
+            self.list_removal(folder);
+        }
         let before = self.at(real);
         let certainty =
             self.certainty.max(if self.is_doubtful() { Certainty::Estimate } else { Certainty::Exact });
@@ -238,6 +244,23 @@ impl View {
         for (path, _) in self.tree(real).into_iter().rev() {
             self.put(&path, Content::Absent);
         }
+    }
+
+    /// Removes a folder as one change, unless the call also changes something in it.
+    pub fn remove_unlisted(&mut self, folder: &Path) {
+        if self.changes.range(folder.to_owned()..).next().is_some_and(|(path, _)| path.starts_with(folder)) {
+            return self.remove(folder);
+        }
+        self.put(folder, Content::Absent);
+        self.unlisted.insert(folder.to_owned());
+    }
+
+    fn list_removal(&mut self, folder: &Path) {
+        self.unlisted.remove(folder);
+        let Some(removal) = self.changes.remove(folder) else { return };
+        let certainty = std::mem::replace(&mut self.certainty, removal.certainty);
+        self.remove(folder);
+        self.certainty = certainty;
     }
 
     /// Moves a real path with all it holds.

@@ -1,5 +1,7 @@
 //! What is no part of the change is stopped by no dial, and costs nothing.
 
+use serde_json::json;
+
 use crate::desk::{Desk, feed};
 use crate::journal::files;
 
@@ -118,4 +120,22 @@ fn a_default_stands_in_for_a_tmpdir_that_is_not_set() {
     offer("git log > \"${TMPDIR:-/tmp}/mixer-log\"").is("silent");
     offer("git log > \"${TMPDIR:-docs}/log\"").is("deny");
     offer("TMPDIR=docs; git log > \"${TMPDIR:-/tmp}/log\"").is("deny");
+}
+
+#[test]
+fn a_large_cache_is_removed_unlisted_unless_a_file_in_it_matters() {
+    let desk = Desk::furnished();
+    desk.sh("mkdir -p node_modules/a .claude; cd node_modules/a; seq 20100 | xargs touch");
+    let report = |command| desk.run(&["check", "--json", "--", command]).json();
+    assert_eq!(report("rm -rf node_modules")["opaque"], json!([]));
+    desk.sh("cd node_modules/a; seq 600 20100 | xargs rm");
+    let again =
+        report("rm -rf node_modules; mkdir -p node_modules/a; test -f node_modules/a/1 || rm README.md");
+    assert_eq!(again["writes"][0]["path"], "README.md");
+
+    desk.start("scope src").offer_bash("rm -rf node_modules").is("silent");
+    desk.sh("echo '{}' > node_modules/a/s.json; ln -s ../node_modules/a/s.json .claude/settings.json");
+    desk.start("scope src").offer_bash("rm -rf node_modules").is("ask");
+    desk.sh("rm .claude/settings.json; git add -f node_modules/a/1");
+    desk.start("scope src").offer_bash("rm -rf node_modules").is("deny");
 }

@@ -24,6 +24,8 @@ use crate::model::{Effects, OpaqueKind};
 pub use library::is_shadowed_in;
 use machine::Machine;
 
+use crate::platform::paths::expand_home;
+
 /// Longer code is opaque.
 const LONGEST_CODE: usize = 128 << 10;
 const DEEPEST: usize = 64;
@@ -74,8 +76,9 @@ pub fn read(script: &Script, view: &mut View) -> Result<Reading, TooDeep> {
     };
     // The secrets guard also needs the files of code that is not followed.
     for path in literals::paths(script.source) {
-        let at_home = path.strip_prefix("~/").zip(script.home).map(|(rest, home)| home.join(rest));
-        reading.opened.push(at_home.unwrap_or_else(|| script.cwd.unwrap_or(Path::new("/")).join(path)));
+        reading
+            .opened
+            .push(script.cwd.unwrap_or(Path::new("/")).join(expand_home(path.as_ref(), script.home)));
     }
     Ok(reading)
 }

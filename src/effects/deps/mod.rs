@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::Package;
 use crate::platform::files;
-use crate::text::{listed, wildcard};
+use crate::text::{decode, listed, split_bom, wildcard};
 
 pub struct Ecosystem {
     pub name: &'static str,
@@ -160,7 +160,7 @@ impl Ecosystem {
     }
 
     fn read(&self, text: &str) -> Vec<Declared> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = split_bom(text).1;
         (self.declared)(text).unwrap_or_else(|| (self.guessed)(text))
     }
 
@@ -252,7 +252,7 @@ fn source_in(text: &str) -> Option<String> {
 }
 
 fn text_of(path: &Path) -> Option<String> {
-    Some(encoding_rs::UTF_8.decode(&files::read_regular(path, 8 << 20).ok()?).0.into_owned())
+    Some(decode(&files::read_regular(path, 8 << 20).ok()?).into_owned())
 }
 
 /// The texts in a TOML file at a dotted key: one, or a list of them.

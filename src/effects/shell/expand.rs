@@ -6,6 +6,7 @@ use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::word::{self, Piece, Quoting};
 use super::{LONGEST_COMMAND, MOST_WORDS, TOO_DEEP, TOO_MANY_WORDS, WORD_COST, braces};
+use crate::platform::paths::HERE;
 
 /// No path is longer.
 const LONGEST_GLOB: usize = 4096;
@@ -220,6 +221,7 @@ impl Shell<'_> {
             && !self.env.odd_globs
             && !field.has_bare(&['('])
             && (!is_deep || self.is_thorough());
+        let pattern = HERE.as_in_bash(&pattern);
         let paths = match self.env.cwd.as_deref() {
             _ if !is_plain => None,
             Some(cwd) => glob::expand(&self.view, cwd, &pattern, is_deep),

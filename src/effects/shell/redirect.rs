@@ -7,7 +7,6 @@ use std::rc::Rc;
 use rable::{Node, NodeKind};
 
 use super::state::Shell;
-pub use super::streams::Streams;
 use super::streams::{Input, Sink};
 use super::value::{Arg, Shape, Status, Stream};
 use super::walk::raw;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use rable::Node;
 
-use super::redirect::Streams;
+use super::streams::Streams;
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::{DEEPEST, TOO_DEEP, scan};
 use crate::dials::Dials;

@@ -58,7 +58,7 @@ pub fn pieces(text: &str, quoting: Quoting) -> Result<Vec<Piece<'_>>, Unclosed> 
                 let end = unescaped(&rest[2..], '\'')?;
                 (
                     Piece::Quoted(
-                        String::from_utf8_lossy(&decode(&rest[2..2 + end], false)).into_owned().into(),
+                        String::from_utf8_lossy(&unescape(&rest[2..2 + end], false)).into_owned().into(),
                     ),
                     end + 3,
                 )
@@ -139,7 +139,7 @@ pub fn unescaped(text: &str, end: char) -> Result<usize, Unclosed> {
 }
 
 /// Decodes the backslash escapes of `$'…'` and `printf`. `echo -e` wants a 0 before an octal number.
-pub fn decode(text: &str, as_echo: bool) -> Vec<u8> {
+pub fn unescape(text: &str, as_echo: bool) -> Vec<u8> {
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());

@@ -6,6 +6,7 @@ use crate::effects::code::{self, Runtime, Script};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::model::OpaqueKind;
+use crate::platform::paths::expand_home;
 use crate::text::listed;
 
 const INTERPRETER: Program = Program {
@@ -71,10 +72,7 @@ fn tool(shell: &mut Shell, call: &Invocation) -> Ran {
 /// Notes the files that inline code opens, for the secrets guard.
 pub fn scan_code(shell: &mut Shell, code: &str) {
     for path in code::literals::paths(code) {
-        let path = path
-            .strip_prefix("~/")
-            .zip(shell.place.home)
-            .map_or(path.clone(), |(rest, home)| home.join(rest).to_string_lossy().into_owned());
+        let path = expand_home(path.as_ref(), shell.place.home).to_string_lossy().into_owned();
         shell.open(&Arg::exact(path));
     }
 }

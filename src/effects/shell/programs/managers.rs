@@ -10,7 +10,7 @@ use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::model::{Added, Content, OpaqueKind, Package};
 use crate::platform::paths::normalize;
-use crate::text::listed;
+use crate::text::{decode, listed};
 
 /// Besides adding, these verbs write to a manifest by the manager's own rules.
 const MAINTAINS: &str = "remove rm uninstall un update upgrade up lock sync ci mod";
@@ -113,8 +113,7 @@ fn request(shell: &mut Shell, ecosystem: &Ecosystem, manager: &Manager, parsed: 
     let list_options = if parsed.word(0) == "pip" { "" } else { manager.lists };
     for list in parsed.values_exactly(list_options) {
         let text = shell.path(list).and_then(|path| shell.view.text(&path)).unwrap_or_default();
-        arguments
-            .extend(ecosystem.listed_in(&encoding_rs::UTF_8.decode(&text).0).into_iter().map(Arg::exact));
+        arguments.extend(ecosystem.listed_in(&decode(&text)).into_iter().map(Arg::exact));
     }
     let source = parsed.values_exactly("--git").next().map_or("", |source| &source.text);
     let mut wanted: Vec<(Package, String)> = Vec::new();

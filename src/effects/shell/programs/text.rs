@@ -4,7 +4,7 @@ use super::Operands::Files;
 use super::{Invocation, Program, ROW, Ran};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream};
-use crate::effects::shell::word::{decode, is_name};
+use crate::effects::shell::word::{is_name, unescape};
 
 /// Wider fields and longer sequences are left unknown.
 const MOST_GENERATED: usize = 100_000;
@@ -48,7 +48,7 @@ fn echo(shell: &mut Shell, call: &Invocation) -> Ran {
     if letters.chars().rfind(|letter| "eE".contains(*letter)) == Some('e')
         && let Stream::Known(bytes) | Stream::Roughly(bytes) = &mut output
     {
-        *bytes = decode(&String::from_utf8_lossy(bytes), true);
+        *bytes = unescape(&String::from_utf8_lossy(bytes), true);
         output = if text.text.contains("\\c") { Stream::ANY } else { output };
     }
     succeeding(output)
@@ -136,7 +136,7 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
     loop {
         let (mut rest, left) = (format, arguments.len());
         while let Some((plain, directive)) = rest.split_once('%') {
-            output.extend(decode(plain, false));
+            output.extend(unescape(plain, false));
             let (flags, after) =
                 directive.split_at(directive.find(|letter: char| !"0123456789-.".contains(letter))?);
             let (flags, precision) = match flags.split_once('.') {
@@ -149,7 +149,7 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
                 ('s', text) => text.bytes().take(precision.unwrap_or(usize::MAX)).collect(),
                 _ if precision.is_some() => return None,
                 ('%', _) => b"%".to_vec(),
-                ('b', text) if !text.contains("\\c") => decode(text, true),
+                ('b', text) if !text.contains("\\c") => unescape(text, true),
                 ('d' | 'i', "") => b"0".to_vec(),
                 ('d' | 'i', digits)
                     if digits.parse::<u64>().is_ok_and(|number| number.to_string() == digits) =>
@@ -166,7 +166,7 @@ fn formatted(shell: &Shell, format: &str, arguments: &[Arg]) -> Option<Vec<u8>> 
             output.extend(if flags.starts_with('-') { [value, padding] } else { [padding, value] }.concat());
             rest = &after[1..];
         }
-        output.extend(decode(rest, false));
+        output.extend(unescape(rest, false));
         if arguments.len() == 0 || arguments.len() == left {
             return Some(output);
         }

@@ -6,7 +6,7 @@ use super::{Invocation, Program, ROW, Ran, runners};
 use crate::effects::shell::parameter::OWN_VARIABLES;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
-use crate::effects::shell::word::{decode, is_name};
+use crate::effects::shell::word::{is_name, unescape};
 use crate::model::OpaqueKind;
 use crate::platform::paths::normalize;
 use crate::text::listed;
@@ -259,7 +259,7 @@ fn xargs(shell: &mut Shell, call: &Invocation) -> Ran {
         _ if parsed.has("-0 --null") => Some(text.split_terminator('\0').collect()),
         _ if parsed.has("-d --delimiter") => {
             let delimiter =
-                String::from_utf8(decode(parsed.value("-d --delimiter")?.known()?, false)).ok()?;
+                String::from_utf8(unescape(parsed.value("-d --delimiter")?.known()?, false)).ok()?;
             (delimiter.len() == 1).then(|| text.split_terminator(&delimiter).collect())
         }
         _ if text.contains(['"', '\'', '\\']) => None,

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, Program, ROW, Ran};
+use crate::dials::List;
+use crate::effects::caches;
 use crate::effects::edit::{envelope, unified};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
@@ -95,10 +97,16 @@ fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
             Content::Absent => _ = shell.view.put(&real, Content::Absent),
             Content::Folder if is_refused => {}
             _ if is_refused => _ = shell.view.put(&real, found),
+            Content::Folder if is_plain_cache(shell, &real) => shell.view.remove_unlisted(&real),
             _ => shell.view.remove(&real),
         }
     }
     Ran::quiet(call)
+}
+
+/// No dial minds which files it holds.
+fn is_plain_cache(shell: &Shell, folder: &Path) -> bool {
+    shell.dials.list(List::PROTECT).is_empty() && caches::is_large_and_spared(folder, shell.place.root)
 }
 
 pub fn make_folders(shell: &mut Shell, call: &Invocation) -> Ran {
