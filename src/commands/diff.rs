@@ -31,7 +31,7 @@ pub struct Diff {
 
 impl Diff {
     /// Of the latest turn that changed something. A doubtful change is in the patch only if it is named.
-    pub fn of(seat: &Seat, names: &[String], reader: Audience) -> Result<Diff> {
+    pub fn of(seat: &Seat, names: &[String], audience: Audience) -> Result<Diff> {
         seat.session_for("diff")?;
         let context = seat.context().sound()?;
         let texts = context.texts();
@@ -47,7 +47,7 @@ impl Diff {
         };
         let mut diff =
             Diff { changes: Changes::of(&context, log.turn, &entries, &texts)?, ..Diff::default() };
-        let left_out = diff.write_patch(&context, !names.is_empty(), reader, &texts);
+        let left_out = diff.write_patch(&context, !names.is_empty(), audience, &texts);
         diff.summary = match diff.changes.figures() {
             figures if figures.is_empty() => {
                 format!("Agent Mixer: turn {} did not change {}.", log.turn, list(names, 200))
@@ -80,7 +80,7 @@ impl Diff {
         &mut self,
         context: &Context,
         with_doubtful: bool,
-        reader: Audience,
+        audience: Audience,
         texts: &Texts,
     ) -> HashMap<String, &'static str> {
         let by_path: HashMap<&Path, &Step> =
@@ -92,14 +92,14 @@ impl Diff {
             let why = if [step].into_iter().chain(source).any(|step| context.credentials.include(&step.path))
             {
                 "a credential file, not shown"
-            } else if reader == Audience::Git
+            } else if audience == Audience::Git
                 && [step].into_iter().chain(source).any(|step| !step.path.starts_with(top))
             {
                 "outside the workspace, not in the patch"
-            } else if reader == Audience::Prompt && self.patch.len() > MOST_CHARACTERS {
+            } else if audience == Audience::Prompt && self.patch.len() > MOST_CHARACTERS {
                 self.unshown += 1;
                 continue;
-            } else if let Some(patch) = patch_of(step, source, top, reader, texts) {
+            } else if let Some(patch) = patch_of(step, source, top, audience, texts) {
                 self.patch.extend(patch);
                 continue;
             } else {
@@ -173,19 +173,19 @@ fn patch_of(
     step: &Step,
     source: Option<&Step>,
     top: &Path,
-    reader: Audience,
+    audience: Audience,
     texts: &Texts,
 ) -> Option<Vec<u8>> {
     let Some(source) = source else {
-        return patch::of(&net::up_to_date(step, texts), None, top, reader, texts);
+        return patch::of(&net::up_to_date(step, texts), None, top, audience, texts);
     };
     if step.before.is_file() {
         // Git has no word for a move onto another file.
-        let halves = [source, step].map(|half| patch_of(half, None, top, reader, texts));
+        let halves = [source, step].map(|half| patch_of(half, None, top, audience, texts));
         return Some(halves.into_iter().collect::<Option<Vec<_>>>()?.concat());
     }
     let moved = net::up_to_date(&Step { before: source.before.clone(), ..step.clone() }, texts);
-    patch::of(&moved, Some(&Step { before: moved.before.clone(), ..source.clone() }), top, reader, texts)
+    patch::of(&moved, Some(&Step { before: moved.before.clone(), ..source.clone() }), top, audience, texts)
 }
 
 fn offer(seat: &Seat, changes: &Changes) -> String {

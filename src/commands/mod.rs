@@ -94,28 +94,25 @@ fn scope_text(board: &Board) -> String {
 }
 
 fn presets_text(presets: &[Preset]) -> String {
-    let row = |columns: [&str; 5]| {
-        format!("\n  {:<9} {:<6} {:<16} {:<6} {}", columns[0], columns[1], columns[2], columns[3], columns[4])
+    let scope_of = |preset: &Preset| {
+        if preset.scope.is_empty() { "none".to_owned() } else { printable(&preset.scope.join(" ")) }
     };
-    let rows = presets.iter().map(|preset| {
-        let scope = if preset.scope.is_empty() { "none".to_owned() } else { preset.scope.join(" ") };
+    let name_width = presets.iter().map(|preset| preset.name.chars().count()).fold(9, usize::max).min(40);
+    let scope_width =
+        presets.iter().map(|preset| scope_of(preset).chars().count()).fold(16, usize::max).min(60);
+    let row = |[name, edits, scope, lines, deps]: [&str; 5]| {
+        format!("\n  {name:<name_width$} {edits:<6} {scope:<scope_width$} {lines:<6} {deps}")
+    };
+    let mut text = format!("Agent Mixer · presets{}", row(["", "edits", "scope", "lines", "deps"]));
+    for preset in presets {
+        let name = printable(&preset.name);
         let lines = if preset.lines == 0 { "off".to_owned() } else { preset.lines.to_string() };
-        match preset.fault {
-            Some(_) => format!("\n  {:<9} invalid: the board names the fix", printable(&preset.name)),
-            None => row([
-                &printable(&preset.name),
-                preset.edits.name(),
-                &printable(&scope),
-                &lines,
-                preset.deps.name(),
-            ]),
-        }
-    });
-    format!(
-        "Agent Mixer · presets{}{}",
-        row(["", "edits", "scope", "lines", "deps"]),
-        rows.collect::<String>()
-    )
+        text += &match preset.fault {
+            Some(_) => format!("\n  {name:<name_width$} invalid: the board names the fix"),
+            None => row([&name, preset.edits.name(), &scope_of(preset), &lines, preset.deps.name()]),
+        };
+    }
+    text
 }
 
 fn log_text(entries: &[LogEntry]) -> String {

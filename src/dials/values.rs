@@ -21,7 +21,7 @@ pub struct Values {
 }
 
 /// One value, whichever setting it is for.
-pub enum Setting<'a> {
+pub enum DialValue<'a> {
     Word(&'a str),
     Globs(&'a [String]),
     Lines(u64),
@@ -85,11 +85,11 @@ impl Values {
     }
 
     /// Each value that is set, with the name of its setting.
-    pub fn entries(&self) -> Vec<(&'static str, Setting<'_>)> {
+    pub fn entries(&self) -> Vec<(&'static str, DialValue<'_>)> {
         let value = |name: &str| match name {
-            "scope" => self.scope.as_deref().map(Setting::Globs),
-            "lines" => self.lines.map(Setting::Lines),
-            _ => self.switches.get(name).map(|word| Setting::Word(word)),
+            "scope" => self.scope.as_deref().map(DialValue::Globs),
+            "lines" => self.lines.map(DialValue::Lines),
+            _ => self.switches.get(name).map(|word| DialValue::Word(word)),
         };
         setting_names().into_iter().filter_map(|name| Some((name, value(name)?))).collect()
     }
@@ -109,11 +109,11 @@ impl Values {
 impl std::fmt::Display for Values {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let command = |(name, value)| match value {
-            Setting::Word(word) => format!("{name} {word}"),
-            Setting::Globs([]) => format!("{name} clear"),
-            Setting::Globs(globs) => format!("{name} {}", globs.join(" ")),
-            Setting::Lines(0) => format!("{name} off"),
-            Setting::Lines(lines) => format!("{name} {lines}"),
+            DialValue::Word(word) => format!("{name} {word}"),
+            DialValue::Globs([]) => format!("{name} clear"),
+            DialValue::Globs(globs) => format!("{name} {}", globs.join(" ")),
+            DialValue::Lines(0) => format!("{name} off"),
+            DialValue::Lines(lines) => format!("{name} {lines}"),
         };
         out.write_str(&self.entries().into_iter().map(command).collect::<Vec<_>>().join(", "))
     }

@@ -67,7 +67,9 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         }
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
         Action::Bash(command) => return shell::read(command, place, dials),
-        Action::PowerShell(command) => return powershell::read(command, place, dials),
+        Action::PowerShell(command) => {
+            return shell::read(&powershell::in_bash(command, place.cwd), place, dials);
+        }
         Action::Typed(input) => {
             let mut effects = shell::read(input, place, dials)?;
             effects.add_opaque(OpaqueKind::Code, tool);

@@ -35,14 +35,14 @@ pub struct Ignored<'a> {
     repo: Option<&'a Repo>,
     /// Rules that come before all of git's.
     weakest: &'a str,
-    folders: HashMap<PathBuf, Inside>,
+    folders: HashMap<PathBuf, Within>,
     /// For an ignored file or folder, what git tracks there all the same.
     tracked: HashMap<PathBuf, HashSet<PathBuf>>,
 }
 
 /// What holds inside a folder.
 #[derive(Clone)]
-enum Inside {
+enum Within {
     Rules(RuleStack),
     /// All is ignored, since this folder is.
     Ignored(PathBuf),
@@ -76,22 +76,22 @@ impl<'a> Ignored<'a> {
     /// The outermost of the path and its folders that a rule ignores.
     pub fn by_rules(&mut self, path: &Path, is_folder: bool) -> Option<PathBuf> {
         match self.inside(path.parent()?)? {
-            Inside::Rules(rules) => rules.ignores(path, is_folder).then(|| path.to_owned()),
-            Inside::Ignored(folder) => Some(folder.clone()),
+            Within::Rules(rules) => rules.ignores(path, is_folder).then(|| path.to_owned()),
+            Within::Ignored(folder) => Some(folder.clone()),
         }
     }
 
-    fn inside(&mut self, folder: &Path) -> Option<&Inside> {
+    fn inside(&mut self, folder: &Path) -> Option<&Within> {
         let is_unread = |folder: &&Path| !self.folders.contains_key(*folder) && folder.starts_with(self.top);
         let unread: Vec<&Path> = folder.ancestors().take_while(is_unread).collect();
         for folder in unread.into_iter().rev() {
             let inside = match folder.parent().and_then(|parent| self.folders.get(parent)) {
-                Some(Inside::Rules(rules)) if rules.ignores(folder, true) => {
-                    Inside::Ignored(folder.to_owned())
+                Some(Within::Rules(rules)) if rules.ignores(folder, true) => {
+                    Within::Ignored(folder.to_owned())
                 }
-                Some(Inside::Rules(rules)) => Inside::Rules(rules.with(folder, &own_rules(folder))),
+                Some(Within::Rules(rules)) => Within::Rules(rules.with(folder, &own_rules(folder))),
                 Some(ignored) => ignored.clone(),
-                None => Inside::Rules(self.top_rules()),
+                None => Within::Rules(self.top_rules()),
             };
             self.folders.insert(folder.to_owned(), inside);
         }

@@ -39,7 +39,7 @@ pub fn of(
     step: &Step,
     source: Option<&Step>,
     top: &Path,
-    reader: Audience,
+    audience: Audience,
     texts: &Texts,
 ) -> Option<Vec<u8>> {
     let from = source.unwrap_or(step);
@@ -49,11 +49,11 @@ pub fn of(
     if changes_kind {
         let nothing = |side: &Side| Side { name: side.name.clone(), mode: None, bytes: Rc::default() };
         return Some(
-            [section(&old, &nothing(&old), reader, texts), section(&nothing(&new), &new, reader, texts)]
+            [section(&old, &nothing(&old), audience, texts), section(&nothing(&new), &new, audience, texts)]
                 .concat(),
         );
     }
-    Some(section(&old, &new, reader, texts))
+    Some(section(&old, &new, audience, texts))
 }
 
 fn side(path: &Path, version: &Version, top: &Path, texts: &Texts) -> Option<Side> {
@@ -70,12 +70,12 @@ fn side(path: &Path, version: &Version, top: &Path, texts: &Texts) -> Option<Sid
     Some(Side { name, mode, bytes })
 }
 
-fn section(old: &Side, new: &Side, reader: Audience, texts: &Texts) -> Vec<u8> {
+fn section(old: &Side, new: &Side, audience: Audience, texts: &Texts) -> Vec<u8> {
     let [a, b] = [quoted("a/", &old.name), quoted("b/", &new.name)];
     let mut head = match (old.mode, new.mode) {
         (None, Some(mode)) => format!("new file mode {mode}\n"),
         // Without the second line, `git apply -R` brings back a link or a program as a plain file.
-        (Some(mode), None) if mode != "100644" && reader == Audience::Git => {
+        (Some(mode), None) if mode != "100644" && audience == Audience::Git => {
             format!("deleted file mode {mode}\nnew mode {mode}\n")
         }
         (Some(mode), None) => format!("deleted file mode {mode}\n"),
@@ -95,14 +95,14 @@ fn section(old: &Side, new: &Side, reader: Audience, texts: &Texts) -> Vec<u8> {
     }
     if [old, new].iter().any(|side| lines::is_binary(&side.bytes) || lines::is_utf16(&side.bytes)) {
         patch.extend(
-            if reader == Audience::Git { binary(old, new) } else { "Binary files differ\n".to_owned() }
+            if audience == Audience::Git { binary(old, new) } else { "Binary files differ\n".to_owned() }
                 .bytes(),
         );
         return patch;
     }
     for (marker, side, name) in [("---", old, a), ("+++", new, b)] {
         // A tab ends a name that has a space in it.
-        let end = if name.contains(' ') && reader == Audience::Git { "\t" } else { "" };
+        let end = if name.contains(' ') && audience == Audience::Git { "\t" } else { "" };
         let name = if side.mode.is_some() { name + end } else { "/dev/null".to_owned() };
         patch.extend(format!("{marker} {name}\n").bytes());
     }

@@ -19,7 +19,7 @@ pub struct Folder {
     pub fingerprint: u64,
     /// Its mode and its inode. Version 1 began without them.
     pub own: Option<(u32, u64)>,
-    pub listed: Option<Listed>,
+    pub listed: Option<KnownNames>,
     /// It is a cache in which git tracks nothing, so nothing in it is noted.
     #[serde(default)]
     pub is_cache: bool,
@@ -36,7 +36,7 @@ pub struct Folder {
 
 /// All the names in a folder, ignored ones too, which spares listing it while its own stamp stays.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Listed {
+pub struct KnownNames {
     pub stamp: u64,
     /// Joined as if they were one path, which is far cheaper to load than a list.
     pub files: Name,

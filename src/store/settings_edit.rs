@@ -18,9 +18,9 @@ impl Store {
         self.edit_settings(path, lock, |document| {
             for (key, value) in values.entries() {
                 let value = match value {
-                    dials::Setting::Word(word) => word.into(),
-                    dials::Setting::Globs(globs) => globs.iter().collect(),
-                    dials::Setting::Lines(lines) => (lines as i64).into(),
+                    dials::DialValue::Word(word) => word.into(),
+                    dials::DialValue::Globs(globs) => globs.iter().collect(),
+                    dials::DialValue::Lines(lines) => (lines as i64).into(),
                 };
                 set(document, key, value);
             }

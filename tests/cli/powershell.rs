@@ -56,6 +56,24 @@ fn however_mixer_is_started_it_may_look_but_not_turn() {
 }
 
 #[test]
+fn nor_may_it_turn_through_powershell_or_cmd_from_bash() {
+    let desk = Desk::new();
+    desk.start("preset builder");
+    for launch in [
+        "pwsh -c 'agent-mixer WORDS'",
+        "pwsh -NoProfile -Command agent-mixer WORDS",
+        r#"powershell.exe -Command "cd src; & 'C:\Tools Dir\agent-mixer.exe' WORDS""#,
+        "cmd //c agent-mixer WORDS",
+        "cmd.exe /c 'cd src && agent-mixer WORDS'",
+    ] {
+        let verdicts =
+            ["edits auto", "board"].map(|words| desk.offer_bash(&launch.replace("WORDS", words)).verdict());
+        assert_eq!(verdicts, ["deny", "silent"], "{launch}");
+    }
+    desk.offer_bash("pwsh -c 'echo agent-mixer edits auto'").is("silent");
+}
+
+#[test]
 fn naming_mixer_is_not_starting_it() {
     let desk = Desk::new();
     desk.start("scope src");

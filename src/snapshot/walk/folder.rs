@@ -12,7 +12,7 @@ use crate::git::Repo;
 use crate::git::ignored::own_rules;
 use crate::model::Name;
 use crate::platform::stat::{self, Listing, Stat};
-use crate::snapshot::record::{Entries, Folder, Listed};
+use crate::snapshot::record::{Entries, Folder, KnownNames};
 
 pub struct Job {
     pub path: Name,
@@ -123,7 +123,7 @@ impl Walk<'_> {
         folder: &Path,
         own: Option<Stat>,
         earlier: Option<&Folder>,
-    ) -> io::Result<(Listing, Option<Listed>)> {
+    ) -> io::Result<(Listing, Option<KnownNames>)> {
         let stamp = match own {
             Some(own @ Stat { identity: Some((device, _)), .. }) if self.steady_device == Some(device) => {
                 self.stamp(&own)
@@ -145,7 +145,7 @@ impl Walk<'_> {
         for (name, stat) in &listing {
             if stat.is_some() { files.push(name) } else { folders.push(name) }
         }
-        Ok((listing, Some(Listed { stamp, files: Name(files), folders: Name(folders) })))
+        Ok((listing, Some(KnownNames { stamp, files: Name(files), folders: Name(folders) })))
     }
 
     /// A folder that holds a cache's mark, and nothing that git tracks.

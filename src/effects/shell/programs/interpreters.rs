@@ -3,6 +3,7 @@
 use super::wrappers::wrap;
 use super::{Invocation, Operands, Program, ROW, Ran, runners};
 use crate::effects::code::{self, Runtime, Script};
+use crate::effects::powershell;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use crate::model::OpaqueKind;
@@ -57,10 +58,19 @@ pub const TOOLS: &[Program] = &[
     Program { names: "terraform helm openssl zig", about: "--version version --help", ..TOOL },
     Program {
         names: "cmake ninja meson mvn prettier black isort flake8 pylint pyright shellcheck shfmt sqlite3 mysql redis-cli pandoc swift lua julia \
-            R elixir dart aws gcloud az brew apt apt-get pipx vim nvim gdb valgrind protoc just fish pwsh",
+            R elixir dart aws gcloud az brew apt apt-get pipx vim nvim gdb valgrind protoc just fish",
         ..TOOL
     },
+    Program { names: "pwsh powershell cmd", run: windows_shell, ..TOOL },
 ];
+
+/// Opaque, but a call to Mixer in its command line counts.
+fn windows_shell(shell: &mut Shell, call: &Invocation) -> Ran {
+    let arguments: Vec<&str> = call.words.iter().filter_map(Arg::known).collect();
+    let calls = powershell::mixer_calls(call.name, &arguments);
+    shell.subshell(|shell| shell.script(&calls));
+    tool(shell, call)
+}
 
 fn tool(shell: &mut Shell, call: &Invocation) -> Ran {
     let verb = Some(call.parsed.word(0)).filter(|verb| {
