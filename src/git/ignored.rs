@@ -1,6 +1,7 @@
 //! Which paths git ignores, without running git for each.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::config::{core_setting, xdg_file};
@@ -35,7 +36,8 @@ pub struct Ignored<'a> {
     repo: Option<&'a Repo>,
     /// Rules that come before all of git's.
     weakest: &'a str,
-    folders: HashMap<PathBuf, Within>,
+    /// By their bytes, which hash faster than a path's parts.
+    folders: HashMap<OsString, Within>,
     /// For an ignored file or folder, what git tracks there all the same.
     tracked: HashMap<PathBuf, HashSet<PathBuf>>,
 }
@@ -82,10 +84,11 @@ impl<'a> Ignored<'a> {
     }
 
     fn inside(&mut self, folder: &Path) -> Option<&Within> {
-        let is_unread = |folder: &&Path| !self.folders.contains_key(*folder) && folder.starts_with(self.top);
+        let is_unread =
+            |folder: &&Path| !self.folders.contains_key(folder.as_os_str()) && folder.starts_with(self.top);
         let unread: Vec<&Path> = folder.ancestors().take_while(is_unread).collect();
         for folder in unread.into_iter().rev() {
-            let inside = match folder.parent().and_then(|parent| self.folders.get(parent)) {
+            let inside = match folder.parent().and_then(|parent| self.folders.get(parent.as_os_str())) {
                 Some(Within::Rules(rules)) if rules.ignores(folder, true) => {
                     Within::Ignored(folder.to_owned())
                 }
@@ -93,9 +96,9 @@ impl<'a> Ignored<'a> {
                 Some(ignored) => ignored.clone(),
                 None => Within::Rules(self.top_rules()),
             };
-            self.folders.insert(folder.to_owned(), inside);
+            self.folders.insert(folder.into(), inside);
         }
-        self.folders.get(folder)
+        self.folders.get(folder.as_os_str())
     }
 
     fn top_rules(&self) -> RuleStack {

@@ -19,7 +19,7 @@ const MOST_LOOSE_IN_A_FOLDER: usize = 40;
 pub struct Staged {
     pub files: Vec<PathBuf>,
     pub submodules: Vec<PathBuf>,
-    pub blobs: HashSet<Digest>,
+    pub blobs: Vec<Digest>,
     /// The stat data that each blob was made from, if that was asked for.
     seen: Vec<(SeenStat, Digest)>,
 }
@@ -114,23 +114,20 @@ pub fn filtered_blobs(folder: &Path) -> Option<HashSet<Digest>> {
 
 /// Takes one entry off the listing: `MODE ID STAGE\tPATH\0`, then five lines of stat data.
 fn next_entry(listing: &mut &[u8]) -> Option<(Tracked, SeenStat)> {
-    let mut up_to = |end: u8| {
-        let (part, rest) = listing.split_at(memchr::memchr(end, listing)?);
-        *listing = &rest[1..];
-        Some(part)
-    };
-    let entry = Tracked::parse(up_to(0)?, 1)?;
-    let mut two_numbers = |label: &str, separator: &str| {
-        let line = str::from_utf8(up_to(b'\n')?).ok()?;
-        let (first, second) = line.strip_prefix(label)?.split_once(separator)?;
-        Some((first.parse::<u64>().ok()?, second.parse::<u64>().unwrap_or(0)))
-    };
-    let nanoseconds =
-        |(seconds, more): (u64, u64)| seconds.saturating_mul(1_000_000_000).saturating_add(more);
-    let changed_at = nanoseconds(two_numbers("  ctime: ", ":")?);
-    let modified_at = nanoseconds(two_numbers("  mtime: ", ":")?);
-    let (_, inode) = two_numbers("  dev: ", "\tino: ")?;
-    two_numbers("  uid: ", "\tgid: ")?;
-    let (size, _) = two_numbers("  size: ", "\tflags: ")?;
+    const LABELS: [&str; 9] =
+        ["  ctime: ", ":", "\n  mtime: ", ":", "\n  dev: ", "\tino: ", "\n  uid: ", "\tgid: ", "\n  size: "];
+    let end = memchr::memchr(0, listing)?;
+    let (entry, mut rest) = (Tracked::parse(&listing[..end], 1)?, &listing[end + 1..]);
+    let mut numbers = [0_u64; 9];
+    for (number, label) in numbers.iter_mut().zip(LABELS) {
+        rest = rest.strip_prefix(label.as_bytes())?;
+        while let [digit @ b'0'..=b'9', more @ ..] = rest {
+            (*number, rest) = (number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), more);
+        }
+    }
+    *listing = &rest[memchr::memchr(b'\n', rest)? + 1..];
+    let [changed, changed_nanos, modified, modified_nanos, _, inode, _, _, size] = numbers;
+    let in_nanos = |seconds: u64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
+    let (changed_at, modified_at) = (in_nanos(changed, changed_nanos), in_nanos(modified, modified_nanos));
     Some((entry, SeenStat { changed_at, modified_at, inode: inode as u32, size: size as u32 }))
 }

@@ -1,10 +1,12 @@
 //! Ignore rules: one file's, and the stack of those that apply in a folder.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use memchr::memmem;
 
 use crate::platform::paths::{self, HERE};
 
@@ -45,7 +47,7 @@ impl RuleStack {
         }
         let mut stack = self.clone();
         if !rules.is_empty() {
-            stack.files.push(Arc::new(IgnoreFile { folder: self.spelled(folder), rules }));
+            stack.files.push(Arc::new(IgnoreFile { folder: self.spelled(folder).into_owned(), rules }));
         }
         stack
     }
@@ -65,10 +67,13 @@ impl RuleStack {
         false
     }
 
-    fn spelled(&self, path: &Path) -> String {
-        let mut text = HERE.slashed(&path.to_string_lossy()).into_owned();
+    fn spelled<'a>(&self, path: &'a Path) -> Cow<'a, str> {
+        let mut text = match path.to_str() {
+            Some(text) => HERE.slashed(text),
+            None => HERE.slashed(&path.to_string_lossy()).into_owned().into(),
+        };
         if self.case_blind {
-            text.make_ascii_lowercase();
+            text.to_mut().make_ascii_lowercase();
         }
         text
     }
@@ -89,9 +94,7 @@ impl IgnoreRule {
         }
         // A rule with no slash in it is about the name alone.
         let subject = if plain.contains('/') { path } else { name };
-        if !subject.contains(&self.line[self.literal.clone()]) {
-            return None;
-        }
+        memmem::find(subject.as_bytes(), self.line[self.literal.clone()].as_bytes())?;
         let matched = self.compiled.get_or_init(|| self.compile()).as_ref()?.matched(path, is_folder);
         (!matched.is_none()).then(|| matched.is_ignore())
     }

@@ -1,10 +1,10 @@
 //! One turn's entries, and what has become of each.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use memchr::memmem::Finder;
+use memchr::memmem;
 
 use crate::model::{Blame, Entry, Mark, Name, Record};
 use crate::store::Store;
@@ -23,18 +23,15 @@ pub struct TurnLog {
 
 impl TurnLog {
     pub fn load(store: &Store, session: &str, turn: u64) -> Result<TurnLog> {
-        TurnLog::read(store, session, turn, |_| true)
+        TurnLog::read(store, session, turn, &[b"\n".to_vec()])
     }
 
     /// Only the entries of these paths, and of those that they were moved from or to.
     pub fn about(store: &Store, session: &str, turn: u64, paths: &[&Path]) -> Result<TurnLog> {
         if paths.len() <= FEW_PATHS {
             let names = paths.iter().filter_map(|path| serde_json::to_vec(&Name(path.to_path_buf())).ok());
-            let finders: Vec<Finder> = names.map(|name| Finder::new(&name).into_owned()).collect();
-            let is_wanted = |line: &[u8]| {
-                line.starts_with(b"{\"mark\"") || finders.iter().any(|name| name.find(line).is_some())
-            };
-            let log = TurnLog::read(store, session, turn, is_wanted)?;
+            let needles: Vec<Vec<u8>> = names.chain([b"\n{\"mark\"".to_vec()]).collect();
+            let log = TurnLog::read(store, session, turn, &needles)?;
             if log.entries.iter().all(|entry| entry.step.moved_from.is_none()) {
                 return Ok(log);
             }
@@ -45,17 +42,21 @@ impl TurnLog {
         Ok(log)
     }
 
-    /// A damaged line loses only itself.
-    fn read(store: &Store, session: &str, turn: u64, is_wanted: impl Fn(&[u8]) -> bool) -> Result<TurnLog> {
+    /// Parses the lines that hold one of the needles. An entry's id is the offset of the line break before it.
+    fn read(store: &Store, session: &str, turn: u64, needles: &[Vec<u8>]) -> Result<TurnLog> {
         let mut log = TurnLog { turn, entries: Vec::new(), marks: HashSet::new(), undone: HashSet::new() };
-        store.read_turn(session, turn, |id, line| {
-            if !is_wanted(line) {
-                return;
-            }
-            match serde_json::from_slice(line) {
-                Ok(Record::Entry(entry)) => log.entries.push(Entry { id, ..entry }),
-                Ok(Record::Mark(mark, ids)) => log.marks.extend(ids.into_iter().map(|id| (mark, id))),
-                Err(_) => {}
+        store.read_turn(session, turn, |offset, piece| {
+            let found = needles.iter().flat_map(|needle| memmem::find_iter(piece, needle));
+            let breaks: BTreeSet<usize> =
+                found.filter_map(|at| memchr::memrchr(b'\n', &piece[..=at])).collect();
+            for at in breaks {
+                let rest = &piece[at + 1..];
+                match serde_json::from_slice(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]) {
+                    Ok(Record::Entry(entry)) => log.entries.push(Entry { id: offset + at, ..entry }),
+                    Ok(Record::Mark(mark, ids)) => log.marks.extend(ids.into_iter().map(|id| (mark, id))),
+                    // A damaged line loses only itself.
+                    Err(_) => {}
+                }
             }
         })?;
         log.entries.sort_by_key(|entry| entry.since);

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest as _, Sha1};
 
+const DIGITS: &[u8; 16] = b"0123456789abcdef";
+
 /// The id git gives a blob, so that a clean file's text can be had from the repository.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -38,7 +40,16 @@ impl Digest {
     }
 
     pub fn from_hex(hex: &[u8]) -> Option<Self> {
-        let nibble = |digit: u8| char::from(digit).to_digit(16).map(|value| value as u8);
+        // A table, since no branch predictor can guess a hash's digits.
+        const VALUES: [u8; 256] = {
+            let (mut values, mut value) = ([u8::MAX; 256], 0);
+            while value < 16 {
+                values[DIGITS[value] as usize] = value as u8;
+                value += 1;
+            }
+            values
+        };
+        let nibble = |digit: u8| Some(VALUES[usize::from(digit)]).filter(|value| *value < 16);
         let hex: &[u8; 40] = hex.try_into().ok()?;
         let mut bytes = [0; 20];
         for (byte, pair) in bytes.iter_mut().zip(hex.chunks_exact(2)) {
@@ -50,9 +61,9 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let digit = |nibble: u8| DIGITS[usize::from(nibble)];
         let hex = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
-        formatter.write_str(&String::from_utf8_lossy(hex.as_flattened()))
+        formatter.write_str(str::from_utf8(hex.as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -58,7 +58,7 @@ pub struct Index {
 
 /// A name, its stat data (0 if too fresh to trust), what it holds, the size of Mixer's copy
 /// if it has one, and its inode (0 if not known).
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct NotedFile(pub Name, pub u64, pub Version, pub Option<u64>, #[serde(default)] pub u64);
 
 /// A folder's files as JSON. They are nearly all of a note, so they are read only if the folder has changed.
@@ -81,7 +81,10 @@ impl Folder {
             && self.rules == other.rules
             && self.index == other.index
             && (self.own, self.is_cache) == (other.own, other.is_cache)
-            && self.entries.are_the_same_as(&other.entries)
+            && self
+                .entries
+                .without_stamps()
+                .is_some_and(|files| Some(files) == other.entries.without_stamps())
     }
 
     /// The folder itself, with its inode.
@@ -100,6 +103,14 @@ impl Entries {
 
     pub fn files(&self) -> Result<Vec<NotedFile>> {
         serde_json::from_slice(&self.json()?).context("the note of the workspace is damaged")
+    }
+
+    fn without_stamps(&self) -> Option<Vec<NotedFile>> {
+        let mut files = self.files().ok()?;
+        for NotedFile(_, stamp, ..) in &mut files {
+            *stamp = 0;
+        }
+        Some(files)
     }
 
     pub fn length(&self) -> u64 {

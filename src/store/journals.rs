@@ -1,7 +1,7 @@
 //! The journal's files: a folder for each session, and in it a file of JSON lines for each turn.
 
 use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,8 +10,7 @@ use super::{Lock, Store};
 use crate::model::{Digest, Record};
 use crate::platform::files;
 
-const LARGEST_TURN: u64 = 1 << 30;
-const BUFFER: usize = 32 << 10;
+const PIECE: usize = 32 << 10;
 
 impl Store {
     pub fn journals_folder(&self) -> PathBuf {
@@ -35,7 +34,7 @@ impl Store {
         turns
     }
 
-    /// Hands over each line with its id, which is the offset of the line break before it.
+    /// Hands the file over in pieces, each with its offset. A piece ends before a line break.
     pub fn read_turn(&self, session: &str, turn: u64, mut take: impl FnMut(usize, &[u8])) -> Result<()> {
         let path = self.turn_file(session, turn);
         let cannot = || format!("cannot read {}", path.display());
@@ -43,13 +42,14 @@ impl Store {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(()),
             opened => opened.with_context(cannot)?,
         };
-        let mut reader = BufReader::with_capacity(BUFFER, file.take(LARGEST_TURN));
-        let (mut start, mut line) = (reader.skip_until(b'\n').with_context(cannot)?, Vec::new());
-        while reader.read_until(b'\n', &mut line).with_context(cannot)? > 0 {
-            take(start - 1, &line);
-            start += line.len();
-            line.clear();
+        let (mut offset, mut buffer) = (0, Vec::with_capacity(2 * PIECE));
+        while (&file).take(PIECE as u64).read_to_end(&mut buffer).with_context(cannot)? > 0 {
+            let end = memchr::memrchr(b'\n', &buffer).unwrap_or(0);
+            take(offset, &buffer[..end]);
+            buffer.drain(..end);
+            offset += end;
         }
+        take(offset, &buffer);
         Ok(())
     }
 

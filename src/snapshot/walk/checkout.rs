@@ -30,8 +30,8 @@ struct Tracking {
     folder: PathBuf,
     /// Tracked though ignored, with the folders on the way to each.
     forced: HashSet<PathBuf>,
-    /// `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
-    blobs: Option<OnceLock<HashSet<Digest>>>,
+    /// Sorted. `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
+    blobs: Option<OnceLock<Vec<Digest>>>,
     clean: CleanFiles,
 }
 
@@ -68,18 +68,21 @@ impl Walk<'_> {
         let stamp = stat::stamp(&repo.git_folder.join("index"));
         let is_new = self.distrusts_index || known.is_none_or(|known| known.stamp != stamp);
         let known_position = known.and_then(|known| known.position.as_ref());
-        let position = Some(Position::of(repo, known_position));
+        let position = || Some(Position::of(repo, known_position));
         let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsNoted);
         let (index, blobs, clean) = match known {
-            Some(known) if stays => {
-                (Index { position, ..known.clone() }, is_new.then(OnceLock::new), CleanFiles::default())
-            }
+            Some(known) if stays => (
+                Index { position: position(), ..known.clone() },
+                is_new.then(OnceLock::new),
+                CleanFiles::default(),
+            ),
             _ => {
-                let (staged, forced, clean) =
-                    read_index(folder, repo, known.is_none() || !self.earlier.complete);
+                let is_first = known.is_none() || !self.earlier.complete;
+                let (position, (staged, forced, clean)) =
+                    both(position, || read_index(folder, repo, is_first));
                 let git_folder = Name(repo.git_folder.clone());
                 let index = Index { stamp, forced, position, git_folder, case_blind: is_case_blind(repo) };
-                (index, Some(OnceLock::from(staged.blobs)), clean)
+                (index, Some(OnceLock::from(sorted(staged.blobs))), clean)
             }
         };
         let forced = index.forced.iter().flat_map(|name| name.0.ancestors()).map(|path| folder.join(path));
@@ -96,6 +99,11 @@ impl Walk<'_> {
         };
         (heritage, index)
     }
+}
+
+fn sorted(mut digests: Vec<Digest>) -> Vec<Digest> {
+    digests.sort_unstable();
+    digests
 }
 
 /// Only a first note has so many files to read that asking for the clean ones pays.
@@ -162,6 +170,9 @@ impl Heritage {
         let Some(Tracking { folder, blobs: Some(blobs), .. }) = self.tracking.as_deref() else {
             return false;
         };
-        blobs.get_or_init(|| Staged::read(folder).unwrap_or_default().blobs).contains(&digest)
+        blobs
+            .get_or_init(|| sorted(Staged::read(folder).unwrap_or_default().blobs))
+            .binary_search(&digest)
+            .is_ok()
     }
 }

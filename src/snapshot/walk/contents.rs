@@ -84,6 +84,7 @@ impl Walk<'_> {
         let (version, bytes) = Version::read_stated(path, stat);
         if let Some(NotedFile(_, _, known, copy, _)) = earlier {
             if known.digest() == version.digest() {
+                self.count_reread(stat.size);
                 return Ok((version, *copy));
             }
             if let Some(size) = copy {

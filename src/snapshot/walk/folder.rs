@@ -81,8 +81,6 @@ impl Walk<'_> {
         let stamps =
             listing.iter().map(|(name, stat)| hash((name, stat.as_ref().map(|stat| self.stamp(stat)))));
         let fingerprint = hash((stamps.fold(0, u64::wrapping_add), heritage.fingerprint, ignored, is_cache));
-        // Names that were too fresh to keep are worth one new note. An ignored file that comes and goes is not.
-        let has_first_names = listed.is_some() && earlier.is_some_and(|earlier| earlier.listed.is_none());
         let (folder, changed, cut_short) = match earlier {
             Some(earlier) if unreadable || earlier.fingerprint == fingerprint && earlier.index == index => {
                 (Folder { own, listed, ..earlier.clone() }, earlier.own != own, None)
@@ -101,7 +99,7 @@ impl Walk<'_> {
                     entries: Entries::default(),
                 };
                 let cut_short = self.fill(&mut folder, listing, &heritage, ignored).err();
-                // Nor is an ignored file that keeps changing, such as a log.
+                // An ignored file that keeps changing, such as a log, is no reason for a new note.
                 let changed = earlier.is_none_or(|earlier| !earlier.agrees_with(&folder));
                 (folder, changed, cut_short)
             }
@@ -114,7 +112,7 @@ impl Walk<'_> {
                 ignored: *ignored,
             });
         }
-        Ok(Visit { folder, next, changed: changed || has_first_names, cut_short })
+        Ok(Visit { folder, next, changed, cut_short })
     }
 
     /// A folder's entries, and its names for the next walk. `own` was taken first, so that no name is newer.
@@ -140,6 +138,7 @@ impl Walk<'_> {
             listing.extend(known.folders.0.iter().map(|name| (name.to_owned(), None)));
             return Ok((listing, Some(known.clone())));
         }
+        self.count_reread(0);
         let listing = stat::list(folder)?;
         let (mut files, mut folders) = (PathBuf::new(), PathBuf::new());
         for (name, stat) in &listing {

@@ -38,7 +38,7 @@ pub fn take(survey: Survey, earlier: &Note, ignoring: Ignoring) -> Result<(Note,
     if !note.complete {
         add_unreached(&mut note, earlier, survey);
     }
-    if changed || note.complete && !earlier.complete {
+    if changed || walk.has_reread_much() || note.complete && !earlier.complete {
         note.save(survey)?;
     } else {
         note.id = earlier.id.clone();

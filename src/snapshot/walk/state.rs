@@ -19,6 +19,9 @@ const TICK_NS: u64 = 50_000_000;
 /// The same, on a file system that keeps whole seconds.
 const COARSE_TICK_NS: u64 = 2_100_000_000;
 
+/// Opening a file or listing a folder costs as much as reading this many bytes.
+const LEAST_READ: u64 = 16 << 10;
+
 /// Which ignore files apply.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignoring {
@@ -39,6 +42,8 @@ pub struct Walk<'a> {
     pub started: u64,
     pub copied_bytes: AtomicU64,
     pub copied_files: AtomicU64,
+    /// The reading that a newer note would have spared, in bytes.
+    pub reread: AtomicU64,
 }
 
 impl<'a> Walk<'a> {
@@ -55,6 +60,7 @@ impl<'a> Walk<'a> {
             ignoring,
             distrusts_index: !earlier.complete,
             steady_device,
+            reread: AtomicU64::new(0),
             started: now() * 1_000_000,
             copied_bytes: AtomicU64::new(copied.clone().map(|(bytes, _)| bytes).sum()),
             copied_files: AtomicU64::new(copied.map(|(_, files)| files).sum()),
@@ -65,6 +71,17 @@ impl<'a> Walk<'a> {
     pub fn stamp(&self, stat: &Stat) -> u64 {
         let tick = if stat.changed_at.is_multiple_of(1_000_000) { COARSE_TICK_NS } else { TICK_NS };
         if stat.changed_at.saturating_add(tick) > self.started { 0 } else { stat.stamp() }
+    }
+
+    /// Counts a file or folder that had to be read, and turned out as the earlier note has it.
+    pub fn count_reread(&self, bytes: u64) {
+        self.reread.fetch_add(bytes.max(LEAST_READ), Ordering::Relaxed);
+    }
+
+    /// Whether a note that differs only in its stamps would repay its writing within a few walks.
+    pub fn has_reread_much(&self) -> bool {
+        let size: u64 = self.earlier.folders.iter().map(|folder| folder.entries.length()).sum();
+        self.reread.load(Ordering::Relaxed) > size / 8
     }
 
     pub fn check_deadline(&self) -> Result<()> {
