@@ -30,6 +30,20 @@ fn each_manifest_edit_adds_exactly_its_packages() {
 }
 
 #[test]
+fn breaking_a_manifest_adds_only_what_is_new_in_it() {
+    let desk = Desk::new();
+    let whole = r#"{"repository": {"url": "git+https://example.com/a.git"}, "dependencies": {"swr": "2"}}"#;
+    desk.write("package.json", whole);
+    for (old, new, added) in [
+        ("}, ", "} ", json!([])),
+        ("\"2\"", "\"2\" \"zod\": \"3\"", json!(["npm:zod"])),
+        ("\"2\"}", "\"github:other/swr\"", json!(["npm:swr"])),
+    ] {
+        assert_eq!(added_by_write(&desk, "package.json", &whole.replace(old, new)), added, "{new}");
+    }
+}
+
+#[test]
 fn a_manifest_is_judged_by_every_route() {
     let desk = Desk::furnished();
     desk.start("deps block");

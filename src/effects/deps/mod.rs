@@ -166,7 +166,15 @@ impl Ecosystem {
 
     /// The packages in a manifest that none of the `earlier` texts named.
     pub fn added(&self, earlier: &[String], manifest: &str) -> Vec<Package> {
-        self.beyond(earlier, self.read(manifest))
+        let manifest = split_bom(manifest).1;
+        if let Some(declared) = (self.declared)(manifest) {
+            return self.beyond(earlier, declared);
+        }
+        // A guess takes other keys for packages too. Those that stood there before are not new.
+        let old: Vec<Declared> = earlier.iter().flat_map(|text| (self.guessed)(text)).collect();
+        let mut guesses = (self.guessed)(manifest);
+        guesses.retain(|guess| !old.iter().any(|old| old.name == guess.name && old.source == guess.source));
+        self.beyond(earlier, guesses)
     }
 
     pub fn added_by_fragment(&self, earlier: &[String], fragment: &str) -> Vec<Package> {
