@@ -154,10 +154,6 @@ pub fn modified_at(metadata: &Metadata) -> u64 {
     since_epoch.map_or(0, |duration| duration.as_nanos() as u64)
 }
 
-pub fn inode(metadata: &Metadata) -> u64 {
-    identity(metadata).map_or(0, |(_, inode)| inode)
-}
-
 /// The inode of a file that has other names too.
 pub fn shared_inode(metadata: &Metadata) -> Option<u64> {
     #[cfg(unix)]

@@ -37,15 +37,20 @@ impl Stat {
 
     /// All of it as one number. If that is the same, and was not taken too early, so is the file.
     pub fn stamp(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        (self.changed_at, self.modified_at, self.size, self.identity, self.mode).hash(&mut hasher);
-        hasher.finish()
+        hash((self.changed_at, self.modified_at, self.size, self.identity, self.mode))
     }
 
     /// 0 where the system has none.
     pub fn inode(&self) -> u64 {
         self.identity.map_or(0, |(_, inode)| inode)
     }
+}
+
+/// The same in every run, so that it can be stored.
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The stamp of what a path leads to, or 0.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{Digest, Name, Step, Version};
 use crate::platform::files;
+use crate::platform::stat::Stat;
 
 /// Fills in where each file came from. `inodes` are those from before the call, which `started` then.
 pub fn trace(steps: &mut BTreeMap<PathBuf, Step>, inodes: &HashMap<PathBuf, u64>, started: u64) {
@@ -24,7 +25,7 @@ pub fn trace(steps: &mut BTreeMap<PathBuf, Step>, inodes: &HashMap<PathBuf, u64>
     let mut moved_folders = Vec::new();
     for step in steps.values_mut().filter(|step| step.after != Version::Absent) {
         let Ok(metadata) = step.path.symlink_metadata() else { continue };
-        let (inode, own) = (files::inode(&metadata), inodes.get(&step.path));
+        let (inode, own) = (Stat::of(&metadata).inode(), inodes.get(&step.path));
         if own == Some(&inode) {
             step.shared_inode = files::shared_inode(&metadata);
             continue;

@@ -80,7 +80,7 @@ impl Version {
     /// A file, or a whole folder, by what a move leaves as it is.
     pub fn unread(metadata: &Metadata) -> Version {
         match metadata.is_dir() {
-            true => Version::Unread { stamp: files::inode(metadata) },
+            true => Version::Unread { stamp: Stat::of(metadata).inode() },
             false => Version::unread_file(&Stat::of(metadata)),
         }
     }

@@ -171,9 +171,10 @@ impl Ecosystem {
             return self.beyond(earlier, declared);
         }
         // A guess takes other keys for packages too. Those that stood there before are not new.
-        let old: Vec<Declared> = earlier.iter().flat_map(|text| (self.guessed)(text)).collect();
+        let old: BTreeSet<_> =
+            earlier.iter().flat_map(|text| (self.guessed)(text)).map(|old| (old.name, old.source)).collect();
         let mut guesses = (self.guessed)(manifest);
-        guesses.retain(|guess| !old.iter().any(|old| old.name == guess.name && old.source == guess.source));
+        guesses.retain(|guess| !old.contains(&(guess.name.clone(), guess.source.clone())));
         self.beyond(earlier, guesses)
     }
 

@@ -1,7 +1,6 @@
 //! What a folder inherits from those above it: ignore rules, and the git index that it belongs to.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +11,7 @@ use crate::git::index::{CleanFiles, Staged, filtered_blobs};
 use crate::git::position::Position;
 use crate::git::{Repo, RuleStack};
 use crate::model::{Digest, Name};
-use crate::platform::stat::{self, Stat};
+use crate::platform::stat::{self, Stat, hash};
 use crate::platform::threads::both;
 use crate::snapshot::record::Index;
 use crate::snapshot::survey::Survey;
@@ -33,12 +32,6 @@ struct Tracking {
     /// Sorted. `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
     blobs: Option<OnceLock<Vec<Digest>>>,
     clean: CleanFiles,
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// The rules that apply from a working tree's top, below its own ignore file.

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::checkout::{Heritage, hash, top_rules};
+use super::checkout::{Heritage, top_rules};
 use super::state::{Ignoring, Walk};
 use crate::effects::caches;
 use crate::git::Repo;
 use crate::git::ignored::own_rules;
 use crate::model::Name;
-use crate::platform::stat::{self, Listing, Stat};
+use crate::platform::stat::{self, Listing, Stat, hash};
 use crate::snapshot::record::{Entries, Folder, KnownNames};
 
 pub struct Job {
