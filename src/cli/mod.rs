@@ -9,6 +9,7 @@ mod hook;
 mod init;
 mod install;
 mod output;
+mod pager;
 mod parser;
 mod run;
 mod sessions;
@@ -24,9 +25,9 @@ use anyhow::{Context, anyhow};
 use clap::ArgMatches;
 
 use crate::commands::board::Board;
-use crate::commands::{self, BadValue};
+use crate::commands::{self, BadValue, Shown};
 use crate::context::{self, Seat, Target};
-use crate::dials::grammar::Command;
+use crate::dials::grammar::{Command, flags_of};
 use crate::harness;
 use crate::model::Host;
 use crate::store::Store;
@@ -128,7 +129,14 @@ fn whole_id(part: &str) -> Result<String, Failure> {
 
 /// Where the session was found by its folder, makes sure that it is the one meant, and says which it is.
 fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
-    if matches!(command, Command::Undo(_) | Command::Redo | Command::Keep(_)) {
+    let is_of_workspace = match command {
+        Command::Undo(selector, _) | Command::Diff { selector, .. } => selector.is_one_number(),
+        other => matches!(other, Command::Turns(_) | Command::Why(_) | Command::Forget { .. }),
+    };
+    if is_of_workspace {
+        return Ok(());
+    }
+    if matches!(command, Command::Undo(..) | Command::Redo(_) | Command::Keep(_)) {
         let rivals: Vec<String> =
             commands::sessions::live_with_changes(seat).iter().map(ToString::to_string).collect();
         if rivals.len() > 1 {
@@ -159,7 +167,14 @@ fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
 }
 
 fn grammar(verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
-    let words: Vec<String> = [verb.to_owned()].into_iter().chain(args::words(matches)).collect();
+    let mut words = vec![verb.to_owned()];
+    if let flags @ [_, ..] = flags_of(verb) {
+        words.extend(
+            flags.iter().filter(|(flag, _)| matches.get_flag(flag)).map(|(flag, _)| format!("--{flag}")),
+        );
+        words.push("--".to_owned());
+    }
+    words.extend(args::words(matches));
     let command = Command::from_words(&words).map_err(Failure::Usage)?;
     let seat = &seat(matches)?;
     if !matches.contains_id("session") && Target::from_environment().is_none() && seat.session_id().is_some()
@@ -169,13 +184,18 @@ fn grammar(verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     match (command, matches.get_flag("json")) {
         (Command::Board, true) => output::json(&Board::of(seat)),
         (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
-        (Command::Diff(paths), as_json) => diff::run(seat, &paths, as_json)?,
-        (Command::Help, _) => output::text(parser::command().render_help().to_string().trim_end()),
-        (command, false) => output::board(&commands::carry_out(seat, &command)?.to_string()),
-        (command, true) => {
-            commands::carry_out(seat, &command)?;
-            output::json(&Board::of(seat));
+        (Command::Diff { selector, stat }, as_json) => diff::run(seat, &selector, stat, as_json)?,
+        (Command::Forget { yes: false, .. }, _) => {
+            let mistake = "`forget` removes stored texts for good, so that undo cannot bring them back. Add --yes to do it.";
+            return Err(Failure::Usage(mistake.to_owned()));
         }
+        (Command::Help, _) => output::text(parser::command().render_help().to_string().trim_end()),
+        (command, as_json) => match commands::carry_out(seat, &command)? {
+            Shown::Listing(listing) if as_json => output::json(&listing.json),
+            listing @ Shown::Listing(_) => pager::show(&listing.to_string()),
+            _ if as_json => output::json(&Board::of(seat)),
+            shown => output::board(&shown.to_string()),
+        },
     }
     Ok(ExitCode::SUCCESS)
 }

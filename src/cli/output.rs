@@ -41,16 +41,27 @@ fn has_colour() -> bool {
     std::io::stdout().is_terminal() && crate::platform::variable("NO_COLOR").is_none()
 }
 
-pub fn patch(lines: &[String]) {
-    const COLOURS: [(&str, u8); 6] =
-        [("diff ", 1), ("--- ", 1), ("+++ ", 1), ("@@", 36), ("+", 32), ("-", 31)];
-    let colours = if has_colour() { &COLOURS[..] } else { &[] };
+/// The lines of a patch as one text, each with its line break.
+pub fn coloured_patch(lines: &[String]) -> String {
+    let mut text = String::new();
+    let mut is_in_hunk = false;
+    let has_colour = has_colour();
     for line in lines {
-        match colours.iter().find(|(start, _)| line.starts_with(start)) {
-            Some((_, colour)) => text(&format!("\x1b[{colour}m{line}\x1b[0m")),
-            None => text(line),
+        // A removed line may itself start with `-- `, so only its place tells it from a heading.
+        is_in_hunk = line.starts_with("@@") || is_in_hunk && !line.starts_with("diff ");
+        let colour = match line.bytes().next() {
+            _ if !is_in_hunk => Some(1),
+            Some(b'@') => Some(36),
+            Some(b'+') => Some(32),
+            Some(b'-') => Some(31),
+            _ => None,
+        };
+        match colour.filter(|_| has_colour) {
+            Some(colour) => text += &format!("\x1b[{colour}m{line}\x1b[0m\n"),
+            None => text += &format!("{line}\n"),
         }
     }
+    text
 }
 
 /// Prints a board, with the position of each dial and the warnings picked out.

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::args::{flag, preset_option};
 use super::{completions, init, run, sessions, status, ui, verify};
-use crate::dials::grammar::{Verb, verbs};
+use crate::dials::grammar::{Verb, flags_of, verbs};
 use crate::harness;
 
 pub fn command() -> Command {
@@ -74,7 +74,12 @@ fn verb(verb: &Verb) -> Command {
         .hide(verb.usage.is_empty());
     let about =
         if verb.usage.is_empty() { verb.about.to_owned() } else { format!("{}: {}", verb.about, verb.usage) };
-    Command::new(verb.name).about(about).arg(words).aliases((verb.name == "board").then_some("show"))
+    let flags = flags_of(verb.name).iter().map(|(name, help)| flag(name, help));
+    Command::new(verb.name)
+        .about(about)
+        .arg(words)
+        .args(flags)
+        .aliases((verb.name == "board").then_some("show"))
 }
 
 fn harness_name() -> Arg {

@@ -1,18 +1,17 @@
-//! What a turn changed, file by file, and its receipt. As JSON it is a released interface.
+//! What some turns changed, file by file. As JSON it is a released interface.
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::rc::Rc;
 
-use anyhow::Result;
 use serde::Serialize;
 
+use super::history::History;
 use crate::context::Context;
-use crate::dials::Journal;
 use crate::journal::net::{self, Net};
-use crate::journal::sweep::MOST_TURNS;
 use crate::journal::{Texts, TurnLog, strays};
-use crate::model::{Entry, Version};
-use crate::text::{counted, list};
+use crate::model::{Blame, Entry};
+use crate::text::counted;
 
 #[derive(Default, Serialize)]
 pub struct Changes {
@@ -37,29 +36,11 @@ pub struct ChangedFile {
     pub net: Net,
 }
 
-/// The latest turn whose changes have not all been undone, kept or changed back.
-pub fn latest_turn(context: &Context, texts: &Texts) -> Result<Option<TurnLog>> {
-    for turn in context.store.turns(context.session.id()) {
-        let log = TurnLog::load(&context.store, context.session.id(), turn)?;
-        if [log.own(), log.doubtful()].iter().any(|entries| !files_of(entries, context, texts).is_empty()) {
-            return Ok(Some(log));
-        }
-    }
-    Ok(None)
-}
-
-/// Why there is nothing to show or to undo, as a sentence in lower case.
-pub fn nothing_recorded(context: &Context) -> String {
-    let session = &context.session;
-    if session.bookmarks().turns > context.store.turns(session.id()).len() {
-        format!(
-            "the earlier turns are gone. The journal keeps the last {MOST_TURNS} for 7 days, within 1 GiB."
-        )
-    } else if context.dials.is(Journal::Off) {
-        "no change is on record, and journal is off.".to_owned()
-    } else {
-        format!("no change is on record. {}", session.unaudited().unwrap_or_default()).trim_end().to_owned()
-    }
+/// Whether a turn has a change to a file that has not been undone, kept or changed back.
+pub fn has_files(history: &History, log: &TurnLog) -> bool {
+    [log.own(), log.doubtful()]
+        .iter()
+        .any(|entries| !files_of(entries, &history.context, &history.texts).is_empty())
 }
 
 fn files_of(entries: &[&Entry], context: &Context, texts: &Texts) -> Vec<Net> {
@@ -78,14 +59,12 @@ fn files_of(entries: &[&Entry], context: &Context, texts: &Texts) -> Vec<Net> {
 }
 
 impl Changes {
-    /// Of these entries of a turn.
-    pub fn of(context: &Context, turn: u64, entries: &[&Entry], texts: &Texts) -> Result<Changes> {
+    /// The net change of these entries, which are in order.
+    pub fn of(context: &Context, entries: &[&Entry], texts: &Texts) -> Changes {
         texts.fetch(entries.iter().map(|entry| &entry.step), &[]);
-        let strayed = strays::in_turn(&context.session, turn, texts)?;
-        let strays = strays::paths(strayed.as_slice());
-        let mut changes = Changes { turn: Some(turn), ..Changes::default() };
-        let (own, doubtful): (Vec<&Entry>, Vec<&Entry>) =
-            entries.iter().partition(|entry| entry.blame.is_agent());
+        let mut changes = Changes::default();
+        let (doubtful, own): (Vec<&Entry>, Vec<&Entry>) =
+            entries.iter().partition(|entry| entry.blame == Blame::Doubtful);
         for (entries, doubtful) in [(own, false), (doubtful, true)] {
             let nets = files_of(&entries, context, texts);
             for (count, net) in net::count(&nets, true, context.workspace.top(), texts).into_iter().zip(nets)
@@ -107,13 +86,22 @@ impl Changes {
                     from: step.source().map(|source| context.name(source)),
                     added: count.added,
                     removed: count.removed,
-                    stray: !doubtful && strays.contains_key(step.path.as_path()),
+                    stray: false,
                     doubtful,
                     net,
                 });
             }
         }
-        Ok(changes)
+        changes
+    }
+
+    /// Marks the files that are open strays of these turns.
+    pub fn mark_strays(&mut self, logs: &[Rc<TurnLog>], texts: &Texts) {
+        let strayed: Vec<_> = logs.iter().map(|log| strays::of_turn(log.clone(), texts)).collect();
+        let strays = strays::paths(&strayed);
+        for file in &mut self.files {
+            file.stray = !file.doubtful && strays.contains_key(file.net.step.path.as_path());
+        }
     }
 
     /// Its files, with a move as one.
@@ -140,42 +128,4 @@ impl Changes {
         }
         figures
     }
-
-    fn beyond_undo(&self, context: &Context, texts: &Texts) -> Vec<&str> {
-        let is_lost = |file: &&ChangedFile| {
-            let step = &file.net.step;
-            let is_renamed = step.source().is_some() && step.before == Version::Absent;
-            let can_be_copied =
-                !matches!(step.after, Version::Unread { .. }) && !context.credentials.withhold(&step.path);
-            let can_go_back = is_renamed || texts.has(&step.before) && can_be_copied;
-            step.moved_in || !can_go_back
-        };
-        self.distinct().filter(|file| !file.doubtful).filter(is_lost).map(|file| file.path.as_str()).collect()
-    }
-}
-
-/// One line on the running turn. `None` if it changed nothing, or the person wants none.
-pub fn receipt(context: &Context) -> Result<Option<String>> {
-    if !context.dials.is(Journal::On) {
-        return Ok(None);
-    }
-    let (turn, texts) = (context.session.turn(), context.texts());
-    let log = TurnLog::load(&context.store, context.session.id(), turn.number)?;
-    let changes = Changes::of(context, turn.number, &[log.own(), log.doubtful()].concat(), &texts)?;
-    let mut parts = changes.figures();
-    let lost = changes.beyond_undo(context, &texts);
-    if !lost.is_empty() {
-        parts.push(format!("cannot be undone: {}", list(&lost, 120)));
-    }
-    if !turn.dropped_stashes.is_empty() {
-        let ids: Vec<&str> = turn.dropped_stashes.iter().map(|id| id.get(..12).unwrap_or(id)).collect();
-        parts.push(format!("dropped stash {}", list(&ids, 120)));
-    }
-    if turn.unaudited && !parts.is_empty() {
-        parts.push("scripts were not recorded".to_owned());
-    }
-    if !changes.files.is_empty() {
-        parts.push(format!("{} diff", context.host().spelling));
-    }
-    Ok((!parts.is_empty()).then(|| format!("Agent Mixer: {}", parts.join(" · "))))
 }

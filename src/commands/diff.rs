@@ -5,192 +5,192 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::changes::{self, ChangedFile, Changes};
-use super::picked::Picked;
-use super::seen::Seen;
-use crate::context::{Context, Seat};
+use super::changes::{ChangedFile, Changes};
+use super::history::History;
+use super::screenful;
+use super::select::{self, Purpose, Selection};
+use crate::context::Seat;
+use crate::dials::selector::Selector;
+use crate::journal::net;
 use crate::journal::patch::{self, Audience};
-use crate::journal::{Texts, TurnLog, net};
-use crate::model::Step;
+use crate::model::{Entry, Step};
 use crate::text::{clip, counted, list, printable};
 
-/// What a harness's screen is given. Each shows the end of a long answer, so the summary comes last.
-const MOST_LINES: usize = 300;
-const MOST_CHARACTERS: usize = 24_000;
-const WIDEST_LINE: usize = 240;
-const MOST_FILES_LISTED: usize = 20;
+/// Beside a patch, the list of files is only a summary of it.
+const MOST_FILES_LISTED: usize = 24;
 
 #[derive(Default)]
 pub struct Diff {
     pub changes: Changes,
-    pub patch: Vec<u8>,
+    /// The patch of each file that has one.
+    pub patches: Vec<Vec<u8>>,
+    /// A line for each file.
+    pub files: Vec<String>,
+    /// It ends with the totals.
     pub summary: String,
-    /// The files that the patch had no room for.
+    /// For a file that has no patch, why not.
+    pub left_out: HashMap<String, &'static str>,
+    /// The files that a prompt has no room for.
     unshown: usize,
 }
 
 impl Diff {
-    /// Of the latest turn that changed something. A doubtful change is in the patch only if it is named.
-    pub fn of(seat: &Seat, names: &[String], audience: Audience) -> Result<Diff> {
-        seat.session_for("diff")?;
-        let context = seat.context().sound()?;
-        let texts = context.texts();
-        let Some(log) = changes::latest_turn(&context, &texts)? else {
-            return Ok(Diff {
-                summary: format!("Agent Mixer: {}", changes::nothing_recorded(&context)),
-                ..Diff::default()
-            });
-        };
-        let entries = match names {
-            [] => [log.own(), log.doubtful()].concat(),
-            _ => Picked::new(&context, names, &log).entries(&log),
-        };
-        let mut diff =
-            Diff { changes: Changes::of(&context, log.turn, &entries, &texts)?, ..Diff::default() };
-        let left_out = diff.write_patch(&context, !names.is_empty(), audience, &texts);
-        diff.summary = match diff.changes.figures() {
-            figures if figures.is_empty() => {
-                format!("Agent Mixer: turn {} did not change {}.", log.turn, list(names, 200))
-            }
-            figures => format!(
-                "{}Agent Mixer: turn {} · {}{}",
-                diff.listing(&left_out),
-                log.turn,
-                figures.join(" · "),
-                offer(seat, &diff.changes)
-            ),
-        };
-        Ok(diff)
+    /// With no `audience`, the files are only listed and counted.
+    pub fn of(seat: &Seat, selector: &Selector, audience: Option<Audience>) -> Result<Diff> {
+        let (history, selector) = select::open(seat, selector)?;
+        match select::select(&history, &selector, Purpose::Show)? {
+            Some(selection) => Ok(Diff::of_selection(&history, &selection, audience)),
+            None => Ok(Diff { summary: format!("Agent Mixer: {}", history.why_empty()?), ..Diff::default() }),
+        }
     }
 
-    /// Of what a panel lists. The summary says only why a file is not in the patch.
-    pub fn of_seen(seat: &Seat, seen: Seen) -> Result<Diff> {
-        let log = TurnLog::load(&seat.store, seat.session_for("diff")?, seen.turn)?;
-        let context = seat.context().sound()?;
-        let texts = context.texts();
-        let changes = Changes::of(&context, log.turn, &seen.entries(&log)?, &texts)?;
+    /// A doubtful change is in the patch only if it is named.
+    pub fn of_selection(history: &History, selection: &Selection, audience: Option<Audience>) -> Diff {
+        let entries: Vec<&Entry> = selection.entries.iter().collect();
+        let mut changes = Changes::of(&history.context, &entries, &history.texts);
+        changes.turn = selection.number();
+        changes.mark_strays(&selection.logs(), &history.texts);
         let mut diff = Diff { changes, ..Diff::default() };
-        let left_out = diff.write_patch(&context, true, Audience::Terminal, &texts);
-        diff.summary = left_out.into_values().min().unwrap_or_default().to_owned();
-        Ok(diff)
+        if let Some(audience) = audience {
+            diff.write_patches(history, selection, audience);
+        }
+        diff.files = diff.listing(if audience.is_some() { MOST_FILES_LISTED } else { usize::MAX });
+        diff.summary = summary(history, selection, &diff.changes);
+        diff
     }
 
-    /// Returns why each file that is not in it is not.
-    fn write_patch(
-        &mut self,
-        context: &Context,
-        with_doubtful: bool,
-        audience: Audience,
-        texts: &Texts,
-    ) -> HashMap<String, &'static str> {
-        let by_path: HashMap<&Path, &Step> =
-            self.changes.files.iter().map(|file| (file.net.step.path.as_path(), &file.net.step)).collect();
-        let (mut left_out, top) = (HashMap::new(), context.workspace.top());
-        for file in self.changes.distinct().filter(|file| with_doubtful || !file.doubtful) {
+    fn write_patches(&mut self, history: &History, selection: &Selection, audience: Audience) {
+        let context = &history.context;
+        let top = context.workspace.top();
+        let by_path: HashMap<(&Path, bool), &Step> = self
+            .changes
+            .files
+            .iter()
+            .map(|file| ((&*file.net.step.path, file.doubtful), &file.net.step))
+            .collect();
+        let is_named_alone = !selection.names.is_empty() && self.changes.files.len() == 1;
+        let writer = Writer { history, audience, is_for_now: selection.is_implied };
+        for file in self.changes.distinct().filter(|file| !selection.names.is_empty() || !file.doubtful) {
             let step = &file.net.step;
-            let source = step.source().and_then(|source| by_path.get(source).copied());
-            let why = if [step].into_iter().chain(source).any(|step| context.credentials.include(&step.path))
-            {
+            let source = step.source().and_then(|source| by_path.get(&(source, file.doubtful)).copied());
+            let ends = || [step].into_iter().chain(source);
+            let why = if ends().any(|step| context.credentials.include(&step.path)) {
                 "a credential file, not shown"
-            } else if audience == Audience::Git
-                && [step].into_iter().chain(source).any(|step| !step.path.starts_with(top))
-            {
+            } else if audience == Audience::Git && ends().any(|step| !step.path.starts_with(top)) {
                 "outside the workspace, not in the patch"
-            } else if audience == Audience::Prompt && self.patch.len() > MOST_CHARACTERS {
+            } else if audience == Audience::Prompt && step.removes_file() && !is_named_alone {
+                // Its line in the list says it all.
+                continue;
+            } else if audience == Audience::Prompt && self.patches.len() == screenful::MOST_FILES {
                 self.unshown += 1;
                 continue;
-            } else if let Some(patch) = patch_of(step, source, top, audience, texts) {
-                self.patch.extend(patch);
+            } else if let Some(patch) = writer.patch(step, source) {
+                self.patches.push(patch);
                 continue;
             } else {
                 "no copy to show"
             };
-            left_out.insert(file.path.clone(), why);
+            self.left_out.insert(file.path.clone(), why);
         }
-        left_out
     }
 
-    fn listing(&self, left_out: &HashMap<String, &str>) -> String {
+    fn listing(&self, most: usize) -> Vec<String> {
         let mut files: Vec<&ChangedFile> = self.changes.distinct().collect();
-        // What needs the person must not be what is cut.
-        files.sort_by_key(|file| !file.stray && !left_out.contains_key(&file.path));
-        let mut listing = String::new();
-        for file in files.iter().take(MOST_FILES_LISTED) {
+        // What needs the person, or stands nowhere else, must not be what is cut.
+        if files.len() > most {
+            let is_in_patch =
+                |file: &ChangedFile| !self.left_out.contains_key(&file.path) && file.action != "remove";
+            files.sort_by_key(|file| (!file.stray, is_in_patch(file)));
+        }
+        let mut lines = Vec::new();
+        for file in files.iter().take(most) {
             let name = file.from.as_ref().map_or(file.path.clone(), |from| format!("{from} → {}", file.path));
             let remarks = [
                 file.stray.then_some("stray"),
                 file.doubtful.then_some("doubtful"),
-                left_out.get(&file.path).copied(),
+                self.left_out.get(&file.path).copied(),
             ];
             let remarks: String =
                 remarks.into_iter().flatten().map(|remark| format!(" · {remark}")).collect();
-            listing += &format!(
-                "  {:<6}  {}  +{} −{}{remarks}\n",
+            lines.push(format!(
+                "  {:<6}  {}  +{} −{}{remarks}",
                 file.action,
                 clip(&name, 160),
                 file.added,
                 file.removed
-            );
+            ));
         }
-        if files.len() > MOST_FILES_LISTED {
-            listing += &format!("  and {} more\n", files.len() - MOST_FILES_LISTED);
+        if files.len() > most {
+            lines.push(format!("  and {} more", files.len() - most));
         }
-        listing
+        lines
     }
 
     /// The patch as lines that cannot steer a terminal.
     pub fn printable_lines(&self) -> Vec<String> {
-        String::from_utf8_lossy(&self.patch)
-            .lines()
-            .map(|line| printable(&line.replace('\t', "    ")))
-            .collect()
+        self.patches.iter().flat_map(|patch| printable_lines(patch)).collect()
     }
 
-    /// The same, cut to what a harness's screen shows.
+    /// The patch and the list of files, cut to what a harness's screen shows.
     pub fn for_screen(&self) -> Vec<String> {
-        let all = self.printable_lines();
-        let (mut shown, mut room) = (Vec::new(), MOST_CHARACTERS);
-        for line in all.iter().take(MOST_LINES).map(|line| clip(line, WIDEST_LINE)) {
-            let Some(left) = room.checked_sub(line.len()) else { break };
-            room = left;
-            shown.push(line);
+        let files: Vec<Vec<String>> = self.patches.iter().map(|patch| printable_lines(patch)).collect();
+        let is_cut = self.unshown > 0 || files.iter().map(Vec::len).sum::<usize>() > screenful::MOST_LINES;
+        let mut shown = screenful::fit(files);
+        if self.unshown > 0 {
+            shown.push(format!("… {}", counted(self.unshown as u64, "more file")));
         }
-        if shown.len() < all.len() || self.unshown > 0 {
-            let files = if self.unshown > 0 {
-                format!(" and {}", counted(self.unshown as u64, "more file"))
-            } else {
-                String::new()
-            };
-            let lines = counted((all.len() - shown.len()) as u64, "more line");
-            shown.push(format!("… {lines}{files}. Name a path, or run agent-mixer diff in a shell."));
+        if is_cut {
+            shown.push("Name a path to see more of it, or run agent-mixer diff in a shell.".to_owned());
         }
+        shown.extend(self.files.iter().cloned());
         shown
     }
 }
 
-/// Against the file as it is now, so that the patch applies after someone else's edit too.
-fn patch_of(
-    step: &Step,
-    source: Option<&Step>,
-    top: &Path,
-    audience: Audience,
-    texts: &Texts,
-) -> Option<Vec<u8>> {
-    let Some(source) = source else {
-        return patch::of(&net::up_to_date(step, texts), None, top, audience, texts);
-    };
-    if step.before.is_file() {
-        // Git has no word for a move onto another file.
-        let halves = [source, step].map(|half| patch_of(half, None, top, audience, texts));
-        return Some(halves.into_iter().collect::<Option<Vec<_>>>()?.concat());
-    }
-    let moved = net::up_to_date(&Step { before: source.before.clone(), ..step.clone() }, texts);
-    patch::of(&moved, Some(&Step { before: moved.before.clone(), ..source.clone() }), top, audience, texts)
+fn printable_lines(patch: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(patch).lines().map(|line| printable(&line.replace('\t', "    "))).collect()
 }
 
-fn offer(seat: &Seat, changes: &Changes) -> String {
-    match changes.files.iter().any(|file| !file.doubtful) {
-        true => format!(" · `{} undo turn` takes the turn back", seat.spelling),
-        false => String::new(),
+struct Writer<'a> {
+    history: &'a History,
+    audience: Audience,
+    /// The patch is against the files as they are now, so that it applies after someone else's edit too.
+    is_for_now: bool,
+}
+
+impl Writer<'_> {
+    fn patch(&self, step: &Step, source: Option<&Step>) -> Option<Vec<u8>> {
+        let (top, texts) = (self.history.context.workspace.top(), &self.history.texts);
+        let placed = |step: Step| if self.is_for_now { net::up_to_date(&step, texts) } else { step };
+        let Some(source) = source else {
+            return patch::of(&placed(step.clone()), None, top, self.audience, texts);
+        };
+        if step.before.is_file() {
+            // Git has no word for a move onto another file.
+            return Some([self.patch(source, None)?, self.patch(step, None)?].concat());
+        }
+        let moved = placed(Step { before: source.before.clone(), ..step.clone() });
+        let source = Step { before: moved.before.clone(), ..source.clone() };
+        patch::of(&moved, Some(&source), top, self.audience, texts)
     }
+}
+
+fn summary(history: &History, selection: &Selection, changes: &Changes) -> String {
+    let title = &selection.title;
+    let mut parts = changes.figures();
+    let totals = if !parts.is_empty() {
+        if selection.turns.iter().all(|(_, log)| log.is_undone(&history.texts)) {
+            parts.push("undone".to_owned());
+        } else if let Some(span) =
+            selection.span.as_ref().filter(|_| changes.files.iter().any(|file| !file.doubtful))
+        {
+            parts.push(format!("`{} undo turn {span}` takes it back", history.spelling));
+        }
+        format!("Agent Mixer: {title} · {}", parts.join(" · "))
+    } else if selection.names.is_empty() {
+        format!("Agent Mixer: {title} left no change.")
+    } else {
+        format!("Agent Mixer: {title} did not change {}.", list(&selection.names, 200))
+    };
+    selection.remarks.iter().cloned().chain([totals]).collect::<Vec<_>>().join("\n")
 }

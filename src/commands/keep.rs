@@ -4,119 +4,107 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::changes;
-use super::picked::Picked;
+use super::history::History;
 use super::record::record;
-use super::seen::Seen;
+use super::select::{self, Purpose, Selection};
+use super::undo::strayed_turns;
 use crate::context::{Context, Seat};
-use crate::journal::{Texts, TurnLog, strays, undo};
-use crate::model::{Blame, Entry, Mark, Record};
+use crate::dials::selector::{Selector, Which};
+use crate::journal::strays::{self, Strayed};
+use crate::journal::undo;
+use crate::model::{Blame, Entry, EntryId, Mark};
 use crate::text::{counted, list};
 
 pub fn keep(seat: &Seat, names: &[String]) -> Result<String> {
     seat.session_for("keep")?;
-    let context = seat.context().sound()?;
-    close_committed(&context)?;
-    let kept = if names.is_empty() { all_strays(&context)? } else { named(&context, names)? };
+    close_committed(&seat.context().sound()?)?;
+    let history = History::of_session(seat)?;
+    let kept = if names.is_empty() { all_strays(&history.context)? } else { named(&history, names)? };
     if kept.is_empty() {
         return Ok("Agent Mixer: there are no strays to keep.".to_owned());
     }
-    announce(seat, &context, kept)
+    announce(seat, kept)
 }
 
-/// `keep PATH`, for a file that a panel showed.
-pub fn keep_seen(seat: &Seat, seen: Seen) -> Result<String> {
-    let log = TurnLog::load(&seat.store, seat.session_for("keep")?, seen.turn)?;
-    let context = seat.context().sound()?;
-    let texts = context.texts();
-    let entries = seen.within_reach(&context, &log, &texts)?;
-    mark(&context, &texts, &log, &entries, Mark::Kept)?;
-    let files = entries.iter().filter(|entry| entry.step.is_of_file());
-    announce(seat, &context, files.map(|entry| context.name(&entry.step.path)).collect())
+pub fn keep_selected(seat: &Seat, history: &History, selection: &Selection) -> Result<String> {
+    announce(seat, keep_entries(history, &selection.entries)?)
 }
 
 /// Tells the model and the log, and returns the words for the person.
-fn announce(seat: &Seat, context: &Context, kept: BTreeSet<String>) -> Result<String> {
+fn announce(seat: &Seat, kept: BTreeSet<String>) -> Result<String> {
     let (count, kept) = (counted(kept.len() as u64, "file"), list(&Vec::from_iter(kept), 300));
     let text = format!("Agent Mixer: kept {count} as your own: {kept}.");
-    seat.store.update(context.session.id(), |session, _| {
-        session.tell_later(format!("Agent Mixer: the person accepted the changes to {kept}."));
-        Ok(())
-    })?;
+    if let Some(id) = seat.session_id() {
+        seat.store.update(id, |session, _| {
+            session.tell_later(format!("Agent Mixer: the person accepted the changes to {kept}."));
+            Ok(())
+        })?;
+    }
     record(seat, "keep", &kept, &text);
     Ok(text)
 }
 
 /// Returns the paths that were kept.
-pub fn all_strays(context: &Context) -> Result<BTreeSet<String>> {
-    let (texts, mut kept) = (context.texts(), BTreeSet::new());
-    for strayed in strays::of_session(&context.session, &texts)? {
-        // The yes to a commit comes after that commit has closed them.
-        let entries: Vec<&Entry> = strayed
-            .log
-            .live()
-            .filter(|entry| strayed.is_open(entry) || strayed.is_committed(entry))
-            .collect();
-        mark(context, &texts, &strayed.log, &entries, Mark::Kept)?;
-        kept.extend(strayed.open.iter().map(|entry| context.name(&entry.step.path)));
-    }
-    Ok(kept)
+fn keep_entries(history: &History, entries: &[Entry]) -> Result<BTreeSet<String>> {
+    let own = entries.iter().filter(|entry| entry.blame.reverts().is_none());
+    undo::mark(history.scene(), Mark::Kept, &own.clone().map(|entry| entry.id).collect::<Vec<_>>())?;
+    Ok(own
+        .filter(|entry| entry.step.is_of_file())
+        .map(|entry| history.context.name(&entry.step.path))
+        .collect())
 }
 
 /// The latest turn's changes to these paths, and their strays from any turn.
-fn named(context: &Context, names: &[String]) -> Result<BTreeSet<String>> {
-    let (texts, mut kept) = (context.texts(), BTreeSet::new());
-    let latest = changes::latest_turn(context, &texts)?;
-    let mut keep = |log: &TurnLog, is_meant: &dyn Fn(&Entry) -> bool| {
-        let mut entries = Picked::new(context, names, log).entries(log);
-        entries.retain(|entry| is_meant(entry));
-        let files = entries.iter().filter(|entry| entry.step.is_of_file());
-        kept.extend(files.map(|entry| context.name(&entry.step.path)));
-        mark(context, &texts, log, &entries, Mark::Kept)
-    };
-    for strayed in strays::of_session(&context.session, &texts)? {
-        if latest.as_ref().is_none_or(|latest| latest.turn != strayed.log.turn) {
-            keep(&strayed.log, &|entry| strayed.is_open(entry))?;
-        }
+fn named(history: &History, names: &[String]) -> Result<BTreeSet<String>> {
+    let selector = Selector { turns: Which::Latest, paths: names.to_vec() };
+    let mut selections = Vec::from_iter(select::select(history, &selector, Purpose::Change)?);
+    let latest = selections.first().map_or("the latest turn".to_owned(), |latest| latest.title.clone());
+    for strayed in strayed_turns(history)? {
+        let whole = Selection::of_standing(history, history.turn(strayed.log.number())?)?;
+        let mut selection = whole.narrowed(history, names, Purpose::Change)?;
+        selection.entries.retain(|entry| strayed.is_open(entry));
+        selections.push(selection);
     }
-    if let Some(latest) = &latest {
-        keep(latest, &|_| true)?;
+    if selections.iter().any(|selection| !selection.lines.is_empty()) {
+        bail!("`keep` takes whole files, so nothing was kept. Leave out the line.");
     }
-    if kept.is_empty() {
-        bail!("the latest turn did not change {}, so nothing was kept.", list(names, 200));
+    let entries: Vec<Entry> = selections.into_iter().flat_map(|selection| selection.entries).collect();
+    if entries.is_empty() {
+        bail!("{latest} did not change {}, so nothing was kept.", list(names, 200));
     }
-    Ok(kept)
+    keep_entries(history, &entries)
+}
+
+/// Returns the paths that were kept.
+pub fn all_strays(context: &Context) -> Result<BTreeSet<String>> {
+    // The yes to a commit comes after that commit has closed them.
+    let strayed =
+        mark_strays(context, Mark::Kept, |turn, entry| turn.is_open(entry) || turn.is_committed(entry))?;
+    Ok(strays::paths(&strayed).into_keys().map(|path| context.name(path)).collect())
 }
 
 /// They stay changes of their turn, which `undo turn` takes back.
 pub fn close_strays(context: &Context) -> Result<()> {
-    let texts = context.texts();
-    for turn in &context.session.bookmarks().strayed {
-        let log = TurnLog::load(&context.store, context.session.id(), *turn)?;
-        let entries: Vec<&Entry> =
-            log.live().filter(|entry| matches!(entry.blame, Blame::Stray { .. })).collect();
-        mark(context, &texts, &log, &entries, Mark::Closed)?;
-    }
-    Ok(())
+    mark_strays(context, Mark::Closed, |_, entry| matches!(entry.blame, Blame::Stray { .. })).map(drop)
 }
 
 /// Writes down which strays have been committed, so that no later checkout opens them again.
 pub fn close_committed(context: &Context) -> Result<()> {
-    let texts = context.texts();
-    for strayed in strays::of_session(&context.session, &texts)? {
-        let entries: Vec<&Entry> = strayed.log.live().filter(|entry| strayed.is_committed(entry)).collect();
-        mark(context, &texts, &strayed.log, &entries, Mark::Closed)?;
-    }
-    Ok(())
+    mark_strays(context, Mark::Closed, Strayed::is_committed).map(drop)
 }
 
-fn mark(context: &Context, texts: &Texts, log: &TurnLog, entries: &[&Entry], mark: Mark) -> Result<()> {
-    if entries.is_empty() {
-        return Ok(());
+/// Returns the session's turns with strays, as they were before.
+fn mark_strays(
+    context: &Context,
+    mark: Mark,
+    is_meant: impl Fn(&Strayed, &Entry) -> bool,
+) -> Result<Vec<Strayed>> {
+    let texts = context.texts();
+    let strayed = strays::of_session(&context.session, &texts)?;
+    for turn in &strayed {
+        let ids: Vec<EntryId> =
+            turn.log.live().filter(|entry| is_meant(turn, entry)).map(|entry| entry.id).collect();
+        undo::mark(context.scene(&context.store.timeline(&turn.log.id.top.0), &texts), mark, &ids)?;
     }
-    undo::mark(
-        context.scene(texts),
-        log,
-        &[Record::Mark(mark, entries.iter().map(|entry| entry.id).collect())],
-    )
+    Ok(strayed)
 }

@@ -4,20 +4,27 @@ pub mod board;
 mod board_text;
 pub mod changes;
 pub mod diff;
+mod forget;
+pub mod history;
 pub mod init;
 pub mod keep;
-mod picked;
+pub mod receipt;
 mod record;
 mod requests;
 pub mod run_report;
-pub mod seen;
+mod screenful;
+pub mod select;
 pub mod sessions;
 mod turn_dials;
+mod turns;
 pub mod undo;
+mod why;
 
 use std::fmt;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::context::{Seat, Target};
 use crate::dials::grammar::{self, Command};
@@ -34,16 +41,44 @@ const LOG_SHOWN: usize = 20;
 /// What a command has to show.
 pub enum Shown {
     Board(Box<Board>),
-    Diff(Diff),
+    Listing(Listing),
     Text(String),
 }
 
-/// As plain text. Of a diff, that is the summary.
+/// Lines that have to be shown exactly as they are, and under them a summary.
+pub struct Listing {
+    pub lines: Vec<String>,
+    pub summary: String,
+    /// The same for a program.
+    pub json: Value,
+}
+
+impl Listing {
+    fn new(lines: Vec<String>, summary: String, rows: &impl Serialize) -> Result<Listing> {
+        Ok(Listing { lines, summary: format!("Agent Mixer: {summary}"), json: serde_json::to_value(rows)? })
+    }
+
+    /// The lines, cut to what a harness's screen shows.
+    pub fn for_screen(&self) -> Vec<String> {
+        // A diff has been cut already, and has a list of files besides.
+        let most = screenful::MOST_LINES + 3 * screenful::MOST_FILES;
+        let mut lines: Vec<String> = self.lines.iter().take(most).cloned().collect();
+        if self.lines.len() > most {
+            lines.push(format!("… {} more lines, which a shell shows.", self.lines.len() - most));
+        }
+        lines
+    }
+}
+
+/// As plain text.
 impl fmt::Display for Shown {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Shown::Board(board) => board.fmt(out),
-            Shown::Diff(diff) => out.write_str(&diff.summary),
+            Shown::Listing(listing) => {
+                listing.lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+                out.write_str(&listing.summary)
+            }
             Shown::Text(text) => out.write_str(text),
         }
     }
@@ -63,9 +98,16 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Shown> {
         Command::MoreLines(lines) => (seat, turn_dials::more_lines(seat, *lines)?),
         Command::Approve { numbers, always } => return text(requests::approve(seat, numbers, *always)?),
         Command::Refuse(numbers) => return text(requests::refuse(seat, numbers)?),
-        Command::Diff(paths) => return Ok(Shown::Diff(Diff::of(seat, paths, Audience::Prompt)?)),
-        Command::Undo(what) => return text(undo::undo(seat, what)?),
-        Command::Redo => return text(undo::redo(seat, None)?),
+        Command::Turns(word) => return turns::list_turns(seat, word.as_deref()).map(Shown::Listing),
+        Command::Diff { selector, stat } => {
+            let diff = Diff::of(seat, selector, (!stat).then_some(Audience::Prompt))?;
+            let json = serde_json::to_value(&diff.changes)?;
+            return Ok(Shown::Listing(Listing { lines: diff.for_screen(), summary: diff.summary, json }));
+        }
+        Command::Undo(selector, options) => return text(undo::undo(seat, selector, *options)?),
+        Command::Redo(options) => return text(undo::redo(seat, *options)?),
+        Command::Why(word) => return why::why(seat, word).map(Shown::Listing),
+        Command::Forget { paths, .. } => return text(forget::forget(seat, paths)?),
         Command::Keep(paths) => return text(keep::keep(seat, paths)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
         Command::ShowPresets => return text(presets_text(&seat.context().dials.presets)),

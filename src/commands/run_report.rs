@@ -1,13 +1,16 @@
 //! What the sessions of an `agent-mixer run` did. As JSON it is a released interface.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::board::StrayRow;
 use super::changes::{ChangedFile, Changes};
 use crate::context::{Seat, Target, sessions};
-use crate::journal::{TurnLog, strays};
-use crate::model::Entry;
+use crate::journal::{TurnLog, Turns, strays};
+use crate::ledger::Session;
+use crate::model::{Author, Entry};
 use crate::store::{Run, log};
 
 #[derive(Default, Serialize)]
@@ -27,25 +30,20 @@ impl RunReport {
     pub fn of(seat: &Seat, run: &Run, began: &str) -> Result<RunReport> {
         let mut report = RunReport::default();
         for session in sessions::all(&seat.store).iter().rev() {
-            let Some(earlier_turn) = session.joined(&run.id) else { continue };
+            let Some(first_turn) = session.joined(&run.id) else { continue };
             let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
-            let (texts, mut logs) = (context.texts(), Vec::new());
-            for turn in seat.store.turns(session.id()).into_iter().rev().filter(|turn| *turn > earlier_turn) {
-                logs.push(TurnLog::load(&seat.store, session.id(), turn)?);
-            }
-            let entries: Vec<&Entry> =
-                logs.iter().flat_map(|log| [log.own(), log.doubtful()].concat()).collect();
-            let mut changes = Changes::of(&context, session.turn().number, &entries, &texts)?;
+            let texts = context.texts();
+            let logs = logs_since(seat, session, first_turn)?;
+            let mut entries: Vec<&Entry> = logs.iter().flat_map(|log| log.standing()).collect();
+            entries.sort_by_key(|entry| entry.order());
+            let mut changes = Changes::of(&context, &entries, &texts);
+            changes.mark_strays(&logs, &texts);
             let strayed = strays::of_session(session, &texts)?;
             let open = strays::paths(&strayed);
-            for file in &mut changes.files {
-                file.stray = !file.doubtful && open.contains_key(file.net.step.path.as_path());
-            }
             if !changes.files.is_empty() {
                 let figures = changes.figures().join(" · ");
-                report
-                    .receipts
-                    .push(format!("Agent Mixer: {figures} · agent-mixer --session {} diff", session.id()));
+                let shows = format!("agent-mixer --session {} diff session", session.id());
+                report.receipts.push(format!("Agent Mixer: {figures} · {shows}"));
             }
             report.files.extend(changes.files);
             report.strays.extend(
@@ -62,4 +60,20 @@ impl RunReport {
         }
         Ok(report)
     }
+}
+
+/// The session's turns from this one of its own count on, in whichever workspace.
+fn logs_since(seat: &Seat, session: &Session, first: u64) -> Result<Vec<Rc<TurnLog>>> {
+    let mut logs = Vec::new();
+    for turns in seat.store.timelines().into_iter().map(Turns::of) {
+        for turn in turns.timeline.turns()? {
+            if turn.by == Author::Agent
+                && turn.session.as_deref() == Some(session.id())
+                && turn.session_turn >= first
+            {
+                logs.push(turns.log(turn.number)?);
+            }
+        }
+    }
+    Ok(logs)
 }

@@ -5,8 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::changes;
+use super::history::History;
 use crate::context::{Seat, Target, sessions};
 use crate::ledger::Session;
+use crate::model::Author;
 use crate::store::{log, micros};
 use crate::text::{clip, printable};
 
@@ -45,9 +47,13 @@ impl fmt::Display for Listed {
 /// The live sessions of the seat's folder that have something to undo, redo or keep.
 pub fn live_with_changes(seat: &Seat) -> Vec<Listed> {
     let has_changes = |session: &&Session| {
-        let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
-        !session.bookmarks().undone.is_empty()
-            || changes::latest_turn(&context, &context.texts()).is_ok_and(|turn| turn.is_some())
+        let seat = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() };
+        let Ok(history) = History::of_session(&seat) else { return false };
+        let found = history.find(|turn| {
+            let counts = history.is_own(&turn) && turn.by != Author::Redo;
+            Ok((counts && changes::has_files(&history, &*history.turns.log(turn.number)?)).then_some(()))
+        });
+        found.is_ok_and(|found| found.is_some())
     };
     let here = sessions::here(&seat.store, &seat.folder);
     here.iter().filter(|session| !session.has_ended(micros())).filter(has_changes).map(Listed::of).collect()

@@ -11,6 +11,7 @@ use crate::context::{Seat, Target};
 use crate::dials::grammar::Adjustment;
 use crate::dials::scope::Pattern;
 use crate::dials::{Role, SURGICAL, SWITCHES, Switch, Values};
+use crate::ledger::Session;
 use crate::text::{clip, counted, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
@@ -118,7 +119,8 @@ pub fn reset(seat: &Seat) -> Result<Vec<String>> {
             // A damaged session has no strays to close, and is still to be repaired.
             let _ = keep::close_strays(&seat.context());
             let lock = seat.store.lock()?;
-            let mut session = seat.store.session(id).unwrap_or_else(|_| seat.store.blank_session(id));
+            let mut session =
+                seat.store.session_under(id, &lock).ok().flatten().unwrap_or_else(|| Session::new(id));
             session.reset();
             seat.store.save(&session, &lock)?;
         }

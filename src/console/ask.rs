@@ -1,13 +1,14 @@
 //! What a panel asks for, beside the words of the grammar. Files are named by their entries, never by path.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::review::{Excerpt, Review};
+use super::seen::Seen;
 use super::to_json;
 use super::view::DeskView;
-use crate::commands::seen::Seen;
+use crate::commands::history::History;
 use crate::commands::{keep, undo};
 use crate::context::Seat;
 
@@ -29,9 +30,17 @@ impl Ask {
             Ask::View => return Ok(to_json(&DeskView::of(seat))),
             Ask::Files { turn } => return Ok(to_json(&Review::of(seat, turn)?)),
             Ask::Diff { seen, from } => return Ok(to_json(&Excerpt::of(seat, seen, from)?)),
-            Ask::Undo(seen) => undo::undo_seen(seat, seen)?,
-            Ask::Keep(seen) => keep::keep_seen(seat, seen)?,
-            Ask::Redo { undo } => undo::redo(seat, Some(undo))?,
+            Ask::Undo(seen) => undo::undo_selected(seat, |history| seen.pressed(history))?,
+            Ask::Keep(seen) => {
+                let history = History::of_session(seat)?;
+                keep::keep_selected(seat, &history, &seen.pressed(&history)?)?
+            }
+            Ask::Redo { undo } => undo::undo_selected(seat, |history| match undo::latest_undo(history)? {
+                Some(latest) if latest.number() == Some(undo) => Ok(latest),
+                _ => bail!(
+                    "the latest undo is not the one that was shown, so nothing changed. Look again first."
+                ),
+            })?,
         };
         Ok(to_json(&json!({ "notes": [note] })))
     }

@@ -6,6 +6,7 @@ mod glance;
 mod http;
 mod review;
 mod routes;
+mod seen;
 mod server;
 mod view;
 

@@ -6,12 +6,14 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::commands::changes::{self, ChangedFile, Changes};
+use super::seen::{Seen, newest_of};
+use crate::commands::changes::ChangedFile;
 use crate::commands::diff::Diff;
-use crate::commands::seen::Seen;
-use crate::commands::undo::{self, Redoable};
+use crate::commands::history::History;
+use crate::commands::select::Selection;
+use crate::commands::undo;
 use crate::context::Seat;
-use crate::journal::TurnLog;
+use crate::journal::patch::Audience;
 use crate::model::Blame;
 use crate::text::clip;
 
@@ -25,9 +27,14 @@ pub struct Review {
     figures: Vec<String>,
     /// What needs the person comes first, and a move is one row.
     files: Vec<Row>,
-    /// A later turn that still has changes.
-    later: Option<u64>,
     redo: Option<Redoable>,
+}
+
+/// The undo that `redo` would take back, and the latest turn that it undid.
+#[derive(Serialize)]
+struct Redoable {
+    undo: u64,
+    turn: u64,
 }
 
 #[derive(Serialize)]
@@ -49,15 +56,13 @@ pub struct Excerpt {
 
 impl Review {
     pub fn of(seat: &Seat, turn: u64) -> Result<Review> {
-        let session = seat.session_for("diff")?;
-        let context = seat.context().sound()?;
-        let (texts, log) = (context.texts(), TurnLog::load(&context.store, session, turn)?);
-        let entries = [log.own(), log.doubtful()].concat();
-        let changes = Changes::of(&context, turn, &entries, &texts)?;
+        let history = History::of_session(seat)?;
+        let selection = Selection::of_standing(&history, history.turn(turn)?)?;
+        let changes = Diff::of_selection(&history, &selection, None).changes;
         let mut ids: HashMap<(&Path, bool), usize> = HashMap::new();
-        for entry in entries {
+        for entry in selection.entries.iter().filter(|entry| entry.id.turn == turn) {
             let id = ids.entry((&entry.step.path, entry.blame == Blame::Doubtful)).or_default();
-            *id = entry.id.max(*id);
+            *id = entry.id.offset.max(*id);
         }
         let row = |file: &ChangedFile| {
             let id = *ids.get(&(file.net.step.path.as_path(), file.doubtful))?;
@@ -65,28 +70,30 @@ impl Review {
         };
         let mut files: Vec<Row> = changes.distinct().filter_map(row).collect();
         files.sort_by_key(|row| (!row.file.stray, !row.file.doubtful));
-        let is_last = context.store.turns(session).first() == Some(&turn);
-        let latest = if is_last { None } else { changes::latest_turn(&context, &texts)? };
+        let redo = undo::latest_undo(&history)?.and_then(|undo| {
+            let undone = undo.entries.iter().flat_map(|entry| entry.blame.reverts().unwrap_or_default());
+            Some(Redoable { undo: undo.number()?, turn: undone.map(|id| id.turn).max().unwrap_or(turn) })
+        });
         Ok(Review {
             turn,
-            newest: log.entries.iter().map(|entry| entry.id).max().unwrap_or(0),
+            newest: newest_of(&*history.turns.log(turn)?),
             figures: changes.figures(),
             files,
-            later: latest.map(|log| log.turn).filter(|latest| *latest > turn),
-            redo: undo::redoable(&context)?,
+            redo,
         })
     }
 }
 
 impl Excerpt {
     pub fn of(seat: &Seat, seen: Seen, from: usize) -> Result<Excerpt> {
-        let diff = Diff::of_seen(seat, seen)?;
+        let history = History::of_session(seat)?;
+        let diff = Diff::of_selection(&history, &seen.selection(&history)?, Some(Audience::Terminal));
         let all = diff.printable_lines();
         let rest = all.get(from..).unwrap_or_default();
         Ok(Excerpt {
             lines: rest.iter().take(LINES_AT_ONCE).map(|line| clip(line, WIDEST_LINE)).collect(),
             left: rest.len().saturating_sub(LINES_AT_ONCE),
-            withheld: diff.summary,
+            withheld: diff.left_out.into_values().min().unwrap_or_default().to_owned(),
         })
     }
 }

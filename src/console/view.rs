@@ -73,7 +73,7 @@ impl DeskView {
             status,
             lists: board.lists.keys().copied().collect(),
             overruled: if seat.target == Target::Saved { set_by_project(seat) } else { BTreeMap::new() },
-            journal: Glance::of(&context, &board),
+            journal: Glance::of(seat, &context, &board),
             board,
             switches: SWITCHES,
             presets: presets.collect(),

@@ -5,6 +5,7 @@ mod project;
 mod seat;
 pub mod sessions;
 mod situation;
+mod stored;
 mod workspace;
 
 pub use seat::{Seat, Target};

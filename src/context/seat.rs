@@ -7,11 +7,12 @@ use anyhow::{Result, anyhow};
 
 use super::sessions;
 use super::situation::Context;
+use super::stored;
 use super::workspace::Workspace;
 use crate::dials::Values;
 use crate::harness;
 use crate::ledger::Session;
-use crate::platform;
+use crate::platform::{self, paths};
 use crate::store::Store;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -48,7 +49,8 @@ impl Target {
     /// That one, or else the likeliest whose workspace holds `folder`.
     pub fn found_from(store: &Store, folder: &Path) -> Target {
         let likeliest = || Some(Target::Session(sessions::here(store, folder).first()?.id().to_owned()));
-        Target::from_environment().or_else(likeliest).unwrap_or(Target::Defaults)
+        let after_a_move = || stored::follow_move(store, folder).ok().and_then(|()| likeliest());
+        Target::from_environment().or_else(likeliest).or_else(after_a_move).unwrap_or(Target::Defaults)
     }
 }
 
@@ -59,9 +61,9 @@ impl Seat {
 
     /// The context as it would be with these values set in the session.
     pub fn context_under(&self, values: Values) -> Context {
-        let (id, mut session) = match &self.target {
-            Target::Session(id) => (id.as_str(), self.store.session(id)),
-            _ => ("", Ok(Session::default())),
+        let mut session = match &self.target {
+            Target::Session(id) => stored::session(&self.store, id, Some(&self.folder)),
+            _ => Ok(Session::default()),
         };
         if let Ok(session) = &mut session {
             session.set_dials(values);
@@ -69,11 +71,55 @@ impl Seat {
         let known = session.as_ref().ok().and_then(Session::root);
         let worktree = session.as_ref().ok().and_then(Session::worktree);
         let workspace = Workspace::new(known.unwrap_or(&self.folder), worktree.unwrap_or(&self.folder));
+        self.context_in(workspace, session)
+    }
+
+    fn context_in(&self, workspace: Workspace, session: Result<Session>) -> Context {
+        let id = self.session_id().unwrap_or_default();
         let with_project = self.target != Target::Saved;
         Context {
             started: self.started,
             ..Context::new(self.store.clone(), workspace, &self.folder, id, session, with_project)
         }
+    }
+
+    /// The context in the workspace where the session last changed something, which it may have left since.
+    pub fn context_of_latest_turn(&self) -> Result<Context> {
+        let context = self.context().sound()?;
+        let Some((latest, _)) = context.session.bookmarks().recent.last() else {
+            return self.context_of_folder();
+        };
+        if latest.top.0 == context.workspace.top() || !latest.top.0.is_dir() {
+            return Ok(context);
+        }
+        let workspace = Workspace::new(&context.workspace.project, &latest.top.0);
+        Ok(self.context_in(workspace, Ok(context.session)))
+    }
+
+    /// The context in the workspace that holds the folder. From elsewhere, that is the session's own.
+    pub fn context_of_folder(&self) -> Result<Context> {
+        stored::upgrade_journal(&self.store)?;
+        let context = self.context().sound()?;
+        let folder = paths::resolve(&self.folder);
+        let is_elsewhere =
+            !folder.starts_with(&context.workspace.project) && !folder.starts_with(context.workspace.top());
+        if context.session.root().is_some() && (is_elsewhere || self.started.is_some()) {
+            return Ok(context);
+        }
+        // Outside git, any folder above may have been a session's root.
+        let own = Workspace::new(&folder, &folder);
+        let tops = if own.repo.is_some() { vec![own.top()] } else { folder.ancestors().collect() };
+        for top in tops {
+            if self.store.find_timeline(top)?.exists() {
+                let is_the_same = top == context.workspace.top();
+                return Ok(if is_the_same {
+                    context
+                } else {
+                    self.context_in(Workspace::new(top, top), Ok(context.session))
+                });
+            }
+        }
+        Ok(context)
     }
 
     /// The session that a command needs.

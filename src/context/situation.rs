@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::credentials::Credentials;
 use super::project::{self, Project};
+use super::stored;
 use super::workspace::Workspace;
 use crate::dials::scope::Scope;
 use crate::dials::{Dials, List};
@@ -18,7 +19,7 @@ use crate::journal::Texts;
 use crate::journal::undo::Scene;
 use crate::ledger::{Held, ProjectFile, Session};
 use crate::model::{Event, Host};
-use crate::store::{Lock, Run, Store};
+use crate::store::{Lock, Run, Store, Timeline};
 
 pub struct Context {
     pub store: Store,
@@ -43,7 +44,8 @@ pub struct Context {
 impl Context {
     pub fn of_event(store: Store, harness: &'static Harness, event: &Event, started: Instant) -> Self {
         let mut run = None;
-        let session = store.session(&event.session).and_then(|mut session| {
+        let moved_to = event.project.is_none().then_some(event.start_folder.as_path());
+        let session = stored::session(&store, &event.session, moved_to).and_then(|mut session| {
             run = store.current_run()?;
             if let Some(run) = &run {
                 session.join(&run.id, &run.dials);
@@ -113,9 +115,19 @@ impl Context {
         Ok(self)
     }
 
-    /// Where an undo of this session works.
-    pub fn scene<'a>(&'a self, texts: &'a Texts) -> Scene<'a> {
-        Scene { session: self.session.id(), root: &self.workspace.root, texts, deadline: self.by_second(6) }
+    /// The workspace's timeline, for a turn that is about to record something in it.
+    pub fn timeline_to_write(&self) -> Result<Timeline> {
+        let timeline = self.store.find_timeline(self.workspace.top())?;
+        if !timeline.exists() {
+            // What an earlier release recorded here has to get its numbers first.
+            stored::upgrade_journal(&self.store)?;
+        }
+        Ok(timeline)
+    }
+
+    /// Where an undo works.
+    pub fn scene<'a>(&'a self, timeline: &'a Timeline, texts: &'a Texts) -> Scene<'a> {
+        Scene { timeline, root: &self.workspace.root, texts, deadline: self.by_second(6) }
     }
 
     /// The scope in force, made ready to judge these paths.

@@ -2,6 +2,7 @@
 
 use super::presets::Preset;
 use super::scope;
+use super::selector::{Selector, Which, pasted, paths};
 use super::switches::Switch;
 use super::values::{Values, parse_lines, setting_names};
 use crate::text::clip;
@@ -23,20 +24,30 @@ pub enum Command {
         always: bool,
     },
     Refuse(Vec<u64>),
-    Diff(Vec<String>),
-    Undo(Undo),
-    Redo,
+    /// Of the workspace, or else of a number, a range or a path.
+    Turns(Option<String>),
+    Diff {
+        selector: Selector,
+        stat: bool,
+    },
+    /// With an empty selector, the latest strays.
+    Undo(Selector, UndoOptions),
+    Redo(UndoOptions),
     Keep(Vec<String>),
+    Why(String),
+    /// With no paths, the whole timeline.
+    Forget {
+        paths: Vec<String>,
+        yes: bool,
+    },
     Log,
     Help,
 }
 
-/// What `undo` is to take back.
-#[derive(Debug, PartialEq)]
-pub enum Undo {
-    Strays,
-    Turn,
-    Paths(Vec<String>),
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub struct UndoOptions {
+    pub dry_run: bool,
+    pub force: bool,
 }
 
 /// A change to one or more dials.
@@ -84,15 +95,28 @@ pub fn verbs() -> Vec<Verb> {
         verb("reset", "", "Drop the values set here", &[]),
         verb("approve", "[ID…] [always]", "Let held requests through, once or for the session", &["always"]),
         verb("refuse", "[ID…]", "Turn held requests down", &[]),
-        verb("diff", "[PATH…]", "Show what the latest turn changed", &[]),
+        verb("turns", "[N|PATH]", "List the turns, the calls of one, or those that changed a path", &[]),
+        verb(
+            "diff",
+            "[turn TURNS|session] [PATH…]",
+            "Show what the latest turn changed, or 7, 7.2 or 4..7",
+            &["turn", "session"],
+        ),
         verb(
             "undo",
-            "[turn|PATH…]",
-            "Take back the latest strays, the whole turn, or these files",
+            "[turn [TURNS]] [PATH[:LINE]…]",
+            "Take back the latest strays, or turns, files or hunks",
             &["turn"],
         ),
         verb("redo", "", "Take back the latest undo", &[]),
         verb("keep", "[PATH…]", "Accept the strays, or the changes to these files, as your own", &[]),
+        verb("why", "PATH[:LINE]", "Show which turn wrote each line", &[]),
+        verb(
+            "forget",
+            "PATH…|all",
+            "Remove the stored texts of these files, or the whole timeline",
+            &["all"],
+        ),
         verb("log", "", "Show recent decisions", &[]),
         verb("help", "", "List the commands", &[]),
     ]);
@@ -114,6 +138,8 @@ impl Command {
     }
 
     pub fn from_words(words: &[String]) -> Result<Command, String> {
+        let (words, flags) = without_flags(words)?;
+        let options = UndoOptions { dry_run: flags.contains(&"dry-run"), force: flags.contains(&"force") };
         let lowered: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
         let lowered: Vec<&str> = lowered.iter().map(String::as_str).collect();
         let set = |values| Command::Adjust(Adjustment::Set(values));
@@ -155,12 +181,21 @@ impl Command {
             }
             ["approve", ref numbers @ ..] => Command::Approve { numbers: requests(numbers)?, always: false },
             ["refuse", ref numbers @ ..] => Command::Refuse(requests(numbers)?),
-            ["diff", ..] => Command::Diff(paths(&words[1..])),
-            ["undo"] => Command::Undo(Undo::Strays),
-            ["undo", "turn"] => Command::Undo(Undo::Turn),
-            ["undo", first, ..] if first != "turn" => Command::Undo(Undo::Paths(paths(&words[1..]))),
-            ["redo"] => Command::Redo,
-            ["keep", ..] => Command::Keep(paths(&words[1..])),
+            ["turns"] => Command::Turns(None),
+            ["turns", _] => Command::Turns(paths(&words[1..])?.pop()),
+            ["diff", "session", ..] => {
+                let selector = Selector { turns: Which::Session, paths: paths(&words[2..])? };
+                Command::Diff { selector, stat: flags.contains(&"stat") }
+            }
+            ["diff", ..] => {
+                Command::Diff { selector: Selector::parse(&words[1..])?, stat: flags.contains(&"stat") }
+            }
+            ["undo", ..] => Command::Undo(Selector::parse(&words[1..])?, options),
+            ["redo"] => Command::Redo(options),
+            ["keep", ..] => Command::Keep(paths(&words[1..])?),
+            ["why", _] => Command::Why(paths(&words[1..])?.concat()),
+            ["forget", "all"] => Command::Forget { paths: Vec::new(), yes: flags.contains(&"yes") },
+            ["forget", _, ..] => Command::Forget { paths: paths(&words[1..])?, yes: flags.contains(&"yes") },
             ["log"] => Command::Log,
             ["help"] => Command::Help,
             [first, ..] => return Err(misused(first)),
@@ -169,7 +204,7 @@ impl Command {
 
     /// Whether a second time would do more than the first.
     pub fn must_not_repeat(&self) -> bool {
-        matches!(self, Command::Approve { .. } | Command::MoreLines(_) | Command::Undo(_) | Command::Redo)
+        matches!(self, Command::Approve { .. } | Command::MoreLines(_) | Command::Undo(..) | Command::Redo(_))
     }
 
     pub fn only_looks(&self) -> bool {
@@ -178,10 +213,52 @@ impl Command {
             Command::Board
                 | Command::ShowScope
                 | Command::ShowPresets
-                | Command::Diff(_)
+                | Command::Turns(_)
+                | Command::Diff { .. }
+                | Command::Why(_)
                 | Command::Log
                 | Command::Help
         )
+    }
+}
+
+/// Takes out the options of a verb that has any. After `--`, all is words.
+fn without_flags(words: &[String]) -> Result<(Vec<String>, Vec<&'static str>), String> {
+    let first = words.first().map(|word| word.to_lowercase()).unwrap_or_default();
+    let known = flags_of(&first);
+    let mut rest = Vec::new();
+    let mut flags = Vec::new();
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        match word.strip_prefix("--").filter(|_| !known.is_empty()) {
+            None => rest.push(word.clone()),
+            Some("") => rest.extend(words.by_ref().cloned()),
+            Some(name) => match known.iter().find(|(flag, _)| flag.eq_ignore_ascii_case(name)) {
+                Some((flag, _)) => flags.push(*flag),
+                None => {
+                    let names: Vec<String> = known.iter().map(|(flag, _)| format!("--{flag}")).collect();
+                    return Err(format!(
+                        "`{}` is no option of `{first}`, which has {}.",
+                        clip(word, 40),
+                        names.join(" and ")
+                    ));
+                }
+            },
+        }
+    }
+    Ok((rest, flags))
+}
+
+/// The options that a verb takes, each with what it does.
+pub fn flags_of(verb: &str) -> &'static [(&'static str, &'static str)] {
+    match verb {
+        "diff" => &[("stat", "Only list the files, with their counts")],
+        "undo" | "redo" => &[
+            ("dry-run", "Only say what would happen"),
+            ("force", "Also replace later edits that do not merge"),
+        ],
+        "forget" => &[("yes", "Do it. This cannot be taken back")],
+        _ => &[],
     }
 }
 
@@ -196,12 +273,13 @@ pub fn bare_command(prompt: &str) -> Option<&str> {
     // Any words parse as globs, so "mixer scope is too narrow" needs a closer look.
     let is_prose = |globs: &[String]| globs.len() > 2 && !globs.iter().any(|glob| glob.contains(['*', '/']));
     let are_words = |paths: &[String]| paths.len() > 1 && !paths.iter().any(|path| path.contains(['.', '/']));
+    let is_word = |word: &str| word.chars().all(|letter| letter.is_lowercase() || "?!".contains(letter));
     match Command::from_line(words) {
-        Ok(Command::Diff(paths) | Command::Keep(paths) | Command::Undo(Undo::Paths(paths)))
-            if are_words(&paths) =>
-        {
-            None
-        }
+        Ok(Command::Diff { selector, .. } | Command::Undo(selector, _)) if are_words(&selector.paths) => None,
+        Ok(Command::Keep(paths)) if are_words(&paths) => None,
+        // "mixer why not", "mixer turns out", "mixer forget it".
+        Ok(Command::Why(word) | Command::Turns(Some(word))) if is_word(&word) => None,
+        Ok(Command::Forget { paths, .. }) if paths.iter().any(|path| is_word(path)) => None,
         _ if prompt.trim().contains('\n') => None,
         Ok(Command::Adjust(Adjustment::Set(Values { scope: Some(globs), .. }))) if is_prose(&globs) => None,
         parsed => parsed.ok().map(|_| words),
@@ -256,11 +334,6 @@ fn misused(first: &str) -> String {
     }
 }
 
-/// Messages show paths and globs in backticks and with commas between, and people paste them back.
-fn pasted(word: &str) -> &str {
-    word.trim().trim_end_matches(',').trim_matches('`')
-}
-
 fn requests(words: &[&str]) -> Result<Vec<u64>, String> {
     let number = |word: &&str| {
         let mistake =
@@ -268,10 +341,6 @@ fn requests(words: &[&str]) -> Result<Vec<u64>, String> {
         pasted(word).trim_start_matches('#').parse().map_err(mistake)
     };
     words.iter().map(number).collect()
-}
-
-fn paths(words: &[String]) -> Vec<String> {
-    words.iter().map(|word| pasted(word).to_owned()).collect()
 }
 
 fn globs(words: &[String]) -> Result<Vec<String>, String> {

@@ -5,6 +5,7 @@ pub mod grammar;
 mod layers;
 mod presets;
 pub mod scope;
+pub mod selector;
 mod switches;
 mod values;
 

@@ -59,7 +59,7 @@ pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub fn count(text: &[u8]) -> u64 {
-    text.iter().filter(|byte| **byte == b'\n').count() as u64
+    memchr::memchr_iter(b'\n', text).count() as u64
         + u64::from(text.last().is_some_and(|last| *last != b'\n'))
 }
 
@@ -69,7 +69,7 @@ pub fn changed(before: &[u8], after: &[u8], deadline: Instant) -> Count {
         return Count::default();
     }
     let (before, after) = (as_utf8(before), as_utf8(after));
-    let (old, new) = without_common_ends(&before, &after);
+    let (_, old, new) = without_common_ends(&before, &after);
     if old.is_empty() || new.is_empty() {
         return Count { added: count(new), removed: count(old) };
     }
@@ -111,17 +111,24 @@ fn common(old: &[usize], new: &[usize], deadline: Instant) -> Option<usize> {
     (Instant::now() < deadline).then(|| kept.sum())
 }
 
-/// Drops the whole lines that both texts start and end with.
-fn without_common_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-    let same_start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+/// Drops the whole lines that both texts start and end with. Also returns how many bytes went at the start.
+pub fn without_common_ends<'a, 'b>(old: &'a [u8], new: &'b [u8]) -> (usize, &'a [u8], &'b [u8]) {
+    // Whole blocks compare many times faster than single bytes.
+    const BLOCK: usize = 64;
+    let blocks =
+        BLOCK * old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let same_start = blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count();
     let start = old[..same_start].iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
     let (old, new) = (&old[start..], &new[start..]);
-    let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let blocks =
+        BLOCK * old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let rest = old.iter().rev().zip(new.iter().rev()).skip(blocks);
+    let same_end = blocks + rest.take_while(|(a, b)| a == b).count();
     let end = old[old.len() - same_end..]
         .iter()
         .position(|byte| *byte == b'\n')
         .map_or(0, |newline| same_end - newline - 1);
-    (&old[..old.len() - end], &new[..new.len() - end])
+    (start, &old[..old.len() - end], &new[..new.len() - end])
 }
 
 #[test]

@@ -25,8 +25,35 @@ pub struct Position {
     pub merging: Option<String>,
 }
 
+/// A hook asks for this once a turn, so git is started only if a plain file does not tell.
 pub fn head(repo: &Repo) -> Option<String> {
-    commit(repo, "HEAD")
+    let head = read_small(&repo.git_folder.join("HEAD"))?;
+    let text = match head.strip_prefix("ref:").map(str::trim) {
+        Some(name) => read_small(&repo.common_folder().join(name)).or_else(|| packed(repo, name)),
+        None => Some(head),
+    };
+    let id = text.map(|text| text.trim().to_owned()).filter(|id| is_id(id));
+    id.or_else(|| commit(repo, "HEAD"))
+}
+
+fn packed(repo: &Repo, name: &str) -> Option<String> {
+    let refs = read_small(&repo.common_folder().join("packed-refs"))?;
+    refs.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix(' ')).map(str::to_owned)
+}
+
+fn is_id(word: &str) -> bool {
+    word.len() >= 40 && word.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// The branch that is checked out, or `HEAD` if none is.
+pub fn branch(repo: &Repo) -> Option<String> {
+    let head = read_small(&repo.git_folder.join("HEAD"))?;
+    let name = match head.trim().strip_prefix("ref: refs/heads/") {
+        // The refs are in a table that only git reads.
+        Some(".invalid") => lines(&repo.top, &["symbolic-ref", "--quiet", "--short", "HEAD"]).pop(),
+        name => name.map(str::to_owned),
+    };
+    Some(name.unwrap_or_else(|| "HEAD".to_owned()))
 }
 
 pub fn commit(repo: &Repo, name: &str) -> Option<String> {
@@ -99,6 +126,5 @@ fn merging(repo: &Repo) -> Option<String> {
     // A squash leaves no ref, but its message starts with the commit that was merged.
     let merged = read_small(&repo.git_folder.join("MERGE_HEAD"))
         .or_else(|| read_small(&repo.git_folder.join("SQUASH_MSG")))?;
-    let is_id = |word: &&str| word.len() >= 40 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
-    merged.split_whitespace().find(is_id).map(str::to_owned)
+    merged.split_whitespace().find(|word| is_id(word)).map(str::to_owned)
 }

@@ -79,7 +79,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         ("PostToolUse", _) => after(Outcome::Succeeded),
         ("PostToolUseFailure", _) => after(Outcome::Unclear),
         ("PostToolBatch", _) => {
-            EventKind::BatchEnded(payload.objects("tool_calls").iter().map(call_id).collect())
+            EventKind::BatchEnded(payload.objects("tool_calls").iter().map(ending).collect())
         }
         // It also fires after each tool result, with no text.
         ("UserPromptSubmit", Some(text)) => {
@@ -118,7 +118,14 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
 }
 
 fn is_diff(words: &str) -> bool {
-    matches!(Command::from_line(words), Ok(Command::Diff(_)))
+    matches!(Command::from_line(words), Ok(Command::Diff { .. }))
+}
+
+fn ending(call: &Fields) -> (String, Outcome) {
+    let status = call.object("tool_response").word("execution_status");
+    let has_run = status.is_some_and(|status| status != "not_started")
+        || call.word("status").as_deref() == Some("success");
+    (call_id(call), if has_run { Outcome::Unclear } else { Outcome::NeverRan })
 }
 
 /// `tool_use_id` differs between a call and its batch.

@@ -12,7 +12,7 @@ use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax};
 use crate::effects::{self, caches, facts, protection};
 use crate::engine::{Case, Inspection, secrets, syntax};
 use crate::harness;
-use crate::journal::{TurnLog, net, strays};
+use crate::journal::{Turns, net, strays};
 use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key};
 use crate::platform::paths;
 use crate::text::{clip, listed, relative};
@@ -160,9 +160,10 @@ fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()
             Err(_) => {}
         }
     }
-    if session.bookmarks().latest == Some(session.turn().number) {
+    let top = context.workspace.top();
+    if let Some(number) = session.turn_in(top) {
         let paths: Vec<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
-        let log = TurnLog::about(&context.store, session.id(), session.turn().number, &paths)?;
+        let log = Turns::of(context.store.timeline(top)).log_about(number, &paths)?;
         net::reprice(changes, &log, root, &texts);
     }
     Ok(())

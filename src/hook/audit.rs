@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::effects::protection;
 use crate::git::Repo;
 use crate::harness;
-use crate::journal::history::{self, Findings};
+use crate::journal::from_git::{self, Findings};
 use crate::journal::{Texts, net, renames};
 use crate::ledger::{Area, OpenCall, Session, Watch};
 use crate::model::{Effects, Gist, Name, Step, Version};
@@ -167,7 +167,7 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
         }
     }
     if call.watch.is_some() {
-        sighting.history = history::leave_out(&mut sighting.steps, &checkouts, call, texts);
+        sighting.history = from_git::leave_out(&mut sighting.steps, &checkouts, call, texts);
         texts.fetch(
             sighting.steps.values(),
             &checkouts.iter().map(|checkout| &checkout.repo).collect::<Vec<_>>(),

@@ -10,10 +10,12 @@ use super::audit;
 use crate::context::Context;
 use crate::dials::{Syntax, Taint};
 use crate::engine::{self, Case, Judgement, Standing, failure};
+use crate::git::position;
 use crate::ledger::{OpenCall, Reservation, Session, Tally};
 use crate::model::{Call, Change, Event, Finding, Key, Name, Outside, Reply, Stage, Step, Verdict, Version};
 use crate::platform::files;
 use crate::store::{log, micros};
+use crate::text::{masked, program_of};
 
 pub fn answer(context: &mut Context, event: &Event, call: &Call) -> Reply {
     let reply = match judge(context, event, call) {
@@ -110,8 +112,7 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Resul
             (None, None)
         };
         let tells_once = context.is_at_defaults();
-        let reply = context.update(|session, lock| {
-            let opened = opened.map(|opened| OpenCall { started: lock.file_time(), ..opened });
+        let reply = context.update(|session, _| {
             let Some(verdict) = admit(session, event, call, case, opened) else { return Ok(None) };
             let for_person = unaudited.and_then(|unaudited| unaudited.record(session, tells_once));
             Ok(Some(Reply { verdict, for_person, ..Reply::default() }))
@@ -174,23 +175,49 @@ fn look(
     call: &Call,
     case: &Case,
 ) -> Result<(OpenCall, Option<audit::Unaudited>)> {
-    let number = micros();
-    let (files, (watch, unaudited)) = match context.dials.need_journal() {
-        true => (reservations(context, &case.effects.changes)?, audit::watch(context, &case.effects)),
-        false => Default::default(),
-    };
-    let opened = OpenCall {
+    let top = context.workspace.top();
+    let mut opened = OpenCall {
         id: call.id.clone(),
         stamp: event.stamp.clone(),
         tool: call.tool.clone(),
-        number,
-        looked: (number, micros()),
-        files,
+        top: Name(top.to_owned()),
+        number: micros(),
         from_subagent: event.from_subagent,
-        watch,
         ..OpenCall::default()
     };
+    if !context.dials.need_journal() {
+        return Ok((opened, None));
+    }
+    if context.session.turn_in(top).is_none() {
+        context.timeline_to_write()?;
+        opened.head = context.workspace.repo.as_ref().and_then(position::head);
+    }
+    let clock = context.store.clock()?;
+    let began = clock.tick()?;
+    // A file that another call makes from here on is not older than this one.
+    opened.started = clock.file_time();
+    opened.files = reservations(context, &case.effects.changes)?;
+    let (watch, unaudited) = audit::watch(context, &case.effects);
+    opened.watch = watch;
+    opened.looked = (began, clock.tick()?);
+    opened.command = call.command().map(|command| fit_to_store(context, command, case)).unwrap_or_default();
     Ok((opened, unaudited))
+}
+
+/// A command that touches a credential file may hold its text in any shape.
+fn fit_to_store(context: &Context, command: &str, case: &Case) -> String {
+    let kept = masked(command);
+    let is_credential = |path: &Path| context.credentials.include(path);
+    let effects = &case.effects;
+    let mut touched = effects.opened.iter().chain(effects.changes.iter().map(|change| &change.path));
+    // An opaque program is given its files by name.
+    let mut names = kept
+        .split([' ', '"', '\'', '<', '>', '(', ')', ',', ';'])
+        .filter(|word| word.contains(['.', '_', '/']));
+    if touched.any(|path| is_credential(path)) || names.any(|name| is_credential(&context.cwd.join(name))) {
+        return program_of(command);
+    }
+    kept
 }
 
 fn reservations(context: &Context, changes: &[Change]) -> Result<Vec<Reservation>> {

@@ -2,6 +2,7 @@
 
 mod after;
 mod assess;
+mod attribute;
 mod audit;
 mod before;
 pub mod check;
@@ -15,11 +16,13 @@ use anyhow::Result;
 
 pub use prompt::answer_without_session;
 
-use crate::commands::{changes, keep};
+use crate::commands::{self, keep};
 use crate::context::Context;
 use crate::engine::{failure, rules};
+use crate::git::position;
 use crate::harness::Harness;
-use crate::model::{Event, EventKind, Predecessor, Reply, Verdict};
+use crate::journal::{Turns, sweep};
+use crate::model::{Event, EventKind, Predecessor, Record, Reply, Verdict};
 use crate::store::{Store, micros};
 
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
@@ -39,6 +42,10 @@ pub fn handle(
         nothing_at_stake();
     }
     let settled = after::settle(&mut context, event);
+    if matches!(event.kind, EventKind::TurnEnded { .. }) {
+        // Without it, undo goes by the branch of the turn's last change.
+        let _ = record_branch(&context);
+    }
     let receipt = receipt(&mut context, event);
     let own = match respond(&mut context, event) {
         Ok(reply) => reply,
@@ -80,6 +87,21 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
     Ok(Reply::default())
 }
 
+/// The agent may have made a branch for its work after it last changed a file.
+fn record_branch(context: &Context) -> Result<()> {
+    let top = context.workspace.top();
+    let Some(number) = context.session.turn_in(top).filter(|_| context.session.turn().is_running) else {
+        return Ok(());
+    };
+    let turns = Turns::of(context.store.timeline(top));
+    match context.workspace.repo.as_ref().and_then(position::branch) {
+        Some(branch) if turns.log(number)?.branch.as_ref().is_some_and(|known| *known != branch) => {
+            turns.timeline.append(number, vec![Record::Branch(branch)], &context.store.lock()?)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A turn's receipt comes when it ends. Where that shows nothing, it comes with the next prompt.
 fn receipt(context: &mut Context, event: &Event) -> Reply {
     let is_time = match &event.kind {
@@ -95,9 +117,9 @@ fn receipt(context: &mut Context, event: &Event) -> Reply {
     }
     // This only saves later work, so a failure changes nothing.
     let _ = keep::close_committed(context);
-    let receipt =
-        changes::receipt(context).unwrap_or_else(|error| Some(failure(&format!("{error:#}")).notice));
-    crate::journal::sweep::after_turn(&context.store, context.session.id());
+    let receipt = commands::receipt::receipt(context)
+        .unwrap_or_else(|error| Some(failure(&format!("{error:#}")).notice));
+    sweep::after_turn(&context.store);
     Reply { for_person: receipt, ..Reply::default() }
 }
 

@@ -95,6 +95,10 @@ fn run(seat: &Seat, command: Result<Command, String>) -> Result<Reply, String> {
         format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands.")
     })?;
     let outcome = commands::carry_out(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))?;
-    let listing = if let Shown::Diff(diff) = &outcome { diff.for_screen() } else { Vec::new() };
-    Ok(Reply { answer: Some(outcome.to_string()), listing, ..Reply::default() })
+    Ok(match outcome {
+        Shown::Listing(shown) => {
+            Reply { listing: shown.for_screen(), answer: Some(shown.summary), ..Reply::default() }
+        }
+        other => Reply { answer: Some(other.to_string()), ..Reply::default() },
+    })
 }

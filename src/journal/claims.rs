@@ -11,8 +11,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::turn_log::TurnLog;
+use super::turns::Turns;
 use crate::ledger::{OpenCall, Reservation, Session, Span};
-use crate::model::{Blame, Entry, Mark, Step, Version};
+use crate::model::{Blame, Entry, Mark, Step, Tick, TurnId, Version};
 use crate::store::{Store, micros};
 
 /// A session that was idle for this long before a call began has nothing under way.
@@ -21,7 +22,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(600);
 /// What other calls have done, or are about to do, since a call looked at its files.
 #[derive(Default)]
 pub struct Claims {
-    looked: (u64, u64),
+    looked: (Tick, Tick),
     recorded: HashMap<PathBuf, Vec<Entry>>,
     announced: HashMap<PathBuf, Vec<Reservation>>,
     /// Other sessions' scripts that ran meanwhile.
@@ -37,26 +38,35 @@ impl Claims {
         claims
     }
 
-    /// Adds those of other turns and other sessions.
-    pub fn add_neighbours(&mut self, store: &Store, own: &Session, paths: &[&Path]) -> Result<()> {
-        let (now, since) = (micros(), self.looked.0);
-        let window = Duration::from_micros(now.saturating_sub(since));
+    /// Adds those of other turns and other sessions. `log` is the turn whose claims it has already.
+    pub fn add_neighbours(
+        &mut self,
+        store: &Store,
+        call: &OpenCall,
+        own: &Session,
+        log: &TurnLog,
+        paths: &[&Path],
+    ) -> Result<()> {
+        let now = micros();
+        let window = Duration::from_micros(now.saturating_sub(call.number));
+        // Each turn that has gained entries since the call looked, and whether it is the session's own.
+        let mut turns: HashMap<TurnId, bool> = HashMap::new();
         for (session, _) in store.sessions_within(window + LONGEST_WAIT) {
             let is_own = session.id() == own.id();
             if !is_own {
                 self.add_announced(session.open().iter());
-                self.rivals.extend(session.script_spans(now).into_iter().filter(|span| span.until >= since));
+                let spans = session.script_spans(now).into_iter();
+                self.rivals.extend(spans.filter(|span| span.ended_at >= self.looked.0));
             }
-            for turn in
-                store.turns(session.id()).into_iter().filter(|turn| !is_own || *turn != own.turn().number)
-            {
-                let idle =
-                    store.turn_file(session.id(), turn).metadata().and_then(|metadata| metadata.modified());
-                if idle.is_ok_and(|time| time.elapsed().unwrap_or_default() < window + Duration::from_secs(2))
-                {
-                    self.add_recorded(&TurnLog::about(store, session.id(), turn, paths)?, is_own);
-                }
-            }
+            let recent = session.bookmarks().recent.iter().filter(|(_, tick)| *tick >= self.looked.0);
+            turns.extend(recent.map(|(id, _)| (id.clone(), is_own)));
+        }
+        let timeline = store.timeline(&call.top.0);
+        for turn in timeline.turns_since(self.looked.0)? {
+            turns.insert(timeline.id_of(turn.number), turn.session.as_deref() == Some(own.id()));
+        }
+        for (id, is_own) in turns.into_iter().filter(|(id, _)| *id != log.id) {
+            self.add_recorded(&Turns::of(store.timeline(&id.top.0)).log_about(id.number, paths)?, is_own);
         }
         Ok(())
     }
@@ -95,10 +105,10 @@ impl Claims {
         self.rivals.iter().any(|span| covers(span) && span.tops.iter().any(|top| path.starts_with(&top.0)))
     }
 
-    /// The parts of a step that no claim covers, each with the times of its two ends.
+    /// The parts of a step that no claim covers, each with the ticks of its two ends.
     ///
     /// Unless the call `announced` the path itself, it leaves the end to an open call that did.
-    pub fn unclaimed(&self, step: &Step, announced: bool, now: u64) -> Vec<(Step, u64, u64)> {
+    pub fn unclaimed(&self, step: &Step, announced: bool, now: Tick) -> Vec<(Step, Tick, Tick)> {
         let (mut parts, mut from, mut since) = (Vec::new(), &step.before, self.looked.0);
         let part =
             |from: &Version, to: &Version| Step { before: from.clone(), after: to.clone(), ..step.clone() };
@@ -130,10 +140,10 @@ mod tests {
     }
 
     /// What is left of 0 → 3 for a call that looked at time 10. Each claim has its step and when it began.
-    fn left(recorded: &[(Step, u64)], announced: Option<Step>) -> Vec<Step> {
+    fn left(recorded: &[(Step, Tick)], announced: Option<Step>) -> Vec<Step> {
         let mut claims = Claims { looked: (10, 11), ..Claims::default() };
         for (step, since) in recorded.iter().cloned() {
-            let entry = Entry { id: 0, step, call: 0, since, until: 30, blame: Blame::Agent, free: false };
+            let entry = Entry::new(step, 0, since, 30, Blame::Agent);
             claims.recorded.entry("/f".into()).or_default().push(entry);
         }
         claims.announced.extend(

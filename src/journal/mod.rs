@@ -1,8 +1,11 @@
-//! The one record of what each turn changed. The budget, strays, the receipt, `diff` and `undo` read it.
+//! The one record of what each turn changed. The budget, strays, the receipt, `diff`, `undo` and `why` read it.
 
 pub mod claims;
-pub mod history;
+pub mod forget;
+pub mod from_git;
+pub mod hunks;
 mod merge;
+mod moved_text;
 pub mod net;
 pub mod patch;
 pub mod renames;
@@ -10,7 +13,10 @@ pub mod strays;
 pub mod sweep;
 mod texts;
 mod turn_log;
+mod turns;
 pub mod undo;
+pub mod why;
 
 pub use texts::Texts;
-pub use turn_log::TurnLog;
+pub use turn_log::{TurnLog, related};
+pub use turns::Turns;

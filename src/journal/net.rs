@@ -7,8 +7,8 @@ use super::merge;
 use super::texts::Texts;
 use super::turn_log::TurnLog;
 use crate::effects::facts;
-use crate::effects::lines::Count;
-use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Version};
+use crate::effects::lines::{self, Count};
+use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Tick, Version};
 
 /// All of a turn's steps on one path, as one.
 #[derive(Debug, Clone)]
@@ -65,13 +65,16 @@ pub fn of(entries: &[&Entry], texts: &Texts) -> Vec<Net> {
 /// The step with an edit made since at both of its ends, if that merges and leaves the step's own change.
 pub fn up_to_date(step: &Step, texts: &Texts) -> Step {
     let (found, _) = Version::read(&step.path);
-    if found != step.after
-        && found.digest().is_some()
-        && let Some(before) = merge::without(step, &found, texts).filter(|before| *before != found)
-    {
-        return Step { before, after: found, ..step.clone() };
+    if found == step.after || found.digest().is_none() {
+        return step.clone();
     }
-    step.clone()
+    let count = |step: &Step| {
+        let [before, after] = [&step.before, &step.after].map(|version| texts.bytes(&step.path, version));
+        Some(lines::changed(&before?, &after?, texts.deadline))
+    };
+    let newer =
+        merge::without(step, &found, texts).map(|before| Step { before, after: found, ..step.clone() });
+    newer.filter(|newer| count(newer) == count(step)).unwrap_or_else(|| step.clone())
 }
 
 /// The same Effects that a file tool would have had.
@@ -144,15 +147,7 @@ pub fn reprice(changes: &mut [Change], log: &TurnLog, root: &Path, texts: &Texts
             moved_from: change.moved_from.clone().map(Name),
             ..Step::new(change.path.clone(), before, after)
         };
-        Entry {
-            id: 0,
-            step,
-            call: 0,
-            since: u64::MAX,
-            until: u64::MAX,
-            blame: Blame::Agent,
-            free: change.free,
-        }
+        Entry { free: change.free, ..Entry::new(step, 0, Tick::MAX, Tick::MAX, Blame::Agent) }
     };
     let entries: Vec<Entry> = changes.iter().map(foreseen).collect();
     if !entries.is_empty() {

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use similar::{DiffTag, capture_diff_slices_deadline, group_diff_ops};
+use similar::DiffTag;
 
+use super::hunks::{grouped, lines_of};
 use super::texts::Texts;
 use crate::effects::lines;
 use crate::model::{Digest, Step, Version};
 use crate::text::relative;
 
-const CONTEXT: usize = 3;
 const LINK: &str = "120000";
 const BASE_85: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -110,14 +110,10 @@ fn section(old: &Side, new: &Side, audience: Audience, texts: &Texts) -> Vec<u8>
     patch
 }
 
-/// Only `\n` ends a line for git, while the differ's own text diff also breaks at a lone `\r`.
 fn hunks(old: &[u8], new: &[u8], texts: &Texts) -> Vec<u8> {
-    let [old, new] = [old, new].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
-    let algorithm = lines::algorithm_for(old.len() + new.len());
+    let [old, new] = [old, new].map(lines_of);
     let mut patch = Vec::new();
-    for group in
-        group_diff_ops(capture_diff_slices_deadline(algorithm, &old, &new, Some(texts.deadline)), CONTEXT)
-    {
+    for group in grouped(&old, &new, texts.deadline) {
         patch.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&group)).bytes());
         for (tag, from, to) in group.iter().map(|operation| operation.as_tag_tuple()) {
             let runs = match tag {

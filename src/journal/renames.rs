@@ -14,7 +14,14 @@ const MOST_COMPARISONS: usize = 400;
 /// In a shorter file, a few lines in common prove nothing.
 const FEWEST_LINES: u64 = 5;
 
-/// For each new file that has two thirds of its lines in common with a removed one, that one.
+/// Whether two texts have two thirds of their lines in common.
+pub fn are_alike(old: &[u8], new: &[u8], deadline: Instant) -> bool {
+    let all = lines::count(old) + lines::count(new);
+    let are_texts = !lines::is_binary(old) && !lines::is_binary(new);
+    are_texts && all >= 2 * FEWEST_LINES && 3 * lines::changed(old, new, deadline).total() <= all
+}
+
+/// For each new file that is much like a removed one, that one.
 pub fn similar<'a>(
     removed: &[&'a Path],
     made: &[&'a Path],
@@ -31,11 +38,7 @@ pub fn similar<'a>(
             break;
         }
         let Some(new) = text_of(target).filter(|new| !lines::is_binary(new)) else { continue };
-        let is_alike = |source: &&&Path| {
-            let Some(old) = text_of(source).filter(|old| !lines::is_binary(old)) else { return false };
-            let all = lines::count(&old) + lines::count(&new);
-            all >= 2 * FEWEST_LINES && 3 * lines::changed(&old, &new, deadline).total() <= all
-        };
+        let is_alike = |source: &&&Path| text_of(source).is_some_and(|old| are_alike(&old, &new, deadline));
         let is_free = |source: &&&Path| !taken.contains(**source);
         let namesake = namesakes.get(&target.file_name()).into_iter().flatten().filter(is_free).take(1);
         let others = comparisons.by_ref().zip(removed.iter().filter(is_free)).map(|(_, source)| source);

@@ -2,23 +2,25 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::merge;
 use super::texts::Texts;
 use super::turn_log::TurnLog;
+use super::turns::Turns;
 use crate::git::objects::{self, Blob};
 use crate::git::{Repo, position};
 use crate::ledger::Session;
-use crate::model::{Blame, Entry, Mark, Stage, Step, Version};
+use crate::model::{Blame, Entry, EntryId, Mark, Stage, Step, Version};
 
 /// One turn's log, and its open strays in the order that they were made.
 pub struct Strayed {
-    pub log: TurnLog,
+    pub log: Rc<TurnLog>,
     pub open: Vec<Entry>,
-    open_ids: HashSet<usize>,
-    committed: HashSet<usize>,
+    open_ids: HashSet<EntryId>,
+    committed: HashSet<EntryId>,
 }
 
 impl Strayed {
@@ -34,17 +36,14 @@ impl Strayed {
 
 /// The oldest turn first.
 pub fn of_session(session: &Session, texts: &Texts) -> Result<Vec<Strayed>> {
-    session.bookmarks().strayed.iter().filter_map(|turn| in_turn(session, *turn, texts).transpose()).collect()
-}
-
-pub fn in_turn(session: &Session, turn: u64, texts: &Texts) -> Result<Option<Strayed>> {
-    if !session.bookmarks().strayed.contains(&turn) {
-        return Ok(None);
+    let mut strayed = Vec::new();
+    for id in &session.bookmarks().strayed {
+        strayed.push(of_turn(Turns::of(texts.store.timeline(&id.top.0)).log(id.number)?, texts));
     }
-    Ok(Some(of_turn(TurnLog::load(&texts.store, session.id(), turn)?, texts)))
+    Ok(strayed)
 }
 
-fn of_turn(log: TurnLog, texts: &Texts) -> Strayed {
+pub fn of_turn(log: Rc<TurnLog>, texts: &Texts) -> Strayed {
     let (mut commits, mut committed) = (Commits::default(), HashSet::new());
     let mut by_path: BTreeMap<&Path, Vec<&Entry>> = BTreeMap::new();
     for entry in log.live().filter(|entry| !log.has(Mark::Closed, entry)) {
@@ -63,7 +62,7 @@ fn of_turn(log: TurnLog, texts: &Texts) -> Strayed {
         now != whole.before && merge::without(&whole, &now, texts).as_ref() != Some(&now)
     });
     let mut open: Vec<Entry> = by_path.into_values().flatten().cloned().collect();
-    open.sort_by_key(|entry| entry.since);
+    open.sort_by_key(Entry::order);
     Strayed { open_ids: open.iter().map(|entry| entry.id).collect(), log, open, committed }
 }
 

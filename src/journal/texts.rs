@@ -26,6 +26,8 @@ pub struct Texts {
     withholds: Box<dyn Fn(&Path) -> bool>,
     /// Texts that are in no file, and copies that have been read and found whole.
     at_hand: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
+    /// Nothing is replaced, so no copy of it is needed.
+    is_trial: bool,
     room: Cell<u64>,
     memory: Cell<usize>,
 }
@@ -37,6 +39,7 @@ impl Texts {
             deadline,
             withholds,
             at_hand: RefCell::default(),
+            is_trial: false,
             room: Cell::new(ROOM),
             memory: Cell::new(MEMORY),
         }
@@ -45,6 +48,11 @@ impl Texts {
     /// For an undo, which needs every text, however many there are.
     pub fn without_limit(self) -> Self {
         Texts { room: Cell::new(u64::MAX), ..self }
+    }
+
+    /// For an undo that only says what it would do.
+    pub fn on_trial(self, is_trial: bool) -> Self {
+        Texts { is_trial, ..self }
     }
 
     /// What a path holds now, with a copy kept if there is room and time, and it may be copied.
@@ -81,8 +89,10 @@ impl Texts {
     pub fn secure(&self, path: &Path, version: &Version) -> Result<bool> {
         let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
         match self.bytes(path, version) {
-            Some(bytes) if !(self.withholds)(path) => self.store.keep(digest, &bytes).map(|()| true),
-            _ => Ok(false),
+            _ if (self.withholds)(path) => Ok(false),
+            Some(bytes) if self.is_trial => Ok(self.make(bytes, 0).is_file()),
+            Some(bytes) => self.store.keep(digest, &bytes).map(|()| true),
+            None => Ok(false),
         }
     }
 
@@ -94,8 +104,8 @@ impl Texts {
         let mut wanted: BTreeMap<PathBuf, BTreeSet<Digest>> = BTreeMap::new();
         for step in steps {
             let digests = [&step.before, &step.after].into_iter().filter_map(Version::digest);
-            for digest in digests
-                .filter(|digest| !self.store.copy_file(*digest).exists() && !(self.withholds)(&step.path))
+            for digest in
+                digests.filter(|digest| !self.store.has_copy(*digest) && !(self.withholds)(&step.path))
             {
                 let folder = step.path.parent().unwrap_or(&step.path);
                 let holder = holders.entry(folder).or_insert_with(|| {
@@ -140,7 +150,7 @@ impl Texts {
     pub fn has(&self, version: &Version) -> bool {
         match version {
             Version::File { digest, .. } => {
-                self.at_hand.borrow().contains_key(digest) || self.store.copy_file(*digest).exists()
+                self.at_hand.borrow().contains_key(digest) || self.store.has_copy(*digest)
             }
             other => !matches!(other, Version::Unread { .. }),
         }

@@ -1,124 +1,163 @@
 //! One turn's entries, and what has become of each.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use memchr::memmem;
-
-use crate::model::{Blame, Entry, Mark, Name, Record};
-use crate::store::Store;
-
-/// For more paths than this, searching the file for each costs more than parsing it whole.
-const FEW_PATHS: usize = 16;
+use super::net;
+use super::texts::Texts;
+use crate::model::{Blame, Entry, EntryId, Mark, Record, RecordedCall, TurnId};
 
 #[derive(Clone)]
 pub struct TurnLog {
-    pub turn: u64,
-    /// In the order that their steps were taken, which overlapping calls do not record them in.
+    pub id: TurnId,
+    /// In the order that their steps were taken.
     pub entries: Vec<Entry>,
+    /// Call `7.1` is the first of these.
+    pub calls: Vec<RecordedCall>,
+    /// The branch that the turn ended on, where that is known.
+    pub branch: Option<String>,
+    /// Some of its records could not be read, and count as absent.
+    pub is_damaged: bool,
+    /// The undos that may have taken some of it back.
+    pub undone_in: Vec<u64>,
     marks: HashSet<(Mark, usize)>,
-    undone: HashSet<usize>,
+    /// For each entry that is undone, the entry that undid it.
+    undone_by: HashMap<usize, EntryId>,
+    /// The entries of later undos that took back single hunks of it.
+    undone_hunks: Vec<Entry>,
 }
 
 impl TurnLog {
-    pub fn load(store: &Store, session: &str, turn: u64) -> Result<TurnLog> {
-        TurnLog::read(store, session, turn, &[b"\n".to_vec()])
-    }
-
-    /// Only the entries of these paths, and of those that they were moved from or to.
-    pub fn about(store: &Store, session: &str, turn: u64, paths: &[&Path]) -> Result<TurnLog> {
-        if paths.len() <= FEW_PATHS {
-            let names = paths.iter().filter_map(|path| serde_json::to_vec(&Name(path.to_path_buf())).ok());
-            let needles: Vec<Vec<u8>> = names.chain([b"\n{\"mark\"".to_vec()]).collect();
-            let log = TurnLog::read(store, session, turn, &needles)?;
-            if log.entries.iter().all(|entry| entry.step.moved_from.is_none()) {
-                return Ok(log);
-            }
+    pub fn empty(id: TurnId) -> TurnLog {
+        TurnLog {
+            id,
+            entries: Vec::new(),
+            calls: Vec::new(),
+            branch: None,
+            is_damaged: false,
+            undone_in: Vec::new(),
+            marks: HashSet::new(),
+            undone_by: HashMap::new(),
+            undone_hunks: Vec::new(),
         }
-        let mut log = TurnLog::load(store, session, turn)?;
-        let related = log.related(paths.iter().copied());
-        log.entries.retain(|entry| related.contains(&entry.step.path));
-        Ok(log)
     }
 
-    /// Parses the lines that hold one of the needles. An entry's id is the offset of the line break before it.
-    fn read(store: &Store, session: &str, turn: u64, needles: &[Vec<u8>]) -> Result<TurnLog> {
-        let mut log = TurnLog { turn, entries: Vec::new(), marks: HashSet::new(), undone: HashSet::new() };
-        store.read_turn(session, turn, |offset, piece| {
-            let found = needles.iter().flat_map(|needle| memmem::find_iter(piece, needle));
-            let breaks: BTreeSet<usize> =
-                found.filter_map(|at| memchr::memrchr(b'\n', &piece[..=at])).collect();
-            for at in breaks {
-                let rest = &piece[at + 1..];
-                match serde_json::from_slice(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]) {
-                    Ok(Record::Entry(entry)) => log.entries.push(Entry { id: offset + at, ..entry }),
-                    Ok(Record::Mark(mark, ids)) => log.marks.extend(ids.into_iter().map(|id| (mark, id))),
-                    // A damaged line loses only itself.
-                    Err(_) => {}
-                }
-            }
-        })?;
-        log.entries.sort_by_key(|entry| entry.since);
-        log.find_undone();
-        Ok(log)
+    pub fn number(&self) -> u64 {
+        self.id.number
     }
 
-    /// The log as it would be with these marks.
-    pub fn with(&self, marks: &[Record]) -> TurnLog {
-        let mut log = self.clone();
-        for record in marks {
-            if let Record::Mark(mark, ids) = record {
-                log.marks.extend(ids.iter().map(|id| (*mark, *id)));
+    /// Takes in the record at this offset of the turn's file.
+    pub(super) fn add(&mut self, record: Record, offset: usize) {
+        match record {
+            Record::Entry(entry) => {
+                self.entries.push(Entry { id: EntryId { turn: self.number(), offset }, ..entry });
             }
+            // A command that runs in the background is recorded a part at a time.
+            Record::Call(call) if self.calls.iter().rev().any(|known| known.id == call.id) => {}
+            Record::Call(call) => self.calls.push(call),
+            Record::Mark(mark, offsets) => self.marks.extend(offsets.into_iter().map(|at| (mark, at))),
+            Record::UndoneIn(number) if self.undone_in.contains(&number) => {}
+            Record::UndoneIn(number) => self.undone_in.push(number),
+            Record::Branch(branch) => self.branch = Some(branch),
         }
-        log.find_undone();
-        log
     }
 
-    /// From the last, since a redo takes back an undo and so brings back what that had undone.
-    fn find_undone(&mut self) {
-        self.undone.clear();
-        for entry in self.entries.iter().rev() {
-            if self.marks.contains(&(Mark::Taken, entry.id)) && !self.undone.contains(&entry.id) {
-                self.undone.extend(entry.blame.reverts().unwrap_or_default());
+    /// Takes in what a later undo did to it. What a redo has taken back of that undo does not count.
+    pub(super) fn add_undo(&mut self, undo: &TurnLog) {
+        for entry in undo.live() {
+            let own = entry.blame.reverts().unwrap_or_default().iter().filter(|id| id.turn == self.id.number);
+            match entry.blame {
+                Blame::UndoHunk(_) if own.clone().next().is_some() => self.undone_hunks.push(entry.clone()),
+                _ => self.undone_by.extend(own.map(|id| (id.offset, entry.id))),
             }
         }
     }
 
     /// These paths, and all that a chain of moves ties to them.
     pub fn related<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> HashSet<PathBuf> {
-        let mut related: HashSet<PathBuf> = paths.map(Path::to_owned).collect();
-        loop {
-            let known = related.len();
-            for step in self.entries.iter().map(|entry| &entry.step) {
-                if let Some(source) = step.source()
-                    && (related.contains(source) || related.contains(&step.path))
-                {
-                    related.extend([source.to_owned(), step.path.clone()]);
-                }
-            }
-            if related.len() == known {
-                return related;
-            }
-        }
+        related(self.entries.iter(), paths.map(Path::to_owned).collect())
     }
 
     pub fn has(&self, mark: Mark, entry: &Entry) -> bool {
-        self.marks.contains(&(mark, entry.id))
+        entry.id.turn == self.number() && self.marks.contains(&(mark, entry.id.offset))
+    }
+
+    /// The entry that undid this one, if it is undone.
+    pub fn undoer_of(&self, entry: &Entry) -> Option<EntryId> {
+        self.undone_by.get(&entry.id.offset).copied()
+    }
+
+    /// Those whose steps were taken, whatever came later. Only an undo has others.
+    pub fn made(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
+        self.entries.iter().filter(|entry| entry.blame.reverts().is_none() || self.has(Mark::Taken, entry))
     }
 
     /// Those that have been neither undone nor kept.
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
-        self.entries.iter().filter(|entry| !self.undone.contains(&entry.id) && !self.has(Mark::Kept, entry))
+        self.made().filter(|entry| self.undoer_of(entry).is_none() && !self.has(Mark::Kept, entry))
     }
 
-    /// What the turn answers for.
+    /// What is left of the turn: its live entries, and after them the hunks that were taken back.
+    pub fn standing(&self) -> Vec<&Entry> {
+        let mut entries: Vec<&Entry> = self.live().collect();
+        if !self.undone_hunks.is_empty() {
+            let live: HashSet<EntryId> = entries.iter().map(|entry| entry.id).collect();
+            let still_counts =
+                |hunk: &&Entry| hunk.blame.reverts().unwrap_or_default().iter().any(|id| live.contains(id));
+            entries.extend(self.undone_hunks.iter().filter(still_counts));
+            entries.sort_by_key(|entry| entry.order());
+        }
+        entries
+    }
+
+    /// The part of that which the turn answers for.
     pub fn own(&self) -> Vec<&Entry> {
-        self.live().filter(|entry| entry.blame.is_agent()).collect()
+        let mut entries = self.standing();
+        entries.retain(|entry| entry.blame != Blame::Doubtful);
+        entries
     }
 
     pub fn doubtful(&self) -> Vec<&Entry> {
         self.live().filter(|entry| entry.blame == Blame::Doubtful).collect()
+    }
+
+    /// Whether an undo has changed something, and has left only what it skipped or the person kept.
+    pub fn is_undone(&self, texts: &Texts) -> bool {
+        if self.undone_by.is_empty() {
+            return false;
+        }
+        let mut rest = self.own();
+        let skipped = rest.iter().filter(|entry| self.has(Mark::Skipped, entry));
+        let skipped: HashSet<&Path> = skipped.map(|entry| entry.step.path.as_path()).collect();
+        rest.retain(|entry| self.has_no_skip(entry, &skipped));
+        net::of(&rest, texts).is_empty()
+    }
+
+    /// A hunk that was taken back goes with the entries that it belongs to.
+    fn has_no_skip(&self, entry: &Entry, skipped: &HashSet<&Path>) -> bool {
+        match entry.id.turn == self.number() {
+            true => !self.has(Mark::Skipped, entry),
+            false => !skipped.contains(entry.step.path.as_path()),
+        }
+    }
+}
+
+/// These paths, and all that a chain of moves among the entries ties to them.
+pub fn related<'a>(
+    entries: impl Iterator<Item = &'a Entry>,
+    mut paths: HashSet<PathBuf>,
+) -> HashSet<PathBuf> {
+    let moves: Vec<(&Path, &Path)> =
+        entries.filter_map(|entry| Some((entry.step.source()?, entry.step.path.as_path()))).collect();
+    loop {
+        let known = paths.len();
+        for (source, target) in &moves {
+            if paths.contains(*source) || paths.contains(*target) {
+                paths.extend([source.to_path_buf(), target.to_path_buf()]);
+            }
+        }
+        if paths.len() == known {
+            return paths;
+        }
     }
 }

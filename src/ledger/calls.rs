@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::open_call::OpenCall;
 use super::session::{Session, Span, Tally, push_bounded};
-use crate::model::{Call, Event, EventKind, Host, Key, Outcome, Scheduled};
+use crate::model::{Call, Event, EventKind, Host, Key, Outcome, Scheduled, Tick, TurnId};
 
 /// Past this many, the oldest open call stays charged for good. It keeps the session file small.
 const MOST_OPEN: usize = 64;
@@ -33,13 +33,15 @@ pub struct Due {
 pub struct Settlement {
     /// What it added to the turn's net diff.
     pub lines: i64,
-    pub recorded: bool,
+    /// The turn that it was recorded in, if it changed something.
+    pub recorded: Option<TurnId>,
     pub strayed: bool,
     pub dropped_stashes: Vec<String>,
     /// For a call that stays open: the call as it starts again from what was seen.
     pub continued: Option<OpenCall>,
     /// In microseconds.
     pub at: u64,
+    pub tick: Tick,
 }
 
 impl Due {
@@ -55,8 +57,9 @@ impl OpenCall {
         !self.lingering && now.saturating_sub(self.number) < UNDER_WAY_MICROS
     }
 
-    fn span(&self, until: u64) -> Span {
-        Span { since: self.number, until, tops: self.areas().iter().map(|area| area.top.clone()).collect() }
+    fn span(&self, until: u64, ended_at: Tick) -> Span {
+        let tops = self.areas().iter().map(|area| area.top.clone()).collect();
+        Span { since: self.number, until, ended_at, tops }
     }
 }
 
@@ -148,6 +151,8 @@ impl Session {
         let will_be_reported = call.from_subagent && host.reports_refusals && call.is_under_way(now);
         let late = |closes| (!will_be_reported).then(|| Due { late: true, ..due(Outcome::Unclear, closes) });
         match &event.kind {
+            EventKind::Prompt(_) if call.unrecorded => late(true),
+            _ if call.unrecorded => Some(due(Outcome::Unclear, true)),
             EventKind::After { call: id, outcome } if *id == call.id && !call.lingering => {
                 let background = call.watch.as_ref().is_some_and(|watch| watch.hints.background);
                 let goes_on =
@@ -157,8 +162,11 @@ impl Session {
                 let outcome = if goes_on && call.watch.is_none() { Outcome::Succeeded } else { *outcome };
                 Some(Due { reported: true, ..due(outcome, !lingers) })
             }
-            EventKind::BatchEnded(ids) if ids.contains(&call.id) && !call.lingering => {
-                Some(due(Outcome::NeverRan, true))
+            EventKind::BatchEnded(batch)
+                if let Some((_, outcome)) = batch.iter().find(|(id, _)| *id == call.id)
+                    && !call.lingering =>
+            {
+                Some(due(*outcome, true))
             }
             EventKind::TurnEnded { .. } if will_be_reported => None,
             EventKind::TurnEnded { refused: true } if !call.lingering && !call.from_subagent => {
@@ -191,13 +199,13 @@ impl Session {
         let Some(call) = self.withdraw(due.call.number) else { return };
         self.turn.used = self.turn.used.saturating_add_signed(settlement.lines);
         self.turn.strayed |= settlement.strayed;
-        self.turn.owes_receipt |= settlement.recorded || !settlement.dropped_stashes.is_empty();
+        self.turn.owes_receipt |= settlement.recorded.is_some() || !settlement.dropped_stashes.is_empty();
         self.turn.dropped_stashes.extend(settlement.dropped_stashes);
-        if settlement.recorded {
-            self.bookmark(settlement.strayed);
+        if let Some(id) = settlement.recorded {
+            self.bookmark(id, settlement.tick, settlement.strayed);
         }
         if call.watch.is_some() && !call.lingering && due.outcome != Outcome::NeverRan && !due.late {
-            push_bounded(&mut self.scripts, call.span(settlement.at), MOST_SPANS);
+            push_bounded(&mut self.scripts, call.span(settlement.at, settlement.tick), MOST_SPANS);
         }
         if let Some(continued) = settlement.continued {
             self.turn.used = self.turn.used.saturating_add(continued.reserved());
@@ -205,10 +213,16 @@ impl Session {
         }
     }
 
+    /// The call has run, and could not be recorded. Returns false if that is not the first time.
+    pub fn postpone(&mut self, number: u64) -> bool {
+        let call = self.open.iter_mut().find(|call| call.number == number);
+        call.is_some_and(|call| !std::mem::replace(&mut call.unrecorded, true))
+    }
+
     /// When its scripts in the foreground ran, those that still do included.
     pub fn script_spans(&self, now: u64) -> Vec<Span> {
         let running = self.open.iter().filter(|call| call.watch.is_some() && call.is_under_way(now));
-        running.map(|call| call.span(u64::MAX)).chain(self.scripts.iter().cloned()).collect()
+        running.map(|call| call.span(u64::MAX, Tick::MAX)).chain(self.scripts.iter().cloned()).collect()
     }
 
     /// Open calls that may have failed without a word, in a harness that lets them.
@@ -268,7 +282,7 @@ mod tests {
     fn a_call_ends_by_its_report_its_batch_or_its_turn() {
         let endings = [
             (after(Outcome::Succeeded), Outcome::Succeeded),
-            (EventKind::BatchEnded(vec![String::new()]), Outcome::NeverRan),
+            (EventKind::BatchEnded(vec![(String::new(), Outcome::NeverRan)]), Outcome::NeverRan),
             (EventKind::TurnEnded { refused: true }, Outcome::NeverRan),
             (EventKind::TurnEnded { refused: false }, Outcome::Unclear),
         ];

@@ -1,6 +1,9 @@
-//! What tells sessions apart: a title, the time of the latest event, and whether one has ended.
+//! A session's life: its title, its latest event, its end, and what it outlives.
+
+use std::path::{Path, PathBuf};
 
 use super::session::Session;
+use crate::model::{Name, Tick, TurnId};
 
 const LONGEST_TITLE: usize = 60;
 /// Not every harness says when it closes, and none does when it is killed.
@@ -38,10 +41,47 @@ impl Session {
         self.successor = Some(successor.to_owned());
     }
 
+    /// `prompt` is on one line, and masked.
     pub(super) fn entitle(&mut self, prompt: &str) {
         if self.title.is_empty() {
-            let words: Vec<&str> = prompt.split_whitespace().take(LONGEST_TITLE).collect();
-            self.title = words.join(" ").chars().take(LONGEST_TITLE).collect();
+            self.title = prompt.chars().take(LONGEST_TITLE).collect();
+        }
+    }
+
+    /// A workspace has been renamed or moved. Returns whether the session worked in it.
+    pub fn follow_move(&mut self, from: &Path, to: &Path) -> bool {
+        let mut paths: Vec<&mut PathBuf> = vec![&mut self.root];
+        paths.extend(self.worktree.iter_mut().map(|name| &mut name.0));
+        paths.extend(self.turn.recorded.iter_mut().map(|id| &mut id.top.0));
+        paths.extend(self.bookmarks.strayed.iter_mut().map(|id| &mut id.top.0));
+        paths.extend(self.bookmarks.recent.iter_mut().map(|(id, _)| &mut id.top.0));
+        let mut has_moved = false;
+        for path in paths {
+            if let Ok(inside) = path.strip_prefix(from) {
+                *path = to.components().chain(inside.components()).collect();
+                has_moved = true;
+            }
+        }
+        has_moved
+    }
+
+    /// Takes a session of version 2 up to date, once its turns are in the timeline of `top`.
+    pub fn upgrade(
+        &mut self,
+        top: &Path,
+        running: Option<TurnId>,
+        strayed: Vec<TurnId>,
+        tick_of: fn(Tick) -> Tick,
+    ) {
+        self.version = Session::VERSION;
+        self.title = crate::text::masked(&self.title);
+        self.bookmarks.strayed = strayed;
+        if let Some(id) = running {
+            self.bookmark(id, 0, false);
+        }
+        for call in &mut self.open {
+            call.top = Name(top.to_owned());
+            call.looked = (tick_of(call.looked.0), tick_of(call.looked.1));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Hints, Key, Name, Step, Version, is_default};
+use crate::model::{Hints, Key, Name, Step, Tick, Version, is_default};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,11 +11,19 @@ pub struct OpenCall {
     #[serde(skip_serializing_if = "is_default")]
     pub stamp: Option<String>,
     pub tool: String,
+    /// The start of its command, masked.
+    #[serde(skip_serializing_if = "is_default")]
+    pub command: String,
+    /// The top of the workspace whose timeline it goes into.
+    pub top: Name,
+    /// For a turn's first call there: the commit that was checked out before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub head: Option<String>,
     /// When the hook first heard of it, in microseconds. Its entries in the journal go by this.
     pub number: u64,
-    /// When Mixer began and ended its latest look at the call's files, in microseconds.
-    pub looked: (u64, u64),
-    /// When it was let through, by the file system's clock, in nanoseconds.
+    /// When Mixer began and ended its latest look at the call's files.
+    pub looked: (Tick, Tick),
+    /// When its first look began, by the file system's clock, in nanoseconds.
     pub started: u64,
     pub files: Vec<Reservation>,
     /// What the person was asked, or had granted, for this call.
@@ -31,6 +39,9 @@ pub struct OpenCall {
     /// The harness has reported it, and it is still running.
     #[serde(skip_serializing_if = "is_default")]
     pub lingering: bool,
+    /// It has run, and there was no room to record it. The next event tries again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unrecorded: bool,
 }
 
 /// A write that a call announced, and the lines held for it.

@@ -6,22 +6,23 @@ use serde::{Deserialize, Serialize};
 
 use super::open_call::OpenCall;
 use crate::dials::Values;
-use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, any_path};
+use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, Tick, TurnId, any_path};
 
-/// The journal keeps this many turns, so no list here has to name more.
-const MOST_TURNS: usize = 50;
+const MOST_STRAYED_TURNS: usize = 50;
+/// Another session's call overlaps no more of this one's turns that began before it.
+const MOST_RECENT_TURNS: usize = 4;
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
-    version: u32,
+    pub(super) version: u32,
     id: String,
     /// Empty, like `root`, until a hook has seen the session.
     harness: String,
     #[serde(with = "any_path")]
-    root: PathBuf,
+    pub(super) root: PathBuf,
     /// The linked worktree that the agent was last seen in.
-    worktree: Option<Name>,
+    pub(super) worktree: Option<Name>,
     /// The start of its first prompt.
     pub(super) title: String,
     /// Of the agent's latest event that was written down, in microseconds.
@@ -30,7 +31,7 @@ pub struct Session {
     /// The session that took its dials over after a `/clear`.
     pub(super) successor: Option<String>,
     dials: Values,
-    /// The id of the `agent-mixer run` that it belongs to, and its last turn before that.
+    /// The id of the `agent-mixer run` that it belongs to, and its first turn in that.
     run: Option<(String, u64)>,
     project_file: Option<ProjectFile>,
     /// Lines beyond the budget for whichever turn runs next.
@@ -39,11 +40,11 @@ pub struct Session {
     pub(super) hears_prompts: bool,
     /// The latest command from a prompt. Two installs deliver it twice.
     pub(super) delivered: Option<String>,
-    pub(super) turn: Turn,
+    pub(super) turn: CurrentTurn,
     pub(super) open: Vec<OpenCall>,
     pub(super) approvals: Approvals,
     pub(super) scheduled: Vec<Scheduled>,
-    pub(super) journal: Bookmarks,
+    pub(super) bookmarks: Bookmarks,
     /// The latest scripts to have ended. What another session saw meanwhile could be theirs.
     pub(super) scripts: Vec<Span>,
     /// What no event has carried to the model yet.
@@ -57,13 +58,17 @@ pub struct Session {
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Turn {
+pub struct CurrentTurn {
     /// Counts the turns of the session.
     pub number: u64,
     /// The harness's latest id for it.
     pub id: Option<String>,
     /// When the person's prompt started it, in milliseconds. None if no prompt did.
     pub prompted_at: Option<u64>,
+    /// The start of that prompt, masked.
+    pub prompt: String,
+    /// Its number in each workspace where it has recorded something. That is nearly always one.
+    pub recorded: Vec<TurnId>,
     /// The lines of its net diff, with those reserved by open calls.
     pub used: u64,
     /// Lines beyond the budget that it has been given.
@@ -100,13 +105,10 @@ pub struct ProjectFile {
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bookmarks {
-    /// How many turns have entries, or once had, and the latest of them.
-    pub turns: usize,
-    pub latest: Option<u64>,
-    /// The turns that may have open strays.
-    pub strayed: Vec<u64>,
-    /// The turns that undos went to, each once, the latest last.
-    pub undone: Vec<u64>,
+    /// The latest turns that gained entries, each with the tick at which it last did. The latest is last.
+    pub recent: Vec<(TurnId, Tick)>,
+    /// The turns that may have open strays, the oldest first.
+    pub strayed: Vec<TurnId>,
 }
 
 /// The time that a script ran, in microseconds, and where.
@@ -114,6 +116,9 @@ pub struct Bookmarks {
 pub struct Span {
     pub since: u64,
     pub until: u64,
+    /// The tick at which it ended.
+    #[serde(default)]
+    pub ended_at: Tick,
     pub tops: Vec<Name>,
 }
 
@@ -149,20 +154,10 @@ pub struct Tally {
 }
 
 impl Session {
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     pub fn new(id: &str) -> Self {
         Session { version: Self::VERSION, id: id.to_owned(), ..Session::default() }
-    }
-
-    /// A new session under an id whose journal has these turns, the latest first.
-    pub fn after_turns(id: &str, turns: &[u64]) -> Self {
-        let turn = Turn { number: turns.first().map_or(0, |latest| latest + 1), ..Turn::default() };
-        Session {
-            turn,
-            journal: Bookmarks { turns: turns.len(), ..Bookmarks::default() },
-            ..Session::new(id)
-        }
     }
 
     pub fn version(&self) -> u32 {
@@ -186,7 +181,7 @@ impl Session {
         &self.dials
     }
 
-    pub fn turn(&self) -> &Turn {
+    pub fn turn(&self) -> &CurrentTurn {
         &self.turn
     }
 
@@ -195,7 +190,7 @@ impl Session {
     }
 
     pub fn bookmarks(&self) -> &Bookmarks {
-        &self.journal
+        &self.bookmarks
     }
 
     pub fn has_untold(&self) -> bool {
@@ -229,7 +224,7 @@ impl Session {
         self.project_file = Some(file);
     }
 
-    /// Its last turn before it joined this run, if it has.
+    /// Its first turn in this run, if it has joined.
     pub fn joined(&self, run: &str) -> Option<u64> {
         self.run.as_ref().filter(|(id, _)| id == run).map(|(_, turn)| *turn)
     }
@@ -237,7 +232,8 @@ impl Session {
     /// It begins with a run's dials, once. From then on they are its own to turn.
     pub fn join(&mut self, run: &str, dials: &Values) {
         if self.joined(run).is_none() {
-            self.run = Some((run.to_owned(), self.journal.latest.unwrap_or(0)));
+            let first = self.turn.number + u64::from(!self.turn.recorded.is_empty());
+            self.run = Some((run.to_owned(), first));
             self.set_dials(dials.clone());
         }
     }
@@ -256,7 +252,7 @@ impl Session {
         (self.dials, self.turn.strayed, self.turn.extra, self.extra_to_come) = Default::default();
         self.approvals = Approvals { numbered: self.approvals.numbered, ..Approvals::default() };
         self.project_file = None;
-        self.journal.strayed.clear();
+        self.bookmarks.strayed.clear();
     }
 
     /// Keeps a message for the next event that the model hears.
@@ -284,35 +280,37 @@ impl Session {
         !std::mem::replace(&mut self.warned, true)
     }
 
-    /// The running turn's file in the journal has gained entries.
-    pub(super) fn bookmark(&mut self, has_strays: bool) {
-        let (journal, turn) = (&mut self.journal, self.turn.number);
-        if journal.latest.replace(turn) != Some(turn) {
-            journal.turns += 1;
-        }
+    /// The running turn's number in the timeline of this workspace, once it has recorded something there.
+    pub fn turn_in(&self, top: &Path) -> Option<u64> {
+        self.turn.recorded.iter().find(|id| id.top.0 == top).map(|id| id.number)
+    }
+
+    /// The running turn has gained entries under this number.
+    pub(super) fn bookmark(&mut self, id: TurnId, tick: Tick, has_strays: bool) {
+        self.turn.recorded.retain(|earlier| earlier.top != id.top);
+        self.turn.recorded.push(id.clone());
         if has_strays {
-            push_bounded(&mut journal.strayed, turn, MOST_TURNS);
+            push_bounded(&mut self.bookmarks.strayed, id.clone(), MOST_STRAYED_TURNS);
         }
+        self.bookmarks.recent.retain(|(earlier, _)| *earlier != id);
+        push_bounded(&mut self.bookmarks.recent, (id, tick), MOST_RECENT_TURNS);
     }
 
-    pub fn begin_undo(&mut self, turn: u64) {
-        push_bounded(&mut self.journal.undone, turn, MOST_TURNS);
-    }
-
-    /// An undo, a redo or a keep has changed a turn's net diff by these lines.
-    pub fn recount(&mut self, turn: u64, lines: i64) {
-        if turn == self.turn.number {
+    /// An undo, a redo or a keep has changed the running turn's net diff by these lines.
+    pub fn recount(&mut self, id: &TurnId, lines: i64) {
+        if self.turn.recorded.contains(id) {
             self.turn.used = self.turn.used.saturating_add_signed(lines);
         }
     }
 
     /// Says whether a turn has strays that could be open. With none, nothing holds the agent any more.
-    pub fn set_strayed(&mut self, turn: u64, has_strays: bool) {
-        self.journal.strayed.retain(|strayed| *strayed != turn);
+    pub fn set_strayed(&mut self, id: &TurnId, has_strays: bool) {
+        let strayed = &mut self.bookmarks.strayed;
+        strayed.retain(|other| other != id);
         if has_strays {
-            self.journal.strayed.push(turn);
-            self.journal.strayed.sort_unstable();
-        } else if turn == self.turn.number {
+            let later = strayed.iter().position(|other| other.top == id.top && other.number > id.number);
+            strayed.insert(later.unwrap_or(strayed.len()), id.clone());
+        } else if self.turn.recorded.contains(id) {
             self.turn.strayed = false;
         }
     }

@@ -1,8 +1,9 @@
 //! What starts a turn, and what does not.
 
-use super::session::{Session, Turn};
+use super::session::{CurrentTurn, Session};
 use crate::dials::MOST_LINES;
 use crate::model::{Digest, Event, Outside, Prompt};
+use crate::text::masked;
 
 impl Session {
     /// Whether the person typed this, as opposed to the model having scheduled or relayed it.
@@ -24,8 +25,10 @@ impl Session {
         self.wake(now);
         self.turn.is_running = true;
         if self.starts_turn(event, prompt) {
-            self.entitle(&prompt.text);
+            let start = masked(&prompt.text);
+            self.entitle(&start);
             self.start_turn(event, Some(now / 1000));
+            self.turn.prompt = start;
         } else {
             self.follow_turn_id(event);
         }
@@ -52,13 +55,13 @@ impl Session {
     }
 
     pub fn start_turn(&mut self, event: &Event, prompted_at: Option<u64>) {
-        self.turn = Turn {
+        self.turn = CurrentTurn {
             number: self.turn.number + 1,
             id: event.turn.clone(),
             prompted_at,
             extra: std::mem::take(&mut self.extra_to_come),
             is_running: true,
-            ..Turn::default()
+            ..CurrentTurn::default()
         };
         // What is still open is a subagent's, which outlives the turn that paid for it.
         for file in self.open.iter_mut().flat_map(|call| &mut call.files) {

@@ -125,13 +125,23 @@ impl Call {
         Call { id, part_of: None, tool, action, when_planning: None }
     }
 
+    /// The command or the code that it runs.
+    pub fn command(&self) -> Option<&str> {
+        match &self.action {
+            Action::Bash(text)
+            | Action::PowerShell(text)
+            | Action::Typed(text)
+            | Action::Python(text)
+            | Action::Code(text) => Some(text.trim()),
+            _ => None,
+        }
+    }
+
     /// For the person: the tool, and its command if it has one.
     pub fn shown(&self) -> String {
-        match &self.action {
-            Action::Bash(text) | Action::PowerShell(text) | Action::Typed(text) | Action::Code(text) => {
-                format!("{}: {}", self.tool, crate::text::clip(text.trim(), 600))
-            }
-            _ => crate::text::clip(&self.tool, 100),
+        match self.command() {
+            Some(command) => format!("{}: {}", self.tool, crate::text::clip(command, 600)),
+            None => crate::text::clip(&self.tool, 100),
         }
     }
 }

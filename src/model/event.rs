@@ -84,8 +84,8 @@ pub enum EventKind {
         call: String,
         outcome: Outcome,
     },
-    /// These calls are over. Those that had no `After` never ran.
-    BatchEnded(Vec<String>),
+    /// These calls are over. One that had no `After` was refused, or else the hook for that was killed.
+    BatchEnded(Vec<(String, Outcome)>),
     /// The agent has stopped. With `refused`, because the person said no to the call that waited.
     TurnEnded {
         refused: bool,

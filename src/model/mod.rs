@@ -4,6 +4,7 @@ mod call;
 mod effects;
 mod event;
 mod step;
+mod turn;
 mod verdict;
 mod version;
 
@@ -11,5 +12,6 @@ pub use call::*;
 pub use effects::*;
 pub use event::*;
 pub use step::*;
+pub use turn::*;
 pub use verdict::*;
 pub use version::*;

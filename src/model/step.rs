@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::turn::Tick;
 use super::verdict::Stage;
 use super::version::{Name, Version, any_path};
 
@@ -24,22 +25,31 @@ pub struct Step {
     pub shared_inode: Option<u64>,
 }
 
+/// An entry's turn, and its offset in that turn's file.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EntryId {
+    pub turn: u64,
+    pub offset: usize,
+}
+
 /// A step, with who took it and when.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
-    /// Where it stands in its turn's file.
     #[serde(skip)]
-    pub id: usize,
+    pub id: EntryId,
     pub step: Step,
-    /// Tells the calls of a session apart. An undo counts as one.
+    /// Tells calls apart. An undo counts as one.
     pub call: u64,
-    /// When `before` and `after` were seen, in microseconds.
-    pub since: u64,
-    pub until: u64,
+    /// When `before` and `after` were seen.
+    pub since: Tick,
+    pub until: Tick,
     pub blame: Blame,
     /// The budget does not count its lines.
     #[serde(default, skip_serializing_if = "is_default")]
     pub free: bool,
+    /// Git ignores the file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,10 +63,10 @@ pub enum Blame {
     },
     /// It could as well be someone else's.
     Doubtful,
-    /// Mixer's own, taking back the entries with these ids.
-    Undo(Vec<usize>),
-    /// The same, where those are an undo's.
-    Redo(Vec<usize>),
+    /// Mixer's own, taking back these entries.
+    Undo(Vec<EntryId>),
+    /// Mixer's own, taking back only some of the lines of these entries.
+    UndoHunk(Vec<EntryId>),
 }
 
 /// What became of an entry later.
@@ -69,17 +79,11 @@ pub enum Mark {
     Closed,
     /// An undo has passed it over, and said why.
     Skipped,
+    /// The person has had its texts removed.
+    Forgotten,
     /// An undo's entry is written before its step is taken. One of these two follows.
     Taken,
     NotTaken,
-}
-
-/// One line of a turn's file.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Record {
-    Entry(Entry),
-    Mark(Mark, Vec<usize>),
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -114,15 +118,26 @@ impl Step {
     }
 }
 
+impl Entry {
+    pub fn new(step: Step, call: u64, since: Tick, until: Tick, blame: Blame) -> Entry {
+        Entry { id: EntryId::default(), step, call, since, until, blame, free: false, ignored: false }
+    }
+
+    /// Sorts entries as their steps were taken. Overlapping calls do not record them in that order.
+    pub fn order(&self) -> (Tick, EntryId) {
+        (self.since, self.id)
+    }
+}
+
 impl Blame {
     pub fn is_agent(&self) -> bool {
         matches!(self, Blame::Agent | Blame::Stray { .. })
     }
 
-    /// The entries that this one takes back.
-    pub fn reverts(&self) -> Option<&[usize]> {
+    /// For an undo's entry: those that it takes back, in whole or in part.
+    pub fn reverts(&self) -> Option<&[EntryId]> {
         match self {
-            Blame::Undo(ids) | Blame::Redo(ids) => Some(ids),
+            Blame::Undo(ids) | Blame::UndoHunk(ids) => Some(ids),
             _ => None,
         }
     }

@@ -19,7 +19,6 @@ function changesHint({ board, journal }, review) {
   if (journal.turns.length === 0) return "No change is on record yet. Files show here as the agent changes them.";
   if (!review) return "Reading the journal…";
   if (review.files.length === 0) return `Nothing is left of turn ${review.turn}: it was undone, kept or changed back.`;
-  if (review.later !== null) return `Turn ${review.later} came after this one. Undo or keep its changes first.`;
   return "";
 }
 
@@ -44,7 +43,7 @@ function turnKeys(remote, note) {
     show(latest) {
       if (covered(latest) !== covered(review)) settle(node);
       review = latest;
-      undo.ariaDisabled = review?.later === null && review.files.some((file) => !file.doubtful) ? null : "true";
+      undo.ariaDisabled = review?.files.some((file) => !file.doubtful) ? null : "true";
       redo.ariaDisabled = review?.redo ? null : "true";
       setText(redo, review?.redo && review.redo.turn !== review.turn ? `Redo in turn ${review.redo.turn}` : "Redo");
     },

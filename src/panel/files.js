@@ -47,7 +47,6 @@ function fileRow(listed, remote, note) {
       const hasChanged = latest.file.id !== listed.file.id;
       listed = latest;
       showFace(listed.file);
-      keys.hidden = listed.review.later !== null && !listed.file.stray;
       if (!hasChanged) return;
       settle(node);
       diff?.show(seen());

@@ -63,7 +63,6 @@ interface Review {
   newest: number;
   figures: string[];
   files: ChangedFile[];
-  later: number | null;
   redo: { undo: number; turn: number } | null;
 }
 

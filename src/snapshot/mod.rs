@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 
 pub use difference::Checkout;
 pub use moves::trace;
-pub use note::notes_folder;
+pub use note::{forget, notes_folder};
 pub use survey::Survey;
 
 use crate::model::Step;

@@ -40,7 +40,27 @@ pub fn notes_folder(store: &Store) -> PathBuf {
 }
 
 fn folder_of(survey: Survey) -> PathBuf {
-    notes_folder(survey.store).join(Digest::of(survey.root.as_os_str().as_encoded_bytes()).to_string())
+    folder_for(survey.store, survey.root)
+}
+
+fn folder_for(store: &Store, root: &Path) -> PathBuf {
+    notes_folder(store).join(Digest::of(root.as_os_str().as_encoded_bytes()).to_string())
+}
+
+/// Removes the notes of a tree, and returns the texts that they had of the paths that are meant.
+///
+/// All of a note goes, since it would otherwise go on vouching for copies that are no longer there.
+pub fn forget(store: &Store, root: &Path, is_meant: &dyn Fn(&Path) -> bool) -> Result<Vec<Digest>> {
+    let mut digests = Vec::new();
+    for file in newest_first(&folder_for(store, root)) {
+        for folder in Note::read(&file.path).unwrap_or_default().folders {
+            let files = folder.entries.files().unwrap_or_default();
+            let meant = files.iter().filter(|file| is_meant(&root.join(&folder.path.0).join(&file.0.0)));
+            digests.extend(meant.filter_map(|file| file.2.digest()));
+        }
+        std::fs::remove_file(&file.path).with_context(|| format!("cannot remove {}", file.path.display()))?;
+    }
+    Ok(digests)
 }
 
 /// Removes the notes of this tree that no open call has a use for.

@@ -1,10 +1,12 @@
 //! Private copies of file contents, named by digest so that calls share them.
 
 use std::fs::{self, File, Metadata};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use miniz_oxide::{deflate, inflate};
 
 use super::Store;
 use crate::model::{Digest, LARGEST_FILE, Version};
@@ -32,14 +34,57 @@ impl Store {
         files::replace_private(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// Where old copies lie, compressed. An earlier release, which may still be installed, never sweeps it.
+    pub fn cold_folder(&self) -> PathBuf {
+        self.state_folder.join("cold")
+    }
+
+    fn cold_file(&self, digest: Digest) -> PathBuf {
+        self.cold_folder().join(digest.to_string())
+    }
+
+    pub fn has_copy(&self, digest: Digest) -> bool {
+        self.copy_file(digest).exists() || self.cold_file(digest).exists()
+    }
+
     /// The copy, if it is there and whole. A damaged one is removed, so that it can be made again.
     pub fn copy(&self, digest: Digest) -> Option<Vec<u8>> {
-        let bytes = files::read_regular(&self.copy_file(digest), LARGEST_FILE).ok()?;
-        if Digest::of(&bytes) != digest {
-            let _ = fs::remove_file(self.copy_file(digest));
-            return None;
+        let if_whole = |bytes: Option<Vec<u8>>, path: &Path| {
+            let whole = bytes.filter(|bytes| Digest::of(bytes) == digest);
+            if whole.is_none() {
+                let _ = fs::remove_file(path);
+            }
+            whole
+        };
+        let plain = self.copy_file(digest);
+        if let Ok(bytes) = files::read_regular(&plain, LARGEST_FILE)
+            && let Some(bytes) = if_whole(Some(bytes), &plain)
+        {
+            return Some(bytes);
         }
-        Some(bytes)
+        let cold = self.cold_file(digest);
+        let compressed = files::read_regular(&cold, 2 * LARGEST_FILE).ok()?;
+        if_whole(inflate::decompress_to_vec_with_limit(&compressed, LARGEST_FILE as usize).ok(), &cold)
+    }
+
+    /// Replaces a copy with a compressed one, which is on the disk before the other goes.
+    pub fn compress(&self, digest: Digest) -> Result<()> {
+        let Some(bytes) = self.copy(digest) else { return Ok(()) };
+        files::replace_through_draft(&self.cold_file(digest), |draft| {
+            let mut file = files::open_making_folder(draft, files::private().truncate(true))?;
+            file.write_all(&deflate::compress_to_vec(&bytes, 3))?;
+            file.sync_all()
+        })?;
+        Ok(fs::remove_file(self.copy_file(digest))?)
+    }
+
+    pub fn remove_copy(&self, digest: Digest) -> Result<()> {
+        for path in [self.copy_file(digest), self.cold_file(digest)] {
+            if path.exists() {
+                fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+            }
+        }
+        Ok(())
     }
 }
 

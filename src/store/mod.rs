@@ -1,7 +1,8 @@
 //! Mixer's own files. The store only locks, loads and saves.
 
+mod batches;
+mod clock;
 mod copies;
-mod journals;
 mod legacy;
 pub mod log;
 mod runs;
@@ -10,7 +11,10 @@ pub mod settings;
 mod settings_edit;
 mod settings_keys;
 mod subagents;
+mod timeline;
 mod version_1;
+pub mod version_2;
+mod whereabouts;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -22,6 +26,7 @@ use fs2::FileExt;
 
 pub use runs::Run;
 pub use sessions::IDLE_LIMIT;
+pub use timeline::Timeline;
 
 use crate::platform::{self, files};
 
@@ -35,7 +40,7 @@ pub struct Store {
 
 /// Proof that the one lock is held. Closing the file releases it, also when the process is killed.
 pub struct Lock {
-    file: File,
+    _file: File,
 }
 
 impl Store {
@@ -103,13 +108,7 @@ impl Lock {
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(10));
         }
-        Ok(Lock { file })
-    }
-
-    /// The time that a file made now would get, in nanoseconds. It can lag behind the system's.
-    pub fn file_time(&self) -> u64 {
-        let touched = self.file.set_modified(SystemTime::now()).and_then(|()| self.file.metadata());
-        touched.map_or_else(|_| micros() * 1000, |metadata| files::changed_at(&metadata))
+        Ok(Lock { _file: file })
     }
 }
 

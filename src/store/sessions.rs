@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Lock, Store, newest_first, read_if_present, version_1};
+use super::{Lock, Store, newest_first, read_if_present, version_1, version_2};
 use crate::ledger::Session;
-use crate::model::{Digest, Entry, Record};
+use crate::model::{Digest, Entry};
 use crate::platform::files;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -21,7 +21,7 @@ const LINK_LIFE: Duration = Duration::from_secs(60);
 /// A session as its file has it.
 struct Stored {
     session: Session,
-    /// For a file in an older format: a turn, and the entries that have yet to go into its journal.
+    /// For a file of version 1: a turn, and the entries that have yet to go into its journal.
     upgraded: Option<(u64, Vec<Entry>)>,
 }
 
@@ -48,23 +48,15 @@ impl Store {
         }
     }
 
-    /// A session to take the place of a damaged one. Its turns follow those that the journal still has.
-    pub fn blank_session(&self, id: &str) -> Session {
-        Session::after_turns(id, &self.turns(id))
+    pub fn has_session(&self, id: &str) -> bool {
+        self.session_file(id).exists()
     }
 
     /// Changes a session under the lock, and saves it if that made a difference.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
         let lock = self.lock()?;
-        let stored = self.read(&self.session_file(id))?;
-        if let Some(Stored { session, upgraded: Some((turn, entries)) }) = &stored {
-            // An earlier try may have been cut short.
-            let _ = fs::remove_file(self.turn_file(id, *turn));
-            self.append(id, *turn, &entries.iter().cloned().map(Record::Entry).collect::<Vec<_>>(), &lock)?;
-            self.save(session, &lock)?;
-        }
-        let earlier = stored.map(|stored| stored.session);
-        let mut session = earlier.clone().unwrap_or_else(|| self.blank_session(id));
+        let earlier = self.session_under(id, &lock)?;
+        let mut session = earlier.clone().unwrap_or_else(|| Session::new(id));
         let result = change(&mut session, &lock)?;
         if earlier.as_ref() != Some(&session) {
             self.save(&session, &lock)?;
@@ -74,6 +66,16 @@ impl Store {
             self.prune();
         }
         Ok(result)
+    }
+
+    /// The stored session, for one who holds the lock. A file of version 1 is rewritten as version 2 first.
+    pub fn session_under(&self, id: &str, lock: &Lock) -> Result<Option<Session>> {
+        let stored = self.read(&self.session_file(id))?;
+        if let Some(Stored { session, upgraded: Some((turn, entries)) }) = &stored {
+            version_2::write_turn(self, id, *turn, entries)?;
+            self.save(session, lock)?;
+        }
+        Ok(stored.map(|stored| stored.session))
     }
 
     pub fn save(&self, session: &Session, _: &Lock) -> Result<()> {
@@ -97,7 +99,7 @@ impl Store {
     fn read(&self, path: &Path) -> Result<Option<Stored>> {
         let Some(bytes) = read_if_present(path, LARGEST_SESSION)? else { return Ok(None) };
         if let Ok(session) = serde_json::from_slice::<Session>(&bytes)
-            && session.version() == Session::VERSION
+            && (version_2::VERSION..=Session::VERSION).contains(&session.version())
         {
             return Ok(Some(Stored { session, upgraded: None }));
         }

@@ -13,15 +13,12 @@ use crate::platform::files;
 /// Files get their times from a clock that lags by a tick.
 const TICK_MS: u64 = 50;
 
-/// The session in today's format, and its strays as the entries of their turn.
+/// The session as version 2 has it, and its strays as the entries of their turn.
 pub fn upgrade(store: &Store, mut old: Value) -> Result<(Session, u64, Vec<Entry>)> {
     ensure!(list(&old["open"]).iter().all(Value::is_object), "an open call is damaged");
     let strays = list(&old["strays"]);
     let turn = strays.last().and_then(|stray| stray["turn"].as_u64()).unwrap_or(0);
     let entries = strays.iter().map(|stray| entry(stray, &strays)).collect::<Result<Vec<Entry>>>()?;
-    if !entries.is_empty() {
-        old["journal"] = json!({"turns": 1, "latest": turn, "strayed": [turn]});
-    }
     let watches = read_if_present(&store.state_folder.join("watches.json"), 1 << 28).ok().flatten();
     let watches = list(&serde_json::from_slice(&watches.unwrap_or_default()).unwrap_or_default());
     let open = list(&old["open"]).into_iter().enumerate();
@@ -34,7 +31,7 @@ pub fn upgrade(store: &Store, mut old: Value) -> Result<(Session, u64, Vec<Entry
     if let Some(dials) = old["dials"].as_object_mut() {
         dials.retain(|_, value| !value.is_null());
     }
-    old["version"] = Session::VERSION.into();
+    old["version"] = super::version_2::VERSION.into();
     Ok((from_value(old)?, turn, entries))
 }
 
@@ -89,7 +86,7 @@ fn entry(stray: &Value, all: &[Value]) -> Result<Entry> {
     let stage = from_value(stray["stage"].clone()).unwrap_or(Stage::Scope);
     let blame = if step.is_of_file() { Blame::Stray { stage, head: None } } else { Blame::Agent };
     let at = opened_at * 1000;
-    Ok(Entry { id: 0, step, call: at, since: at, until: at, blame, free: stray["lines"] == 0 })
+    Ok(Entry { free: stray["lines"] == 0, ..Entry::new(step, at, at as i64, at as i64, blame) })
 }
 
 fn is_older(path: &Path, opened_at: u64) -> bool {

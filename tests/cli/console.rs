@@ -227,7 +227,7 @@ fn a_request_reaches_no_path_outside_the_journal() {
     console
         .ask(json!({"diff": {"seen": {"turn": 1, "newest": 0, "file": "notes.txt"}, "from": 0}}))
         .refuses(400, "no such");
-    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "no such file");
+    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "there is no turn 1");
     for command in ["--project edits plan", "edits plan --project", "install --yes", "check -- ls"] {
         assert_eq!(console.command("", command).status, 400, "{command}");
     }
@@ -276,7 +276,7 @@ fn a_press_takes_the_file_that_was_shown_and_nothing_newer() {
 }
 
 #[test]
-fn of_an_earlier_turn_a_press_reaches_only_the_strays() {
+fn a_press_reaches_an_earlier_turn_and_leaves_the_later_one() {
     let desk = Desk::furnished();
     desk.start("scope src/**");
     let call = desk.bash_call("make");
@@ -288,10 +288,12 @@ fn of_an_earlier_turn_a_press_reaches_only_the_strays() {
     desk.run_write("src/later", "x\n");
     let console = Console::start(&desk, &[]);
     let (review, stray) = console.files(1);
-    assert_eq!((&review["later"], &review["files"][0]["path"]), (&json!(2), &json!("outside")));
+    assert_eq!(review["files"][0]["path"], "outside");
+    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "no such file");
     console.ask(json!({"undo": stray})).json();
-    console.ask(json!({"undo": console.files(1).1})).refuses(409, "turn 2 has changed files since");
-    assert!(!desk.root.join("outside").exists() && desk.read("src/inside") == "x\n");
+    console.ask(json!({"undo": console.files(1).1})).json();
+    assert_eq!(desk.sh("ls outside src/inside src/later 2>/dev/null; true"), "src/later\n");
+    assert!(console.command("", "turns").body.contains("(undone) Carry on."));
 }
 
 #[test]

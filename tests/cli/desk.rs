@@ -198,12 +198,9 @@ impl Desk {
     /// Runs commands of the grammar on the session, separated by `;`. They have to succeed.
     #[track_caller]
     pub fn dial(&self, commands: &str) -> String {
-        let session = self.session.borrow();
         let mut printed = String::new();
         for command in commands.split(';').filter(|command| !command.trim().is_empty()) {
-            let ran = self.run(
-                &["--session", &session].into_iter().chain(command.split_whitespace()).collect::<Vec<_>>(),
-            );
+            let ran = self.attempt(command);
             assert_eq!(ran.code, 0, "{command}: {ran:?}");
             printed += &ran.stdout;
         }
@@ -220,7 +217,7 @@ impl Desk {
     }
 
     pub fn board(&self) -> Value {
-        serde_json::from_str(&self.dial("board --json")).unwrap()
+        self.json("board")
     }
 
     pub fn used(&self) -> u64 {
@@ -266,6 +263,39 @@ impl Desk {
 
     pub fn next_turn(&self) {
         self.turn.set(self.turn.get() + 1);
+    }
+
+    /// Ends the turn in Claude Code, and returns its receipt.
+    pub fn stop(&self) -> String {
+        self.hook("claude", "Stop", json!({})).json()["systemMessage"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// A whole turn, in which the agent runs one command.
+    #[track_caller]
+    pub fn turn(&self, prompt: &str, command: &str) -> String {
+        self.prompt(prompt);
+        self.run_bash(command);
+        self.stop()
+    }
+
+    /// What a command of the grammar prints with `--json`.
+    #[track_caller]
+    pub fn json(&self, command: &str) -> Value {
+        serde_json::from_str(&self.dial(&format!("{command} --json"))).unwrap()
+    }
+
+    /// Runs a command of the grammar on the session. It may fail.
+    pub fn attempt(&self, command: &str) -> Ran {
+        let session = self.session.borrow();
+        self.run(&["--session", &session].into_iter().chain(command.split_whitespace()).collect::<Vec<_>>())
+    }
+
+    /// The binary, able to write no file past this many KiB, as on a disk that is nearly full.
+    pub fn cramped(&self, kibibytes: usize, arguments: &[&str]) -> Command {
+        let mut command = self.program("bash");
+        let script = format!(r#"ulimit -f {kibibytes}; trap "" XFSZ; exec "$0" "$@""#);
+        command.args(["-c", &script, BINARY]).args(arguments).env("CLAUDE_PROJECT_DIR", &self.root);
+        command
     }
 
     /// A prompt typed in Claude Code.

@@ -238,7 +238,7 @@ fn damaged_or_newer_state_stops_writes_until_reset() {
     for (text, cause) in [
         ("", "damaged"),
         ("{\"version\":1,\"id\":\"s1\",\"tur", "damaged"),
-        ("{\"version\":3,\"turn\":[]}", "newer agent-mixer"),
+        ("{\"version\":99,\"turn\":[]}", "newer agent-mixer"),
     ] {
         let desk = Desk::new();
         desk.write(session_file(desk.start("lines 5")), text);
@@ -259,7 +259,7 @@ fn a_full_or_unwritable_disk_stops_writes_and_harms_no_state() {
 
     // Root writes anywhere, so a file stands where the folder should be.
     desk.sh("cd $AGENT_MIXER_HOME; rm -r state; touch state; echo 'lines = 5' > config.toml");
-    DIALECTS.iter().for_each(|dialect| dialect.fails_closed(&desk, ":", "cannot lock"));
+    DIALECTS.iter().for_each(|dialect| dialect.fails_closed(&desk, ":", "Not a directory"));
     desk.sh("rm $AGENT_MIXER_HOME/config.toml");
     DIALECTS.iter().for_each(|dialect| _ = dialect.offer(&desk, "echo x > a").is("silent"));
     desk.offer_bash("agent-mixer edits auto").is("deny");

@@ -35,7 +35,10 @@ fn a_turn_that_changed_something_ends_with_one_line_for_the_person() {
     let desk = Desk::furnished();
     desk.start("").run_write("src/new.py", &lines(3));
     desk.run_bash(&script(&desk, "sed -i 1d README.md; mv docs/api.md docs/b.md"));
-    assert_eq!(stop(&desk).json(), json!({"systemMessage": "Agent Mixer: 3 files, +3 −1 · /mixer diff"}));
+    assert_eq!(
+        stop(&desk).json(),
+        json!({"systemMessage": "Agent Mixer: turn 1 · 3 files, +3 −1 · /mixer diff"})
+    );
     stop(&desk).is_quiet();
     assert_eq!(
         files(&desk),
@@ -238,24 +241,6 @@ fn many_strays_do_not_grow_what_a_hook_reads() {
     desk.start("scope src").run_bash(&script(&desk, "seq 500 | xargs touch"));
     assert_eq!(strays(&desk).len(), 500);
     assert!(desk.sh("cat $AGENT_MIXER_HOME/state/sessions/*").len() < 2000);
-}
-
-#[test]
-fn the_oldest_turns_go_and_undo_says_so() {
-    let desk = Desk::new();
-    desk.start("");
-    for turn in 0..52 {
-        desk.run_write(format!("f{turn}"), &turn.to_string());
-        desk.prompt("Next.");
-    }
-    (0..50).for_each(|_| _ = desk.dial("undo turn"));
-    assert!(desk.dial("undo turn").contains("earlier turns are gone"));
-    assert_eq!(desk.sh("ls"), "f0\nf1\n");
-
-    desk.sh("find $AGENT_MIXER_HOME/state -exec touch -t 200001010000 {} +");
-    desk.start("").run_write("new", "x");
-    stop(&desk);
-    assert_eq!(desk.sh("cd $AGENT_MIXER_HOME/state; find copies journal -type f | wc -l").trim(), "2");
 }
 
 #[test]

@@ -22,6 +22,10 @@ mod console;
 #[cfg(unix)]
 mod copilot;
 #[cfg(unix)]
+mod crashes;
+#[cfg(unix)]
+mod days_property;
+#[cfg(unix)]
 mod deps;
 #[cfg(unix)]
 mod dials;
@@ -88,6 +92,10 @@ mod stored;
 #[cfg(unix)]
 mod taint;
 #[cfg(unix)]
+mod timeline;
+#[cfg(unix)]
 mod undo;
+#[cfg(unix)]
+mod undo_any;
 #[cfg(unix)]
 mod verify;

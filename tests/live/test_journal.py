@@ -34,7 +34,7 @@ def test_the_receipt_and_the_diff_can_be_read_on_the_screen(agent: Harness):
     with contextlib.closing(Screen(agent)) as screen:
         screen.wait_for(agent.ready)
         screen.type("Tidy up.", *STEPS)
-        screen.wait_for("Done.", f"Agent Mixer: 2 files, +2 \u22122 · {agent.spelling} diff")
+        screen.wait_for("Done.", f"Agent Mixer: turn 1 · 2 files, +2 \u22122 · {agent.spelling} diff")
 
         screen.type(f"{agent.spelling} diff")
         screen.wait_for("+++ b/pkg/__init__.py", "-two = 2 +two = 2 ** 1", "+**all** _new_ here", "undo turn")

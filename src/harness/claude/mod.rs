@@ -67,7 +67,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "PostToolUse" if goes_on(payload) => after(Outcome::StillRunning),
         "PostToolUse" => after(Outcome::Succeeded),
         "PostToolUseFailure" => after(Outcome::Unclear),
-        "PostToolBatch" => EventKind::BatchEnded(payload.objects("tool_calls").iter().map(call_id).collect()),
+        "PostToolBatch" => EventKind::BatchEnded(payload.objects("tool_calls").iter().map(ending).collect()),
         "UserPromptSubmit" => EventKind::Prompt(prompt(payload)),
         "UserPromptExpansion"
             if said("command_name", "mixer") || said("command_name", "agent-mixer:mixer") =>
@@ -95,6 +95,14 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         ran_for: payload.raw("duration_ms").and_then(|count| count.parse().ok()).map(Duration::from_millis),
         ..Event::new(payload.text("session_id").unwrap_or_default(), super::working_folder(payload), kind)
     }))
+}
+
+/// Only the words of its result tell a call that was refused from one that ran.
+fn ending(call: &Fields) -> (String, Outcome) {
+    const REFUSALS: [&str; 4] = ["doesn't want to", "has been denied", "requested permissions", "PreToolUse"];
+    let result = call.raw("tool_response").map(|raw| raw.chars().take(1000).collect::<String>());
+    let has_run = result.is_some_and(|result| !REFUSALS.iter().any(|words| result.contains(words)));
+    (call_id(call), if has_run { Outcome::Unclear } else { Outcome::NeverRan })
 }
 
 fn call_id(call: &Fields) -> String {

@@ -1,32 +1,39 @@
 //! Taking entries back. It never loses work, whenever it is killed.
 //!
-//! An undo is one more call in its turn. First it makes sure of a copy of all that it will replace,
-//! and writes its steps into the journal. Then it takes them, and last it marks those that it took.
-//! So `redo` is an undo of those entries, and an undo that was cut short can be finished from the disk.
+//! An undo is a turn of its own. First it makes sure of a copy of all that it will replace, and writes
+//! its steps into the journal. Then it takes them, and last it marks those that it took. So `redo` is an
+//! undo of that turn, and an undo that was cut short can be finished from the disk.
 
+mod books;
 mod in_git;
+pub mod later;
 mod plan;
 mod restore;
+mod rewind;
+pub mod ties;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
 
-pub use in_git::still_in_git;
-pub use plan::{Plan, Skip};
+pub use books::mark;
+pub use in_git::{git_tracks, stashed, still_in_git};
+pub use plan::{Plan, PlannedStep, Skip, current};
 
-use super::net;
+use super::merge;
 use super::texts::Texts;
 use super::turn_log::TurnLog;
-use crate::model::{Blame, Entry, Mark, Record, Step, Version};
-use crate::store::micros;
+use super::turns::Turns;
+use crate::model::{Author, Entry, EntryId, Mark, Record, RecordedCall, Step, Turn, Version};
+use crate::store::Timeline;
+use books::Books;
 
 /// Where an undo works.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
-    pub session: &'a str,
+    pub timeline: &'a Timeline,
     pub root: &'a Path,
     pub texts: &'a Texts,
     /// No further step is taken after this.
@@ -35,106 +42,144 @@ pub struct Scene<'a> {
 
 #[derive(Default)]
 pub struct Undone {
+    /// The undo's own turn. It has none if it had nothing to change.
+    pub number: Option<u64>,
     /// Each has been checked on the disk. One that ends where it starts found nothing to do.
     pub taken: Vec<Step>,
     pub skipped: BTreeMap<PathBuf, Skip>,
     /// The files that there was no time for.
     pub left: usize,
+    /// The files have changed, but the journal could not be told. The next undo finds out from the disk.
+    pub unmarked: Option<anyhow::Error>,
 }
 
-pub fn carry_out(scene: Scene, log: &TurnLog, plan: Plan, blame: fn(Vec<usize>) -> Blame) -> Result<Undone> {
-    let (store, now) = (&scene.texts.store, micros());
-    let call = unfinished(log, &plan).unwrap_or(now);
-    let mut entries = Vec::new();
-    for (step, reverts) in plan.steps.iter().cloned() {
-        let blame = blame(reverts);
-        entries.push(Record::Entry(Entry { id: 0, step, call, since: now, until: now, blame, free: false }));
+impl Undone {
+    /// What a plan would come to if nothing failed.
+    pub fn foreseen(plan: Plan) -> Undone {
+        let taken = plan.steps.into_iter().map(|planned| planned.step).collect();
+        Undone { taken, skipped: plan.skipped, ..Undone::default() }
     }
-    store.update(scene.session, |session, lock| {
-        session.begin_undo(log.turn);
-        store.append(scene.session, log.turn, &entries, lock)
-    })?;
+}
 
-    let (taken, failed) = restore::take(&plan, scene.texts, scene.deadline);
-    let mut undone = Undone { skipped: plan.skipped, ..Undone::default() };
-    for (step, _) in plan.steps {
-        match failed.get(&step.path) {
+/// `turn` describes the undo, which is made on this `branch`.
+pub fn carry_out(scene: Scene, plan: Plan, turn: Turn, branch: Option<String>) -> Result<Undone> {
+    if !plan.changes_anything() {
+        let unchanged = plan.steps.iter().flat_map(|planned| planned.blame.reverts().unwrap_or_default());
+        mark(scene, Mark::Skipped, &[plan.passed_over.clone(), unchanged.copied().collect()].concat())?;
+        return Ok(Undone::foreseen(plan));
+    }
+    let reverted: BTreeSet<u64> = plan.reverted().map(|id| id.turn).collect();
+    let books = Books::before_change_to(scene, &reverted)?;
+    let number = announce(scene, &plan, turn, branch, &reverted)?;
+
+    let progress = restore::take(&plan, scene.texts, scene.deadline);
+    let close = || {
+        let log = Turns::of(scene.timeline.clone()).log(number)?;
+        mark_outcomes(scene, &log, |step| progress.outcome_of(step))?;
+        books.correct()?;
+        mark(scene, Mark::Skipped, &plan.passed_over)
+    };
+    let unmarked = close().err();
+    let mut undone = Undone { number: Some(number), skipped: plan.skipped, unmarked, ..Undone::default() };
+    for PlannedStep { step, .. } in plan.steps {
+        match progress.failed.get(&step.path) {
             Some(why) => {
                 undone.skipped.insert(step.path, why.clone());
             }
-            None if taken.contains(&step.path) => undone.taken.push(step),
+            None if progress.taken.contains(&step.path) => undone.taken.push(step),
             None => undone.left += usize::from(step.is_of_file()),
         }
     }
-    let written = TurnLog::load(store, scene.session, log.turn)?;
-    let mut marks = outcomes(&written, |step| taken.contains(&step.path));
-    marks.push(Record::Mark(Mark::Skipped, plan.passed_over));
-    mark(scene, &written, &marks)?;
     Ok(undone)
 }
 
+/// Writes the steps into the journal before any is taken, and returns the undo's number.
+fn announce(
+    scene: Scene,
+    plan: &Plan,
+    turn: Turn,
+    branch: Option<String>,
+    reverted: &BTreeSet<u64>,
+) -> Result<u64> {
+    let (timeline, store) = (scene.timeline, &scene.texts.store);
+    let unfinished = unfinished(timeline, plan)?;
+    let lock = store.lock()?;
+    let tick = store.clock()?.tick()?;
+    let call = RecordedCall { id: 0, tool: "undo".to_owned(), command: turn.prompt.clone() };
+    let number = match unfinished {
+        Some(number) => number,
+        None => timeline.begin(Turn { tick, ..turn }, &lock)?,
+    };
+    let mut records = vec![Record::Call(call)];
+    for PlannedStep { step, blame } in plan.steps.iter().cloned() {
+        records.push(Record::Entry(Entry::new(step, 0, tick, tick, blame)));
+    }
+    records.extend(branch.map(Record::Branch));
+    timeline.append(number, records, &lock)?;
+    for earlier in reverted.iter().filter(|earlier| timeline.has(**earlier)) {
+        timeline.append(*earlier, vec![Record::UndoneIn(number)], &lock)?;
+    }
+    Ok(number)
+}
+
+fn latest_undo(timeline: &Timeline) -> Result<Option<u64>> {
+    let mut latest = None;
+    timeline.each_turn(|turn| {
+        latest = (turn.by != Author::Agent).then_some(turn.number);
+        latest.is_none()
+    })?;
+    Ok(latest)
+}
+
 /// The undo that this plan goes on with, so that one `redo` takes back both parts.
-fn unfinished(log: &TurnLog, plan: &Plan) -> Option<u64> {
-    let latest = log.entries.iter().rfind(|entry| entry.blame.reverts().is_some())?.call;
-    let wanted: HashSet<&usize> = plan.steps.iter().flat_map(|(_, reverts)| reverts).collect();
-    let mut not_taken =
-        log.entries.iter().filter(|entry| entry.call == latest && log.has(Mark::NotTaken, entry));
-    not_taken
-        .any(|entry| entry.blame.reverts().unwrap_or_default().iter().any(|id| wanted.contains(id)))
-        .then_some(latest)
+fn unfinished(timeline: &Timeline, plan: &Plan) -> Result<Option<u64>> {
+    let number = timeline.last_number()?;
+    let log = Turns::of(timeline.clone()).log(number)?;
+    let wanted: HashSet<&EntryId> = plan.reverted().collect();
+    let not_taken = log.entries.iter().filter(|entry| log.has(Mark::NotTaken, entry));
+    let goes_on =
+        not_taken.flat_map(|entry| entry.blame.reverts().unwrap_or_default()).any(|id| wanted.contains(id));
+    Ok(goes_on.then_some(number))
 }
 
 /// Finishes the books of an undo that was killed: the disk tells which of its steps it took.
-pub fn recover(scene: Scene, turn: u64) -> Result<()> {
-    let log = TurnLog::load(&scene.texts.store, scene.session, turn)?;
-    if unmarked(&log).next().is_none() {
+pub fn recover(scene: Scene) -> Result<()> {
+    let Some(number) = latest_undo(scene.timeline)? else { return Ok(()) };
+    let log = Turns::of(scene.timeline.clone()).log(number)?;
+    let steps: Vec<&Step> = unmarked(&log).map(|entry| &entry.step).collect();
+    if steps.is_empty() {
         return Ok(());
     }
-    // A file and a folder cannot be swapped in one step, so the kill may have come between the two.
-    let mut halfway = Plan::default();
-    for Entry { step, .. } in unmarked(&log).filter(|entry| entry.step.changes_kind()) {
-        if plan::current(&step.path, &[step]) == Version::Absent {
-            halfway.steps.push((Step { before: Version::Absent, ..step.clone() }, Vec::new()));
-        }
-    }
-    restore::take(&halfway, scene.texts, scene.deadline);
-    restore::remove_drafts(unmarked(&log).map(|entry| entry.step.path.as_path()));
-    mark(scene, &log, &outcomes(&log, |step| plan::current(&step.path, &[step]) == step.after))
+    let reverted = unmarked(&log).flat_map(|entry| entry.blame.reverts().unwrap_or_default());
+    let books = Books::before_change_to(scene, &reverted.map(|id| id.turn).collect())?;
+    restore::finish_halves(&steps, scene.texts, scene.deadline)?;
+    mark_outcomes(scene, &log, |step| Some(was_taken(step, scene.texts)))?;
+    books.correct()
+}
+
+/// Someone may have edited the file since the kill. Then it was taken if its change is in there.
+fn was_taken(step: &Step, texts: &Texts) -> bool {
+    let found = current(&step.path, &[step]);
+    let holds_it = || merge::without(step, &found, texts).is_some_and(|without| without != found);
+    found == step.after || matches!(found, Version::File { .. }) && found != step.before && holds_it()
 }
 
 /// An undo's entries of which it is not yet known whether their steps were taken.
 fn unmarked(log: &TurnLog) -> impl Iterator<Item = &Entry> {
-    let has_outcome = |entry: &Entry| log.has(Mark::Taken, entry) || log.has(Mark::NotTaken, entry);
-    log.entries.iter().filter(move |entry| entry.blame.reverts().is_some() && !has_outcome(entry))
+    log.entries.iter().filter(|entry| !log.has(Mark::Taken, entry) && !log.has(Mark::NotTaken, entry))
 }
 
-fn outcomes(log: &TurnLog, is_taken: impl Fn(&Step) -> bool) -> Vec<Record> {
-    let (taken, not_taken): (Vec<&Entry>, Vec<&Entry>) =
-        unmarked(log).partition(|entry| is_taken(&entry.step));
-    let marks = [(Mark::Taken, taken), (Mark::NotTaken, not_taken)];
-    marks.map(|(mark, entries)| Record::Mark(mark, entries.iter().map(|entry| entry.id).collect())).into()
-}
-
-/// Adds marks to a turn, and corrects the budget by what that does to its net diff.
-pub fn mark(scene: Scene, log: &TurnLog, marks: &[Record]) -> Result<()> {
-    let store = &scene.texts.store;
-    let marked = log.with(marks);
-    let [before, after] = [log, &marked].map(TurnLog::own);
-    let ids = |entries: &[&Entry]| entries.iter().map(|entry| entry.id).collect::<HashSet<usize>>();
-    let differing: HashSet<usize> = &ids(&before) ^ &ids(&after);
-    let changed = log.entries.iter().filter(|entry| differing.contains(&entry.id));
-    let related = log.related(changed.map(|entry| entry.step.path.as_path()));
-    let has_strays = after
-        .iter()
-        .any(|entry| matches!(entry.blame, Blame::Stray { .. }) && !marked.has(Mark::Closed, entry));
-    let [before, after] = [before, after].map(|mut entries| {
-        entries.retain(|entry| related.contains(&entry.step.path));
-        entries
-    });
-    let lines = net::growth(&before, &after, scene.root, scene.texts).values().sum();
-    store.update(scene.session, |session, lock| {
-        session.recount(log.turn, lines);
-        session.set_strayed(log.turn, has_strays);
-        store.append(scene.session, log.turn, marks, lock)
-    })
+/// A step that is neither taken nor not taken stays unmarked, for `recover` to finish.
+fn mark_outcomes(scene: Scene, log: &TurnLog, is_taken: impl Fn(&Step) -> Option<bool>) -> Result<()> {
+    let mut taken = Vec::new();
+    let mut not_taken = Vec::new();
+    for entry in unmarked(log) {
+        match is_taken(&entry.step) {
+            Some(true) => taken.push(entry.id.offset),
+            Some(false) => not_taken.push(entry.id.offset),
+            None => {}
+        }
+    }
+    let marks = vec![Record::Mark(Mark::Taken, taken), Record::Mark(Mark::NotTaken, not_taken)];
+    scene.timeline.append(log.number(), marks, &scene.texts.store.lock()?)
 }

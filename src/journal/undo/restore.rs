@@ -5,21 +5,39 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::plan::{Plan, Skip, current};
+use anyhow::{Context, Result};
+
+use super::plan::{Plan, PlannedStep, Skip, current};
 use crate::journal::texts::Texts;
-use crate::model::{Step, Version};
+use crate::model::{Blame, Step, Version};
 use crate::platform::{files, paths};
 
-/// Returns the paths that now hold what they should, and why others do not. The rest there was no time for.
-pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> (HashSet<PathBuf>, BTreeMap<PathBuf, Skip>) {
-    let steps: Vec<&Step> = plan.steps.iter().map(|(step, _)| step).collect();
-    let mut work =
-        Work { texts, deadline, taken: HashSet::new(), failed: BTreeMap::new(), cleared: HashSet::new() };
-    work.taken.extend(steps.iter().filter(|step| step.before == step.after).map(|step| step.path.clone()));
+/// What came of each step. For one that is in neither list there was no time.
+#[derive(Default)]
+pub struct Progress {
+    /// The paths that now hold what they should.
+    pub taken: HashSet<PathBuf>,
+    pub failed: BTreeMap<PathBuf, Skip>,
+    /// Those of the failed ones that were left between their two texts.
+    half_written: HashSet<PathBuf>,
+}
+
+impl Progress {
+    /// Whether a step was taken. `None` if only in part.
+    pub fn outcome_of(&self, step: &Step) -> Option<bool> {
+        (!self.half_written.contains(&step.path)).then(|| self.taken.contains(&step.path))
+    }
+}
+
+pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> Progress {
+    let steps: Vec<&Step> = plan.steps.iter().map(|planned| &planned.step).collect();
+    let mut work = Work { texts, deadline, done: Progress::default(), cleared: HashSet::new() };
+    let unchanged = steps.iter().filter(|step| step.before == step.after);
+    work.done.taken.extend(unchanged.map(|step| step.path.clone()));
     for (from, to) in &plan.renames {
         work.rename(from, to, &steps);
     }
@@ -31,15 +49,14 @@ pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> (HashSet<PathBuf>,
     for step in steps.iter().rev().filter(|step| must_go_first(step)) {
         work.attempt(step, Work::clear);
     }
-    for step in steps.iter().filter(|step| step.after != Version::Absent) {
-        work.attempt(step, Work::bring_back);
-    }
-    for tie in &plan.ties {
-        if let Some(cause) = tie.needs.iter().find(|path| work.failed.contains_key(*path)).cloned() {
-            for path in tie.holds.iter().filter(|path| !work.taken.contains(*path)) {
-                work.failed.entry(path.clone()).or_insert(Skip::TiedTo(cause.clone()));
-            }
+    // Text that moved is put back where it came from before it is taken out of where it went.
+    let held: HashSet<&PathBuf> = plan.ties.iter().flat_map(|tie| &tie.holds).collect();
+    for is_held in [false, true] {
+        let is_due = |step: &&&Step| step.after != Version::Absent && held.contains(&step.path) == is_held;
+        for step in steps.iter().filter(is_due) {
+            work.attempt(step, Work::bring_back);
         }
+        work.follow_ties(plan);
     }
     for step in steps.iter().rev() {
         match step.after {
@@ -51,17 +68,59 @@ pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> (HashSet<PathBuf>,
             _ => {}
         }
     }
-    (work.taken, work.failed)
+    work.done
 }
 
-/// An undo that was killed may have left a half-written file beside its target.
-pub fn remove_drafts<'a>(paths: impl Iterator<Item = &'a Path>) {
-    let folders: BTreeSet<&Path> = paths.filter_map(Path::parent).collect();
+/// Finishes those steps of a killed undo that cannot be taken at once, and removes its drafts.
+pub fn finish_halves(steps: &[&Step], texts: &Texts, deadline: Instant) -> Result<()> {
+    let mut halves = Plan::default();
+    for step in steps.iter().filter(|step| step.changes_kind() || step.shared_inode.is_some()) {
+        let found = current(&step.path, &[step]);
+        // A file and a folder cannot be swapped in one step, nor can a file with two names be rewritten in one.
+        if step.changes_kind() && found == Version::Absent || is_half_written(step, texts) {
+            let step = Step { before: found, ..Step::clone(step) };
+            halves.steps.push(PlannedStep { step, blame: Blame::Undo(Vec::new()) });
+        }
+    }
+    let done = take(&halves, texts, deadline);
+    if let Some((path, Skip::Failed(why))) = done.failed.into_iter().next() {
+        let half =
+            format!("an earlier undo left {} half written, and it still cannot be written", path.display());
+        return Err(io::Error::other(why)).context(half);
+    }
+    let folders: BTreeSet<&Path> = steps.iter().filter_map(|step| step.path.parent()).collect();
     for entry in folders.into_iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(files::DRAFT_PREFIX.as_bytes()) {
             let _ = fs::remove_file(entry.path());
         }
     }
+    Ok(())
+}
+
+/// Whether a file starts as the step would leave it, and goes on as the step found it.
+fn is_half_written(step: &Step, texts: &Texts) -> bool {
+    let (found, bytes) = Version::read(&step.path);
+    let old = texts.bytes(&step.path, &step.before);
+    let (Some(old), Some(new)) = (old, texts.bytes(&step.path, &step.after)) else { return false };
+    let written = common_start(&bytes, &new);
+    found.digest().is_some()
+        && found != step.before
+        && found != step.after
+        && bytes.len() >= old.len().min(new.len())
+        && bytes[written..] == *old.get(written..).filter(|_| bytes.len() > written).unwrap_or_default()
+}
+
+fn common_start(one: &[u8], other: &[u8]) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
+}
+
+/// Nothing is cut off before the new text is in, so a failure leaves what `is_half_written` knows.
+fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let start = common_start(&fs::read(path)?, bytes);
+    let mut file = File::options().write(true).open(path)?;
+    file.seek(SeekFrom::Start(start as u64))?;
+    file.write_all(&bytes[start..])?;
+    file.set_len(bytes.len() as u64)
 }
 
 impl From<io::Error> for Skip {
@@ -73,8 +132,7 @@ impl From<io::Error> for Skip {
 struct Work<'a> {
     texts: &'a Texts,
     deadline: Instant,
-    taken: HashSet<PathBuf>,
-    failed: BTreeMap<PathBuf, Skip>,
+    done: Progress,
     /// Paths that have been emptied to make way.
     cleared: HashSet<PathBuf>,
 }
@@ -82,8 +140,8 @@ struct Work<'a> {
 impl Work<'_> {
     /// Does one part of a step, given what its path holds, and checks whether that was all of it.
     fn attempt(&mut self, step: &Step, part: impl FnOnce(&mut Self, &Step, &Version) -> Result<(), Skip>) {
-        if self.taken.contains(&step.path)
-            || self.failed.contains_key(&step.path)
+        if self.done.taken.contains(&step.path)
+            || self.done.failed.contains_key(&step.path)
             || Instant::now() > self.deadline
         {
             return;
@@ -91,19 +149,30 @@ impl Work<'_> {
         let found = current(&step.path, &[step]);
         if found == step.after && found.is_file() {
             // Another name of the same file has been restored.
-            self.taken.insert(step.path.clone());
+            self.done.taken.insert(step.path.clone());
             return;
         }
         let why = match part(self, step, &found) {
             Ok(()) if reads_back(step) => {
-                self.taken.insert(step.path.clone());
+                self.done.taken.insert(step.path.clone());
                 return;
             }
             Ok(()) if step.after.is_folder() || self.cleared.contains(&step.path) => return,
             Ok(()) => Skip::Failed("it does not read back as written".into()),
             Err(why) => why,
         };
-        self.failed.insert(step.path.clone(), why);
+        self.done.failed.insert(step.path.clone(), why);
+    }
+
+    fn follow_ties(&mut self, plan: &Plan) {
+        for tie in &plan.ties {
+            let Some(cause) = tie.needs.iter().find(|path| self.done.failed.contains_key(*path)) else {
+                continue;
+            };
+            for path in tie.holds.iter().filter(|path| !self.done.taken.contains(*path)) {
+                self.done.failed.entry(path.clone()).or_insert(Skip::TiedTo(cause.clone()));
+            }
+        }
     }
 
     /// The plan has a copy of what it saw, and of nothing newer.
@@ -138,7 +207,7 @@ impl Work<'_> {
             Ok(())
         });
         if !self.cleared.contains(from) {
-            self.failed.insert(from.to_owned(), Skip::TiedTo(to.to_owned()));
+            self.done.failed.insert(from.to_owned(), Skip::TiedTo(to.to_owned()));
         }
     }
 
@@ -162,8 +231,14 @@ impl Work<'_> {
         let bytes = self.texts.bytes(path, &step.after).ok_or(Skip::NoEarlierCopy)?;
         if step.shared_inode.is_some() && step.shared_inode == files::shared_inode(&model) {
             // The call wrote through to the file's other names, so this has to as well.
-            File::create(path)?.write_all(&bytes)?;
-            return Ok(files::set_mode(path, mode)?);
+            let written = write_in_place(path, &bytes).and_then(|()| files::set_mode(path, mode));
+            if written.is_err() && Version::read(path).0 != *found {
+                self.done.half_written.insert(path.clone());
+                return Err(Skip::Failed(
+                    "it is half written, as there was no room. Run the same again".into(),
+                ));
+            }
+            return Ok(written?);
         }
         Ok(files::replace_through_draft(path, |draft| {
             files::private().truncate(true).open(draft)?.write_all(&bytes)?;

@@ -10,8 +10,8 @@ use crate::text::listed;
 /// Commands of a harness that can switch Mixer off, if what follows names it or its hooks.
 const SWITCHES: &str = "features disable,hooks disable,hooks disable-all,plugins disable,plugins remove,plugins uninstall,plugins rm,plugin disable,\
     plugin uninstall,extensions disable,extensions uninstall,config set,config unset,config add,config remove,config edit";
-const SHELL_ONLY: &str = "hook ui run refuse keep redo";
-const SHELL_ONLY_LOOKING: &str = "check doctor status completions sessions verify diff";
+const SHELL_ONLY: &str = "hook ui run refuse keep redo forget";
+const SHELL_ONLY_LOOKING: &str = "check doctor status completions sessions verify diff turns why";
 
 pub const TABLE: &[Program] = &[
     Program {

@@ -1,7 +1,11 @@
 //! Making text from a call fit to show: it stays text, and it stays short.
 
+mod mask;
+
 use std::borrow::Cow;
 use std::path::Path;
+
+pub use mask::{masked, program_of};
 
 /// A file's bytes as text. A BOM names the encoding and is dropped; without one it is UTF-8.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -42,6 +46,14 @@ pub fn clip(text: &str, most: usize) -> String {
     }
     let (head, tail) = (most / 2, (most.max(1) - 1) / 2);
     characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+}
+
+/// At most `most` characters, from the start.
+pub fn start_of(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some(_) => text.chars().take(most - 1).collect::<String>().trim_end().to_owned() + "…",
+        None => text.to_owned(),
+    }
 }
 
 /// A path as the person knows it: from the workspace root, if it lies there.

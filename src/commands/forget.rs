@@ -1,0 +1,58 @@
+//! The `forget` command.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::history::History;
+use super::record::record;
+use crate::context::Seat;
+use crate::journal::forget;
+use crate::platform::paths;
+use crate::text::{clip, counted, list};
+
+/// With no names, the whole timeline goes.
+pub fn forget(seat: &Seat, names: &[String]) -> Result<String> {
+    let history = History::here(seat)?;
+    let (store, timeline) = (&history.context.store, history.timeline());
+    let _lock = timeline.exists().then(|| timeline.lock_for_undo()).transpose()?;
+    let (what, forgotten) = match names {
+        [] => {
+            let turns = counted(timeline.numbers().len() as u64, "turn");
+            (format!("this workspace's {turns}"), forget::everything(store, timeline)?)
+        }
+        _ => {
+            let meant = meanings(&history, names)?;
+            let is_meant = |path: &Path| meant.iter().any(|folder| paths::is_within(path, folder));
+            (format!("the texts of {}", list(names, 200)), forget::paths(store, &history.turns, &is_meant)?)
+        }
+    };
+    let removed = counted(forgotten.copies as u64, "stored text");
+    let mut text = format!("Agent Mixer: forgot {what}, and removed {removed}. No file of yours changed.");
+    if forgotten.shared > 0 {
+        text += &format!(
+            "\n  Still stored: {}, which another file or workspace had too. Forget those as well.",
+            counted(forgotten.shared as u64, "text")
+        );
+    }
+    record(seat, "forget", &list(names, 380), &text);
+    Ok(text)
+}
+
+fn meanings(history: &History, names: &[String]) -> Result<Vec<PathBuf>> {
+    let index = history.turns.whole_index()?;
+    let is_known = |meaning: &PathBuf| {
+        meaning.symlink_metadata().is_ok() || index.paths().any(|path| paths::is_within(path, meaning))
+    };
+    let mut meant = Vec::new();
+    for name in names {
+        match history.meanings(name).into_iter().find(is_known) {
+            Some(path) => meant.push(path),
+            None => bail!(
+                "neither the folder nor the timeline has {}, so nothing was forgotten.",
+                clip(name, 200)
+            ),
+        }
+    }
+    Ok(meant)
+}

@@ -1,0 +1,87 @@
+//! Keeping a session's budget and strays in step with what becomes of its turns.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::Scene;
+use crate::journal::net;
+use crate::journal::turn_log::TurnLog;
+use crate::journal::turns::Turns;
+use crate::model::{Author, Blame, Entry, EntryId, Mark, Record};
+
+/// Some of the agents' turns as they stood before a change, each with its session.
+pub struct Books<'a> {
+    scene: Scene<'a>,
+    earlier: Vec<(String, Rc<TurnLog>)>,
+}
+
+/// Marks entries, which may be of several turns.
+pub fn mark(scene: Scene, mark: Mark, ids: &[EntryId]) -> Result<()> {
+    let mut by_turn: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
+    for id in ids.iter().filter(|id| scene.timeline.has(id.turn)) {
+        by_turn.entry(id.turn).or_default().push(id.offset);
+    }
+    let counts = if mark == Mark::Skipped { BTreeSet::new() } else { by_turn.keys().copied().collect() };
+    let books = Books::before_change_to(scene, &counts)?;
+    for (number, offsets) in by_turn {
+        scene.timeline.append(number, vec![Record::Mark(mark, offsets)], &scene.texts.store.lock()?)?;
+    }
+    books.correct()
+}
+
+impl<'a> Books<'a> {
+    /// A change to an undo is one to the turns that it took back, so those are followed too.
+    pub fn before_change_to(scene: Scene<'a>, numbers: &BTreeSet<u64>) -> Result<Books<'a>> {
+        let turns = Turns::of(scene.timeline.clone());
+        let mut pending = numbers.clone();
+        let mut earlier = Vec::new();
+        let all = if pending.is_empty() { Vec::new() } else { scene.timeline.turns()? };
+        for turn in all {
+            if !pending.remove(&turn.number) {
+                continue;
+            }
+            let log = turns.log(turn.number)?;
+            let reverted = log.entries.iter().flat_map(|entry| entry.blame.reverts().unwrap_or_default());
+            pending.extend(reverted.map(|id| id.turn));
+            earlier.extend(turn.session.filter(|_| turn.by == Author::Agent).map(|session| (session, log)));
+        }
+        Ok(Books { scene, earlier })
+    }
+
+    /// Corrects each session by the difference between then and now.
+    pub fn correct(self) -> Result<()> {
+        let (store, turns) = (&self.scene.texts.store, Turns::of(self.scene.timeline.clone()));
+        for (id, before) in self.earlier.iter().filter(|(id, _)| store.has_session(id)) {
+            // A damaged session has no books to keep.
+            let Ok(session) = store.session(id) else { continue };
+            let after = turns.log(before.number())?;
+            let is_running = session.turn().recorded.contains(&after.id);
+            let lines = if is_running { self.growth(before, &after) } else { 0 };
+            let is_stray = |entry: &Entry| matches!(entry.blame, Blame::Stray { .. });
+            let has_strays = after.live().any(|entry| is_stray(entry) && !after.has(Mark::Closed, entry));
+            store.update(id, |session, _| {
+                session.recount(&after.id, lines);
+                session.set_strayed(&after.id, has_strays);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// By how many lines the turn's net diff has grown. Only the paths that differ are counted.
+    fn growth(&self, before: &TurnLog, after: &TurnLog) -> i64 {
+        let (mut old, mut new) = (before.own(), after.own());
+        // A hook may have recorded more meanwhile, and has charged that itself.
+        let known: HashSet<EntryId> = before.entries.iter().map(|entry| entry.id).collect();
+        new.retain(|entry| known.contains(&entry.id) || !entry.blame.is_agent());
+        let ids = |entries: &[&Entry]| entries.iter().map(|entry| entry.id).collect::<HashSet<EntryId>>();
+        let differing = &ids(&old) ^ &ids(&new);
+        let changed = old.iter().chain(&new).filter(|entry| differing.contains(&entry.id));
+        let related = after.related(changed.map(|entry| entry.step.path.as_path()));
+        old.retain(|entry| related.contains(&entry.step.path));
+        new.retain(|entry| related.contains(&entry.step.path));
+        net::growth(&old, &new, self.scene.root, self.scene.texts).values().sum()
+    }
+}

@@ -1,0 +1,70 @@
+//! A turn of a workspace's timeline, and the lines of its file.
+
+use serde::{Deserialize, Serialize};
+
+use super::step::{Entry, Mark};
+use super::version::Name;
+
+/// A reading of Mixer's own counter, which orders what the journal holds. Unlike the time of day it never
+/// goes back. What an earlier format stored has negative ticks.
+pub type Tick = i64;
+
+/// What is known of a turn when it first records something. It never changes afterwards.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub number: u64,
+    pub by: Author,
+    /// An undo from a shell may belong to no session.
+    pub session: Option<String>,
+    /// Which of its session's turns it is. That count includes the turns that only read.
+    pub session_turn: u64,
+    pub harness: String,
+    /// The start of the prompt, masked. For an undo, the words that asked for it.
+    pub prompt: String,
+    /// The time in seconds since 1970. It is only ever shown.
+    pub at: u64,
+    pub tick: Tick,
+    /// The commit that was checked out before its first change.
+    pub head: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    #[default]
+    Agent,
+    Undo,
+    /// An undo of an undo.
+    Redo,
+}
+
+/// Names a turn from outside its timeline, by the top of its workspace and its number.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TurnId {
+    pub top: Name,
+    pub number: u64,
+}
+
+/// A call that changed something. Its entries carry its `id`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RecordedCall {
+    pub id: u64,
+    pub tool: String,
+    /// The start of the command, masked. A file tool has none.
+    pub command: String,
+}
+
+/// One line of a turn's file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    Call(RecordedCall),
+    Entry(Entry),
+    /// What became of the entries at these offsets.
+    Mark(Mark, Vec<usize>),
+    /// The undo with this number may have taken some of the entries back. Its own file says which.
+    UndoneIn(u64),
+    /// The branch that was checked out. The last one is where the turn ended.
+    Branch(String),
+}
