@@ -22,7 +22,7 @@ fn furnished() -> Desk {
     let desk = Desk::new();
     desk.sh("git init -q; echo kept > kept; seq 9000 > long; git add -A; git commit -qm a; mkdir work");
     desk.sh("for n in $(seq 100); do echo mine $n > work/f$n; done; seq -f 'wip %g' 9 > wip; seq 9000 > linked; ln linked ~/twin");
-    desk.start("lines 1000");
+    desk.start("lines 20000");
     desk
 }
 
