@@ -121,10 +121,10 @@ pub fn node_command(seed: u64) -> String {
 
 #[test]
 fn what_is_called_known_is_what_python_does() {
-    hold_claims("bash", (0..rounds(150)).map(python_command), 25);
+    hold_claims("bash", &["python3"], (0..rounds(150)).map(python_command), 25);
 }
 
 #[test]
 fn what_is_called_known_is_what_node_does() {
-    hold_claims("bash", (0..rounds(100)).map(node_command), 15);
+    hold_claims("bash", &["node"], (0..rounds(100)).map(node_command), 15);
 }

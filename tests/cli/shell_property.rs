@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
+use crate::audit::has;
 use crate::desk::{Desk, Entry, feed, rounds};
 
 const FILES: [&str; 10] = [
@@ -144,20 +145,26 @@ fn commands() -> impl Iterator<Item = String> {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "the parts are written for GNU tools")]
 fn what_is_called_known_is_what_bash_does() {
-    hold_claims("bash", commands(), 130);
+    hold_claims("bash", &["awk"], commands(), 130);
 }
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "the parts are written for GNU tools")]
 fn what_is_called_known_is_what_zsh_does() {
-    hold_claims("zsh", commands(), 130);
+    hold_claims("zsh", &["awk"], commands(), 130);
 }
 
 /// Runs each command that is called fully known. At least `least_known` of those have to write.
-pub fn hold_claims(shell: &str, commands: impl Iterator<Item = String>, least_known: usize) {
+/// `programs` are those that the commands need beside the shell.
+pub fn hold_claims(
+    shell: &str,
+    programs: &[&str],
+    commands: impl Iterator<Item = String>,
+    least_known: usize,
+) {
     let desk = Desk::new();
-    if desk.program(shell).arg("--version").output().is_err() {
-        return println!("skipped: {shell} is missing");
+    if !has(&desk, std::thread::current().name().unwrap_or(shell), &[&[shell], programs].concat()) {
+        return;
     }
     let mut claims = BTreeMap::<&str, usize>::new();
     for (seed, command) in commands.enumerate() {
