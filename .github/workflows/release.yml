@@ -52,6 +52,9 @@ jobs:
         run: |
           brew install bash coreutils diffutils findutils gawk gnu-sed gnu-tar gpatch grep ripgrep tree
           printf '%s\n' "$(brew --prefix)"/opt/*/libexec/gnubin >>"$GITHUB_PATH"
+      - name: Install pytest, whose runs the tests audit
+        if: runner.os != 'Windows'
+        run: python -m pip install --constraint .ci/requirements.txt pytest
       - name: Test
         run: cargo test --locked
       - name: Run the hook in PowerShell
