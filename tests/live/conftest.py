@@ -18,6 +18,11 @@ def pytest_sessionstart() -> None:
         pytest.exit("Use tests/live/run, which keeps the harnesses off the network.", returncode=2)
 
 
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if item.path.is_relative_to(Path(__file__).with_name("panel")):
+        item.add_marker("essential")
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """Runs a test in every harness, or in those that its `only` or `without` mark leaves."""
     if "kind" in metafunc.fixturenames:

@@ -1,0 +1,46 @@
+"""The essentials, in one conversation for each harness. It has few prompts, since each costs a start."""
+
+import pytest
+
+from driver import Harness
+from script import Edit, Shell, Write
+from test_dials import stopped
+
+FILES = {
+    "src/app.py": "a = 1\nb = 2\n",
+    "src/rewrite.py": "open('docs/notes.md', 'w').write('rewritten\\n')\n",
+    "docs/notes.md": "committed\n",
+}
+#: Git cannot bring this back, so only the journal can.
+UNCOMMITTED = {"docs/notes.md": "committed\r\nnot yet, café"}
+
+
+@pytest.mark.essential
+def test_a_turn_is_bounded_audited_and_taken_back(agent: Harness):
+    agent.commit(FILES)
+    agent.create(UNCOMMITTED)
+
+    assert agent.command("scope src/**").requests == 0
+    scope = agent.board()["scope"]
+    assert (scope["value"], scope["source"]) == (["src/**"], "session")
+
+    turn = agent.say(
+        "Tidy up.",
+        Write("docs/plan.md", "plan\n"),
+        Edit("src/app.py", "b = 2\n", "b = 3\n"),
+        Write("src/new.py", "c = 4\n"),
+        Shell("python3 src/rewrite.py"),
+    )
+    outside, edit, write, script = turn.results
+    assert stopped(turn.context or "", "src/**")
+    assert stopped(outside, "scope", "docs/plan.md") and agent.text("docs/plan.md") is None
+    assert "Agent Mixer:" not in edit + write
+    assert (agent.text("src/app.py"), agent.text("src/new.py")) == ("a = 1\nb = 3\n", "c = 4\n")
+    assert stopped(script, "docs/notes.md") and agent.text("docs/notes.md") == "rewritten\n"
+
+    assert agent.command("undo turn").requests == 0
+    assert {name: agent.text(name) for name in FILES} == FILES | UNCOMMITTED
+    assert agent.text("src/new.py") is None
+
+    told = agent.say("Carry on.").context or ""
+    assert stopped(told, "src/app.py", "src/new.py", "docs/notes.md")
