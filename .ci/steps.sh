@@ -1,22 +1,26 @@
 # shellcheck shell=bash
-# Running steps side by side, for .ci/run.
+# Running steps side by side, for .ci/run and .ci/release.
 
+# With this, a test whose program is missing fails.
+export CI=true
+# A check builds once, so saving state for the next build only costs time.
+export CARGO_INCREMENTAL=0
 logs=target/logs
 mkdir -p $logs
 declare -A lanes=()
 
 # step NAME COMMAND…: prints a line when it starts and one when it ends, with its test counts or all of a failure.
 step() {
-    local name=$1 started=$SECONDS status=0
+    local name=$1 started=$SECONDS status=0 cpu TIMEFORMAT='%0U + %0S'
     shift
     printf '%5d s  start   %s\n' "$SECONDS" "$name"
-    "$@" >"$logs/$name.log" 2>&1 </dev/null || status=$?
+    cpu=$({ time "$@" >"$logs/$name.log" 2>&1 </dev/null; } 2>&1) || status=$?
     if ((status)); then
         cat "$logs/$name.log"
         printf '%5d s  FAILED  %s, with exit code %d\n' "$SECONDS" "$name" "$status"
         return "$status"
     fi
-    printf '%5d s  passed  %s (%d s)\n' "$SECONDS" "$name" $((SECONDS - started))
+    printf '%5d s  passed  %s (%d s, %d s of CPU)\n' "$SECONDS" "$name" $((SECONDS - started)) $((cpu))
     sed -n -E '/^test result: |^=+ [0-9]+ passed|: works$/s/^/                 /p' "$logs/$name.log"
 }
 
