@@ -26,7 +26,7 @@ pub fn repository(files: usize) -> Desk {
     desk
 }
 
-fn git(desk: &Desk, words: &str) -> f64 {
+pub fn git(desk: &Desk, words: &str) -> f64 {
     let mut git = desk.program("git");
     git.args(words.split(' '));
     time(git, b"")

@@ -14,13 +14,13 @@ const ROUNDS: usize = 600;
 const EDITS_IN_A_TURN: usize = 10;
 
 /// A session in which one line is edited again and again, each time to a new value.
-struct Editor {
-    desk: Desk,
+pub struct Editor {
+    pub desk: Desk,
     value: Cell<usize>,
 }
 
 impl Editor {
-    fn new(dials: &str) -> Editor {
+    pub fn new(dials: &str) -> Editor {
         let desk = Desk::furnished();
         desk.start(dials);
         Editor { desk, value: Cell::new(30) }
@@ -52,7 +52,7 @@ impl Editor {
         self.edit()
     }
 
-    fn next_turn(&self) {
+    pub fn next_turn(&self) {
         self.desk.hook("claude", "Stop", json!({})).exits(0);
         self.desk.prompt("Go on.").exits(0);
     }
@@ -115,13 +115,13 @@ pub fn ordinary(peer: Option<&String>) {
 }
 
 /// Each round adds an entry to both sessions, so there are few.
-fn against_empty(what: &str, full: &Editor, dials: &str) {
+pub fn against_empty(what: &str, full: &Editor, dials: &str) {
     let empty = Editor::new(dials);
     let [read, full_read] = medians(ROUNDS, [empty.read(), full.read()]);
     let both = |editor: &Editor| editor.edit().iter().sum::<f64>();
     let [edit, full_edit] = medians(100, [Box::new(|| both(&empty)), Box::new(|| both(full))]);
-    row(&format!("{what}: the read"), full_read / read, "× empty session", Some(1.2));
-    row(&format!("{what}: the Edit's two hooks"), full_edit / edit, "× empty session", Some(1.2));
+    row(&format!("{what}: the read"), full_read / read, "× new workspace", Some(1.2));
+    row(&format!("{what}: the Edit's two hooks"), full_edit / edit, "× new workspace", Some(1.2));
 }
 
 pub fn in_long_sessions() {

@@ -9,14 +9,16 @@ mod calls;
 mod desk;
 mod large;
 mod measure;
+mod timeline;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let (peers, wanted): (Vec<String>, Vec<String>) =
         arguments.into_iter().partition(|word| word.contains('/'));
-    let parts: [(&str, &dyn Fn()); 6] = [
+    let parts: [(&str, &dyn Fn()); 7] = [
         ("calls", &|| calls::ordinary(peers.first())),
         ("sessions", &calls::in_long_sessions),
+        ("timeline", &timeline::with_many_turns),
         ("audit", &audit::at_each_size),
         ("undo", &audit::undo_and_verify),
         ("growth", &large::growth),

@@ -19,6 +19,8 @@ struct Day {
     authors: HashMap<String, u64>,
     /// The person's lines that an agent removed, which a redo may remove again.
     removed: BTreeSet<String>,
+    /// If git brings one of these back, it cannot be told from a line that the person typed again.
+    undone: BTreeSet<String>,
     agent_turns: Vec<u64>,
     on_main: bool,
 }
@@ -34,6 +36,7 @@ impl Day {
             names: 0,
             authors: HashMap::new(),
             removed: BTreeSet::new(),
+            undone: BTreeSet::new(),
             agent_turns: Vec::new(),
             on_main: true,
         }
@@ -180,6 +183,8 @@ impl Day {
             let printed = self.desk.dial("redo");
             self.tell(&format!("redo\n    {}", printed.trim()));
             assert!(self.desk.tree() == tree, "{}", self.story);
+        } else {
+            self.undone.extend(lines.difference(&left).cloned());
         }
     }
 
@@ -221,10 +226,12 @@ impl Day {
             for run in self.desk.json(&format!("why {path}")).as_array().unwrap() {
                 found.resize(run["to"].as_u64().unwrap() as usize, run["turn"].as_u64());
             }
-            let wanted: Vec<Option<u64>> = lines.iter().map(|line| self.authors.get(line).copied()).collect();
-            let wrong: Vec<_> =
-                lines.iter().zip(found.iter().zip(&wanted)).filter(|(_, (a, b))| a != b).collect();
-            assert!(found == wanted, "why {path} has (found, wanted) {wrong:?} in {}", self.story);
+            assert_eq!(found.len(), lines.len());
+            for (line, found) in lines.iter().zip(found) {
+                let wanted = self.authors.get(line).copied();
+                let is_right = found == wanted || found.is_none() && self.undone.contains(line);
+                assert!(is_right, "why {path}: `{line}` is {wanted:?} and not {found:?} in {}", self.story);
+            }
         }
     }
 }

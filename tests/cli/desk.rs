@@ -354,6 +354,7 @@ impl Desk {
         let call = self.bash_call(command);
         self.before(&call).is("silent");
         let ran = feed(self.program("bash").args(["-c", command]), b"");
+        assert!(!ran.stderr.contains("make: command not found"), "this test needs make");
         self.hook("claude", if ran.code == 0 { "PostToolUse" } else { "PostToolUseFailure" }, call)
     }
 }

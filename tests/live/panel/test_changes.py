@@ -93,8 +93,7 @@ def test_undo_turn_redo_and_earlier_turns(studio: Studio, console: Console, pane
 
     pane.get_by_label("Turn", exact=True).select_option("1")
     expect(open_diff(pane, "src/app.py")).to_contain_text("+four")
-    expect(pane).to_contain_text("Turn 2 came after this one")
-    expect(console.key("Undo turn")).to_be_disabled()
+    expect(console.key("Undo turn")).to_be_enabled()
 
     pane.get_by_label("Turn", exact=True).select_option("2")
     expect(row(pane, "notes.md")).to_be_visible()
@@ -127,8 +126,8 @@ def test_undo_turn_never_reaches_a_turn_that_began_meanwhile(
     studio.prompt()
     studio.make("echo notes > notes.md")
     console.key("Undo turn").click()
-    expect(pane.get_by_role("status")).to_contain_text("Turn 2 has changed files since")
-    assert (studio.text("notes.md"), studio.text("src/app.py")) == ("notes\n", f"{APP}four\n")
+    expect(pane.get_by_role("status")).to_contain_text("took back turn 1")
+    assert (studio.text("notes.md"), studio.text("src/app.py")) == ("notes\n", APP)
 
 
 def test_a_huge_turn_is_shown_in_parts_and_not_fetched_again(
