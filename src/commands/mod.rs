@@ -1,5 +1,6 @@
 //! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
 
+pub mod alerts;
 pub mod board;
 mod board_text;
 pub mod changes;

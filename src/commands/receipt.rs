@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::changes::{ChangedFile, Changes};
+use super::alerts;
+use super::changes::Changes;
 use crate::context::Context;
 use crate::dials::Journal;
-use crate::journal::{Texts, Turns};
-use crate::model::Version;
+use crate::journal::Turns;
 use crate::text::list;
 
 /// One line for each workspace that the running turn changed. `None` if there is none, or the person wants none.
@@ -24,10 +24,6 @@ pub fn receipt(context: &Context) -> Result<Option<String>> {
         if parts.is_empty() {
             continue;
         }
-        let lost = beyond_undo(&changes, context, &texts);
-        if !lost.is_empty() {
-            parts.push(format!("cannot be undone: {}", list(&lost, 120)));
-        }
         if turn.unaudited {
             parts.push("scripts were not recorded".to_owned());
         }
@@ -37,22 +33,12 @@ pub fn receipt(context: &Context) -> Result<Option<String>> {
             parts.join(" · "),
             context.host().spelling
         ));
+        let alerts = alerts::of_turn(context, &log, &texts, context.host().spelling);
+        lines.extend(alerts.iter().map(|alert| format!("  {}", alert.text)));
     }
     if !turn.dropped_stashes.is_empty() {
         let ids: Vec<&str> = turn.dropped_stashes.iter().map(|id| id.get(..12).unwrap_or(id)).collect();
         lines.push(format!("Agent Mixer: dropped stash {}", list(&ids, 120)));
     }
     Ok((!lines.is_empty()).then(|| lines.join("\n")))
-}
-
-fn beyond_undo<'a>(changes: &'a Changes, context: &Context, texts: &Texts) -> Vec<&'a str> {
-    let is_lost = |file: &&ChangedFile| {
-        let step = &file.net.step;
-        let is_renamed = step.source().is_some() && step.before == Version::Absent;
-        let can_be_copied =
-            !matches!(step.after, Version::Unread { .. }) && !context.credentials.withhold(&step.path);
-        let can_go_back = is_renamed || texts.has(&step.before) && can_be_copied;
-        step.moved_in || !can_go_back
-    };
-    changes.distinct().filter(|file| !file.doubtful).filter(is_lost).map(|file| file.path.as_str()).collect()
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::alerts::{self, ShownAlert};
 use super::changes::Changes;
 use super::history::{History, title};
 use super::{BadValue, Listing};
@@ -32,6 +33,7 @@ pub struct TurnRow {
     removed: u64,
     files: Vec<String>,
     undone: bool,
+    alerts: Vec<ShownAlert>,
     #[serde(skip)]
     age: String,
     /// A rename is one file, though both of its paths are listed.
@@ -114,6 +116,7 @@ impl TurnRow {
             removed: changes.removed,
             files: own.map(|file| file.path.clone()).collect(),
             undone: log.is_undone(&history.texts),
+            alerts: alerts::of_turn(&history.context, &log, &history.texts, history.spelling),
             age: age((now() / 1000).saturating_sub(turn.at)),
             count: changes.distinct().filter(|file| !file.doubtful).count(),
         })
@@ -136,7 +139,8 @@ fn of_turns(history: &History, turns: Vec<Turn>, word: &str) -> Result<Listing> 
     let cells = |row: &TurnRow| {
         let who = if row.by == "agent" { printable(&row.harness) } else { row.by.to_owned() };
         let undone = if row.undone { "(undone) " } else { "" };
-        let prompt = format!("{undone}{}", printable(&start_of(&row.prompt, 60)));
+        let kinds: BTreeSet<String> = row.alerts.iter().map(|alert| format!("[{}] ", alert.kind)).collect();
+        let prompt = format!("{undone}{}{}", String::from_iter(kinds), printable(&start_of(&row.prompt, 60)));
         let lines = format!("+{} −{}", row.added, row.removed);
         vec![row.turn.to_string(), row.age.clone(), who, counted(row.count as u64, "file"), lines, prompt]
     };

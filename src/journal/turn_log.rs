@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::net;
 use super::texts::Texts;
-use crate::model::{Blame, Entry, EntryId, Mark, Record, RecordedCall, TurnId};
+use crate::model::{Alert, Blame, Entry, EntryId, Mark, Record, RecordedCall, TurnId};
 
 #[derive(Clone)]
 pub struct TurnLog {
@@ -16,6 +16,8 @@ pub struct TurnLog {
     pub calls: Vec<RecordedCall>,
     /// The branch that the turn ended on, where that is known.
     pub branch: Option<String>,
+    /// Those that were written down when they arose. Others follow from the entries.
+    pub alerts: Vec<Alert>,
     /// Some of its records could not be read, and count as absent.
     pub is_damaged: bool,
     /// The undos that may have taken some of it back.
@@ -34,6 +36,7 @@ impl TurnLog {
             entries: Vec::new(),
             calls: Vec::new(),
             branch: None,
+            alerts: Vec::new(),
             is_damaged: false,
             undone_in: Vec::new(),
             marks: HashSet::new(),
@@ -58,6 +61,8 @@ impl TurnLog {
             Record::Mark(mark, offsets) => self.marks.extend(offsets.into_iter().map(|at| (mark, at))),
             Record::UndoneIn(number) if self.undone_in.contains(&number) => {}
             Record::UndoneIn(number) => self.undone_in.push(number),
+            Record::Alert(alert) if self.alerts.contains(&alert) => {}
+            Record::Alert(alert) => self.alerts.push(alert),
             Record::Branch(branch) => self.branch = Some(branch),
         }
     }

@@ -55,6 +55,42 @@ pub struct RecordedCall {
     pub command: String,
 }
 
+/// Harm that a turn did, which gets a line of its own in the receipt.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Alert {
+    pub kind: AlertKind,
+    pub text: String,
+    /// The words of the Mixer command that mends it. How they are typed depends on where they are shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mend: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AlertKind {
+    Discarded,
+    Ignored,
+    Outside,
+    Git,
+    Tests,
+    Lost,
+    Gap,
+}
+
+impl AlertKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            AlertKind::Discarded => "discarded",
+            AlertKind::Ignored => "ignored",
+            AlertKind::Outside => "outside",
+            AlertKind::Git => "git",
+            AlertKind::Tests => "tests",
+            AlertKind::Lost => "lost",
+            AlertKind::Gap => "gap",
+        }
+    }
+}
+
 /// One line of a turn's file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -67,4 +103,5 @@ pub enum Record {
     UndoneIn(u64),
     /// The branch that was checked out. The last one is where the turn ended.
     Branch(String),
+    Alert(Alert),
 }

@@ -101,7 +101,10 @@ fn a_file_keeps_its_owner() {
     let path = desk.root.join(SETTINGS);
     if std::os::unix::fs::chown(&path, Some(1234), Some(1234)).is_err() {
         // The release workflow's runners are not root.
-        assert!(std::env::var_os("CI").is_none() || std::env::var_os("GITHUB_ACTIONS").is_some(), "it needs root");
+        assert!(
+            std::env::var_os("CI").is_none() || std::env::var_os("GITHUB_ACTIONS").is_some(),
+            "it needs root"
+        );
         return eprintln!("only root can give a file away");
     }
     desk.run(&["install", "claude", "--yes"]).exits(0);

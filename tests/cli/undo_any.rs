@@ -87,6 +87,7 @@ fn a_function_goes_back_from_under_the_one_that_was_added_after_it() {
     }
     desk.dial("undo 1");
     assert_eq!(desk.read("a.py"), "import os\n\n\ndef two():\n    return two\n");
+    assert!(!desk.dial("why a.py").contains("turn 1"), "not even the blank lines are the undone turn's");
     desk.sh("echo '    mine()' >> a.py");
     desk.attempt("undo 2").says("Skipped a.py");
 }

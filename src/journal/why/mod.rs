@@ -74,9 +74,7 @@ impl Walk<'_> {
             }
             self.walked.insert(entry.id);
             match self.texts_of(entry)? {
-                Some((before, after)) => {
-                    trace.step_back(before, after, author_of(entry), self.stands(entry)?)
-                }
+                Some((before, after)) => trace.step_back(before, after, self.author_of(entry)?),
                 None => trace.lose_all(),
             }
             if let Some(source) = entry.step.source() {
@@ -97,8 +95,11 @@ impl Walk<'_> {
         Ok(before.zip(text_of(&entry.step.path, &entry.step.after, self.texts)))
     }
 
-    fn stands(&self, entry: &Entry) -> Result<bool> {
-        Ok(self.turns.log(entry.id.turn)?.undoer_of(entry).is_none())
+    /// An undo only brings lines back. What is doubtful or was moved in may be anyone's, and so may a line
+    /// that is there although it was undone.
+    fn author_of(&self, entry: &Entry) -> Result<Option<u64>> {
+        let stands = self.turns.log(entry.id.turn)?.undoer_of(entry).is_none();
+        Ok((stands && entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn))
     }
 
     /// The entries that left a file at one of the paths that `is_meant` picks, the latest first.
@@ -145,8 +146,8 @@ impl Walk<'_> {
             return Ok(());
         }
         for entry in self.leaving_files(|path| self.paths.contains(path) || is_gone(path))? {
-            let Some(turn) = author_of(&entry).filter(|_| !trace.is_done()) else { continue };
-            if self.stands(&entry)?
+            if !trace.is_done()
+                && let Some(turn) = self.author_of(&entry)?
                 && let Some((before, after)) = self.texts_of(&entry)?
                 && let step = Alignment::of(&before, &after, trace.deadline)
                 && trace.may_claim(&step)
@@ -157,11 +158,6 @@ impl Walk<'_> {
         }
         Ok(())
     }
-}
-
-/// An undo only brings lines back, and what is doubtful or was moved in may be anyone's.
-fn author_of(entry: &Entry) -> Option<u64> {
-    (entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn)
 }
 
 fn is_gone(path: &Path) -> bool {

@@ -51,8 +51,8 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Goes back over one step. Its lines are `author`'s, and it `stands` unless it has been undone.
-    pub fn step_back(&mut self, before: Text, after: Text, author: Option<u64>, stands: bool) {
+    /// Goes back over one step. The lines that it added are `author`'s.
+    pub fn step_back(&mut self, before: Text, after: Text, author: Option<u64>) {
         if self.text != after {
             // A checkout may change every line's ending, which makes none of them someone else's.
             let later = self.text.clone();
@@ -60,7 +60,7 @@ impl<'a> Trace<'a> {
             self.cross(&between, None);
         }
         let step = Alignment::of(&before, &after, self.deadline);
-        if let Some(turn) = author.filter(|_| stands && self.may_claim(&step)) {
+        if let Some(turn) = author.filter(|_| self.may_claim(&step)) {
             self.claim_astray(&step, &after, turn);
         }
         self.cross(&step, author);
