@@ -35,8 +35,7 @@ fn lost(context: &Context, log: &TurnLog, texts: &Texts) -> Option<Alert> {
     let is_lost = |step: &&Step| {
         let is_renamed =
             step.source().is_some() && step.before == Version::Absent || sources.contains(&*step.path);
-        let can_be_copied =
-            !matches!(step.after, Version::Unread { .. }) && !context.credentials.withhold(&step.path);
+        let can_be_copied = !matches!(step.after, Version::Unread { .. });
         step.moved_in || !(is_renamed || texts.has(&step.before) && can_be_copied)
     };
     let names: Vec<String> =

@@ -73,8 +73,11 @@ impl Diff {
         for file in self.changes.distinct().filter(|file| !selection.names.is_empty() || !file.doubtful) {
             let step = &file.net.step;
             let source = step.source().and_then(|source| by_path.get(&(source, file.doubtful)).copied());
+            let is_secret = |step: &Step| {
+                [&step.before, &step.after].iter().any(|end| history.texts.is_secret(&step.path, end))
+            };
             let ends = || [step].into_iter().chain(source);
-            let why = if ends().any(|step| context.credentials.include(&step.path)) {
+            let why = if ends().any(is_secret) {
                 "a credential file, not shown"
             } else if audience == Audience::Git && ends().any(|step| !step.path.starts_with(top)) {
                 "outside the workspace, not in the patch"

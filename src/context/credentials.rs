@@ -1,20 +1,23 @@
 //! The credential files of one workspace: the usual ones, each harness's, and `secret_paths`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::dials::scope::{Anchor, Pattern};
-use crate::dials::{Dials, List, Secrets};
-use crate::engine::secrets;
+use crate::dials::{Dials, List};
+use crate::engine::secrets::Patterns;
 use crate::harness;
 use crate::platform::paths;
+use crate::store::Store;
 
 pub struct Credentials {
     extra: Vec<Pattern>,
-    guarded: bool,
+    /// Of the sealed copies.
+    key_file: PathBuf,
 }
 
 impl Credentials {
-    pub fn new(dials: &Dials, anchor: Anchor) -> Credentials {
+    pub fn new(dials: &Dials, anchor: Anchor, store: &Store) -> Credentials {
         // Case-blind, and a bare name matches in any folder.
         let pattern = |glob: &String| {
             let glob = if glob.contains(['/', '\\']) { glob.clone() } else { format!("/**/{glob}") };
@@ -22,17 +25,20 @@ impl Credentials {
         };
         Credentials {
             extra: dials.list(List::SECRET_PATHS).iter().map(pattern).collect(),
-            guarded: !dials.is(Secrets::Off),
+            key_file: store.key_file.clone(),
         }
     }
 
     pub fn include(&self, path: &Path) -> bool {
-        secrets::is_credential(path, &harness::ALL.map(|harness| harness.credentials))
+        is_usual_credential(path)
+            || path == self.key_file
             || self.extra.iter().any(|pattern| pattern.matches(path))
     }
+}
 
-    /// With the secrets guard on, Mixer keeps no copy of one.
-    pub fn withhold(&self, path: &Path) -> bool {
-        self.guarded && self.include(path)
-    }
+/// By the names that need no settings.
+pub fn is_usual_credential(path: &Path) -> bool {
+    static PATTERNS: LazyLock<Patterns> =
+        LazyLock::new(|| Patterns::with(&harness::ALL.map(|harness| harness.credentials)));
+    PATTERNS.is_credential(path)
 }

@@ -91,13 +91,14 @@ impl Context {
 
     /// With these dials and no session.
     pub fn detached(store: Store, workspace: Workspace, dials: Dials) -> Self {
+        let credentials = Arc::new(Credentials::new(&dials, workspace.anchor(), &store));
         Context {
             store,
             harness: None,
             cwd: workspace.root.clone(),
             transcript: None,
             session: Session::default(),
-            credentials: Arc::new(Credentials::new(&dials, workspace.anchor())),
+            credentials,
             workspace,
             dials,
             fault: None,
@@ -193,7 +194,7 @@ impl Context {
 
     pub fn texts(&self) -> Texts {
         let credentials = self.credentials.clone();
-        Texts::new(self.store.clone(), Box::new(move |path| credentials.withhold(path)), self.by_second(6))
+        Texts::new(self.store.clone(), Box::new(move |path| credentials.include(path)), self.by_second(6))
     }
 
     /// `update`, for a change that cannot fail and touches no other file.

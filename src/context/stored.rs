@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::credentials::is_usual_credential;
 use super::workspace::Workspace;
 use crate::ledger::Session;
 use crate::store::{Store, version_2};
@@ -12,7 +13,7 @@ use crate::store::{Store, version_2};
 pub fn session(store: &Store, id: &str, folder: Option<&Path>) -> Result<Session> {
     let mut session = store.session(id)?;
     if session.version() < Session::VERSION {
-        version_2::upgrade(store, &top_of)?;
+        version_2::upgrade(store, &top_of, is_usual_credential)?;
         session = store.session(id)?;
     }
     if let Some(folder) = folder
@@ -31,7 +32,7 @@ pub fn follow_move(store: &Store, folder: &Path) -> Result<()> {
 
 /// Moves the turns of an earlier release into their timelines, if any are left.
 pub fn upgrade_journal(store: &Store) -> Result<()> {
-    if version_2::is_left(store) { version_2::upgrade(store, &top_of) } else { Ok(()) }
+    if version_2::is_left(store) { version_2::upgrade(store, &top_of, is_usual_credential) } else { Ok(()) }
 }
 
 fn top_of(project: &Path, worked_in: &Path) -> PathBuf {

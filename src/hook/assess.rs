@@ -35,7 +35,8 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
     };
     if !effects.changes.is_empty() {
         let store = &context.store;
-        let own = [store.config_file(), store.legacy_file(), store.state_folder.clone()];
+        let own =
+            [store.config_file(), store.legacy_file(), store.state_folder.clone(), store.key_file.clone()];
         protection::find_tampering(&mut effects, &own, &controls(context));
     }
     let protected = protected(context, &effects.changes);

@@ -9,10 +9,11 @@ use anyhow::Result;
 use super::assess::controls;
 use crate::context::Context;
 use crate::effects::protection;
+use crate::engine::secrets::is_example;
 use crate::git::Repo;
 use crate::harness;
 use crate::journal::from_git::{self, Findings};
-use crate::journal::{Texts, net, renames};
+use crate::journal::{Texts, net, renames, secrets};
 use crate::ledger::{Area, OpenCall, Session, Watch};
 use crate::model::{Effects, Gist, Name, Step, Version};
 use crate::platform::paths;
@@ -113,7 +114,8 @@ fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watch>
 
 fn with_survey<T>(context: &Context, top: &Path, work: impl FnOnce(Survey) -> T) -> T {
     let (store, workspace, credentials) = (&context.store, &context.workspace, &*context.credentials);
-    let mut skipped = vec![store.state_folder.clone(), store.config_file(), store.legacy_file()];
+    let mut skipped =
+        vec![store.state_folder.clone(), store.config_file(), store.legacy_file(), store.key_file.clone()];
     for harness in harness::ALL {
         skipped.extend((harness.config_folder)());
         skipped.extend((harness.volatile)(&workspace.project));
@@ -126,7 +128,7 @@ fn with_survey<T>(context: &Context, top: &Path, work: impl FnOnce(Survey) -> T)
         root: top,
         repo: repo.as_ref(),
         skipped: &skipped,
-        withholds: &|path| credentials.withhold(path),
+        is_credential: &|path| credentials.include(path),
         deadline,
     })
 }
@@ -176,6 +178,10 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
     snapshot::trace(&mut sighting.steps, &inodes, call.started);
     if call.watch.is_some() {
         renames::pair_similar(&mut sighting.steps, texts);
+    }
+    // An example is what a credential file is made from, and stays one whatever it shares with that.
+    for step in sighting.steps.values().filter(|step| step.is_of_file() && !is_example(&step.path)) {
+        secrets::follow(step, texts)?;
     }
     Ok(sighting)
 }

@@ -57,7 +57,7 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
     };
     // Nothing is kept or looked up there.
     let nowhere = repo.git_folder.join("agent-mixer");
-    let store = Store { config_folder: nowhere.clone(), state_folder: nowhere };
+    let store = Store { config_folder: nowhere.clone(), key_file: nowhere.clone(), state_folder: nowhere };
     let context = Context::detached(store, Workspace::new(&root, &root), dials(&values));
 
     let mut changes = change::changes(&repo, from.as_deref())?;

@@ -9,6 +9,7 @@ mod moved_text;
 pub mod net;
 pub mod patch;
 pub mod renames;
+pub mod secrets;
 pub mod strays;
 pub mod sweep;
 mod texts;

@@ -203,7 +203,9 @@ fn without_middles_of_ignored(timeline: &Timeline, number: u64) -> Option<HashSe
 }
 
 fn copies(store: &Store) -> impl Iterator<Item = Aged> {
-    [store.copies_folder(), store.cold_folder()].into_iter().flat_map(|folder| newest_first(&folder))
+    [store.copies_folder(), store.cold_folder(), store.sealed_folder()]
+        .into_iter()
+        .flat_map(|folder| newest_first(&folder))
 }
 
 fn digest_of(copy: &Aged) -> Option<Digest> {

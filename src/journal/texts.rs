@@ -1,7 +1,7 @@
 //! The text behind a version: from Mixer's copies, from git, or worked out on the way.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
@@ -22,8 +22,8 @@ pub struct Texts {
     pub store: Store,
     /// Nothing more is copied or asked of git after this, and counts are rough.
     pub deadline: Instant,
-    /// Whether a file must not be copied.
-    withholds: Box<dyn Fn(&Path) -> bool>,
+    /// Whether a path names a credential file.
+    names_credential: Box<dyn Fn(&Path) -> bool>,
     /// Texts that are in no file, and copies that have been read and found whole.
     at_hand: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
     /// Nothing is replaced, so no copy of it is needed.
@@ -33,11 +33,11 @@ pub struct Texts {
 }
 
 impl Texts {
-    pub fn new(store: Store, withholds: Box<dyn Fn(&Path) -> bool>, deadline: Instant) -> Self {
+    pub fn new(store: Store, names_credential: Box<dyn Fn(&Path) -> bool>, deadline: Instant) -> Self {
         Texts {
             store,
             deadline,
-            withholds,
+            names_credential,
             at_hand: RefCell::default(),
             is_trial: false,
             room: Cell::new(ROOM),
@@ -55,7 +55,7 @@ impl Texts {
         Texts { is_trial, ..self }
     }
 
-    /// What a path holds now, with a copy kept if there is room and time, and it may be copied.
+    /// What a path holds now, with a copy kept if there is room and time.
     pub fn keep_current(&self, path: &Path) -> Result<Version> {
         let Some(metadata) = files::metadata_in_place(path) else { return Ok(Version::Absent) };
         if metadata.is_file() && self.deadline.elapsed().as_secs() > 0 {
@@ -63,12 +63,24 @@ impl Texts {
         }
         let (version, bytes) = Version::read_known(path, &metadata);
         if let Some(digest) = version.digest()
-            && !(self.withholds)(path)
             && self.afford(&bytes)
         {
-            self.store.keep(digest, &bytes)?;
+            self.keep(path, digest, &bytes)?;
         }
         Ok(version)
+    }
+
+    fn keep(&self, path: &Path, digest: Digest, bytes: &[u8]) -> Result<()> {
+        self.store.keep_file(path, self.is_credential(path), digest, bytes)
+    }
+
+    pub fn is_credential(&self, path: &Path) -> bool {
+        (self.names_credential)(path)
+    }
+
+    /// Whether a text must never be shown: it is a credential file's, under that name or another.
+    pub fn is_secret(&self, path: &Path, version: &Version) -> bool {
+        self.is_credential(path) || version.digest().is_some_and(|digest| self.store.is_sealed(digest))
     }
 
     fn afford(&self, bytes: &[u8]) -> bool {
@@ -89,9 +101,8 @@ impl Texts {
     pub fn secure(&self, path: &Path, version: &Version) -> Result<bool> {
         let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
         match self.bytes(path, version) {
-            _ if (self.withholds)(path) => Ok(false),
             Some(bytes) if self.is_trial => Ok(self.make(bytes, 0).is_file()),
-            Some(bytes) => self.store.keep(digest, &bytes).map(|()| true),
+            Some(bytes) => self.keep(path, digest, &bytes).map(|()| true),
             None => Ok(false),
         }
     }
@@ -101,12 +112,10 @@ impl Texts {
     /// `known` are working trees that may be gone by now.
     pub fn fetch<'s>(&self, steps: impl Iterator<Item = &'s Step>, known: &[&Repo]) {
         let mut holders: HashMap<&Path, Option<PathBuf>> = HashMap::new();
-        let mut wanted: BTreeMap<PathBuf, BTreeSet<Digest>> = BTreeMap::new();
+        let mut wanted: BTreeMap<PathBuf, BTreeMap<Digest, &Path>> = BTreeMap::new();
         for step in steps {
             let digests = [&step.before, &step.after].into_iter().filter_map(Version::digest);
-            for digest in
-                digests.filter(|digest| !self.store.has_copy(*digest) && !(self.withholds)(&step.path))
-            {
+            for digest in digests.filter(|digest| !self.store.has_copy(*digest)) {
                 let folder = step.path.parent().unwrap_or(&step.path);
                 let holder = holders.entry(folder).or_insert_with(|| {
                     let closest = known
@@ -116,16 +125,17 @@ impl Texts {
                     closest
                         .map(|repo| (*repo).clone())
                         .or_else(|| Repo::holding(folder))
-                        .map(|repo| repo.git_folder)
+                        .map(|repo| repo.common_folder().to_owned())
                 });
                 if let Some(git_folder) = holder {
-                    wanted.entry(git_folder.clone()).or_default().insert(digest);
+                    wanted.entry(git_folder.clone()).or_default().insert(digest, &step.path);
                 }
             }
         }
-        for (git_folder, digests) in wanted {
-            let keep = |digest, bytes: &[u8]| self.afford(bytes) && self.store.keep(digest, bytes).is_ok();
-            objects::each_blob(&git_folder, &Vec::from_iter(digests), self.deadline, keep);
+        for (git_folder, paths) in wanted {
+            let keep =
+                |digest, bytes: &[u8]| self.afford(bytes) && self.keep(paths[&digest], digest, bytes).is_ok();
+            objects::each_blob(&git_folder, &Vec::from_iter(paths.keys().copied()), self.deadline, keep);
         }
     }
 

@@ -40,6 +40,11 @@ pub fn state_base() -> Option<PathBuf> {
     base("LOCALAPPDATA", "XDG_STATE_HOME", ".local/state")
 }
 
+/// Where programs keep the person's data.
+pub fn data_base() -> Option<PathBuf> {
+    base("LOCALAPPDATA", "XDG_DATA_HOME", ".local/share")
+}
+
 /// The system's folders for temporary files.
 pub fn temp_folders() -> Vec<PathBuf> {
     let fixed: &[&str] = if cfg!(unix) { &["/tmp", "/var/tmp"] } else { &[] };

@@ -13,7 +13,6 @@ pub struct Survey<'a> {
     pub repo: Option<&'a Repo>,
     /// Files and folders that change by themselves: Mixer's, and the harnesses'.
     pub skipped: &'a [PathBuf],
-    /// Whether a file must not be copied.
-    pub withholds: &'a (dyn Fn(&Path) -> bool + Sync),
+    pub is_credential: &'a (dyn Fn(&Path) -> bool + Sync),
     pub deadline: Instant,
 }

@@ -1,7 +1,7 @@
 //! Private copies of file contents, named by digest so that calls share them.
 
 use std::fs::{self, File, Metadata};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -22,16 +22,23 @@ impl Store {
         self.copies_folder().join(digest.to_string())
     }
 
+    /// Keeps a plain copy.
     pub fn keep(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         let path = self.copy_file(digest);
-        // A fresh time keeps a copy that is wanted again from being swept meanwhile.
-        if let Ok(file) = File::options().write(true).open(&path)
-            && file.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64)
-            && file.set_modified(SystemTime::now()).is_ok()
-        {
+        if touch(&path).is_ok_and(|length| length == bytes.len() as u64) {
             return Ok(());
         }
         files::replace_private(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Keeps a copy of a file of the workspace: sealed if it `is_credential`, or holds the text of one.
+    pub fn keep_file(&self, path: &Path, is_credential: bool, digest: Digest, bytes: &[u8]) -> Result<()> {
+        if is_credential || self.is_sealed(digest) || self.holds_secret(path) {
+            return self.seal(digest, bytes);
+        }
+        self.keep(digest, bytes)?;
+        // Another thread may have sealed the same text meanwhile.
+        if self.is_sealed(digest) { self.remove_plain_copy(digest) } else { Ok(()) }
     }
 
     /// Where old copies lie, compressed. An earlier release, which may still be installed, never sweeps it.
@@ -44,7 +51,7 @@ impl Store {
     }
 
     pub fn has_copy(&self, digest: Digest) -> bool {
-        self.copy_file(digest).exists() || self.cold_file(digest).exists()
+        self.copy_file(digest).exists() || self.cold_file(digest).exists() || self.is_sealed(digest)
     }
 
     /// The copy, if it is there and whole. A damaged one is removed, so that it can be made again.
@@ -63,13 +70,15 @@ impl Store {
             return Some(bytes);
         }
         let cold = self.cold_file(digest);
-        let compressed = files::read_regular(&cold, 2 * LARGEST_FILE).ok()?;
+        let Ok(compressed) = files::read_regular(&cold, 2 * LARGEST_FILE) else {
+            return self.unsealed(digest);
+        };
         if_whole(inflate::decompress_to_vec_with_limit(&compressed, LARGEST_FILE as usize).ok(), &cold)
     }
 
     /// Replaces a copy with a compressed one, which is on the disk before the other goes.
     pub fn compress(&self, digest: Digest) -> Result<()> {
-        let Some(bytes) = self.copy(digest) else { return Ok(()) };
+        let Some(bytes) = self.copy(digest).filter(|_| !self.is_sealed(digest)) else { return Ok(()) };
         files::replace_through_draft(&self.cold_file(digest), |draft| {
             let mut file = files::open_making_folder(draft, files::private().truncate(true))?;
             file.write_all(&deflate::compress_to_vec(&bytes, 3))?;
@@ -79,12 +88,27 @@ impl Store {
     }
 
     pub fn remove_copy(&self, digest: Digest) -> Result<()> {
-        for path in [self.copy_file(digest), self.cold_file(digest)] {
-            if path.exists() {
-                fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-            }
-        }
-        Ok(())
+        self.remove_plain_copy(digest)?;
+        remove_if_present(&self.sealed_file(digest))
+    }
+
+    pub(super) fn remove_plain_copy(&self, digest: Digest) -> Result<()> {
+        remove_if_present(&self.copy_file(digest))?;
+        remove_if_present(&self.cold_file(digest))
+    }
+}
+
+/// A fresh time keeps a copy that is wanted again from being swept meanwhile. Returns its length.
+pub(super) fn touch(path: &Path) -> io::Result<u64> {
+    let file = File::options().write(true).open(path)?;
+    file.set_modified(SystemTime::now())?;
+    Ok(file.metadata()?.len())
+}
+
+fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
     }
 }
 

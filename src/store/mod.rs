@@ -6,6 +6,7 @@ mod copies;
 mod legacy;
 pub mod log;
 mod runs;
+mod sealed;
 mod sessions;
 pub mod settings;
 mod settings_edit;
@@ -36,6 +37,8 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 pub struct Store {
     pub config_folder: PathBuf,
     pub state_folder: PathBuf,
+    /// It opens the sealed copies, so it lies neither with the state nor with the settings, which people share.
+    pub key_file: PathBuf,
 }
 
 /// Proof that the one lock is held. Closing the file releases it, also when the process is killed.
@@ -47,12 +50,24 @@ impl Store {
     pub fn locate() -> Result<Store> {
         if let Some(home) = platform::path_variable("AGENT_MIXER_HOME") {
             let home = std::path::absolute(&home).unwrap_or(home);
-            return Ok(Store { state_folder: home.join("state"), config_folder: home });
+            return Ok(Store {
+                state_folder: home.join("state"),
+                key_file: home.join("key"),
+                config_folder: home,
+            });
         }
-        let (Some(config), Some(state)) = (platform::config_base(), platform::state_base()) else {
+        let (Some(config), Some(state), Some(data)) =
+            (platform::config_base(), platform::state_base(), platform::data_base())
+        else {
             bail!("there is no home folder; set HOME or AGENT_MIXER_HOME");
         };
-        Ok(Store { config_folder: config.join("agent-mixer"), state_folder: state.join("agent-mixer") })
+        // On Windows the data folder is also the one for state.
+        let key_file = data.join(if data == state { "agent-mixer-key/key" } else { "agent-mixer/key" });
+        Ok(Store {
+            config_folder: config.join("agent-mixer"),
+            state_folder: state.join("agent-mixer"),
+            key_file,
+        })
     }
 
     pub fn config_file(&self) -> PathBuf {

@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 
 use super::{Lock, Store, Timeline, batches, timeline};
 use crate::ledger::Session;
-use crate::model::{Author, Blame, Digest, Entry, EntryId, Mark, Record, RecordedCall, Tick, Turn, TurnId};
+use crate::model::{
+    Author, Blame, Digest, Entry, EntryId, Mark, Record, RecordedCall, Tick, Turn, TurnId, Version,
+};
 use crate::platform::files;
 
 pub const VERSION: u32 = 2;
@@ -65,7 +67,7 @@ pub fn is_left(store: &Store) -> bool {
 }
 
 /// Moves every old turn into its workspace's timeline, and brings every session up to date.
-pub fn upgrade(store: &Store, top_of: TopOf) -> Result<()> {
+pub fn upgrade(store: &Store, top_of: TopOf, is_credential: fn(&Path) -> bool) -> Result<()> {
     let lock = store.lock()?;
     let mut sessions = Vec::new();
     for (session, _) in store.sessions().filter(|(session, _)| session.version() == VERSION) {
@@ -81,6 +83,14 @@ pub fn upgrade(store: &Store, top_of: TopOf) -> Result<()> {
     number(store, &mut turns, &lock)?;
     for turn in &turns {
         write(&store.timeline(&turn.top), turn, &lock)?;
+    }
+    // Version 2 kept credential files in the clear.
+    let steps =
+        turns.iter().flat_map(|turn| &turn.parts).flat_map(|part| &part.entries).map(|entry| &entry.step);
+    for step in steps.filter(|step| is_credential(&step.path)) {
+        for digest in [&step.before, &step.after].into_iter().filter_map(Version::digest) {
+            store.copy(digest).map_or(Ok(()), |bytes| store.seal(digest, &bytes))?;
+        }
     }
     for mut session in sessions {
         let own: Vec<&OldTurn> = turns.iter().filter(|turn| turn.session == session.id()).collect();

@@ -244,17 +244,6 @@ fn many_strays_do_not_grow_what_a_hook_reads() {
 }
 
 #[test]
-fn with_secrets_on_no_credential_file_is_copied() {
-    let desk = Desk::furnished();
-    desk.write("deploy.pem", "hunter2");
-    desk.start("secrets observe").run_bash(&script(&desk, "echo hunter3 >> deploy.pem"));
-    desk.run_write(".env", "hunter4");
-    stop(&desk).says("cannot be undone: .env, deploy.pem");
-    desk.run(&["undo", "turn"]).exits(1);
-    assert_eq!(desk.sh("grep -rl hunter $AGENT_MIXER_HOME; true"), "");
-}
-
-#[test]
 fn a_file_moved_in_from_the_harness_folder_goes_back_there() {
     let desk = Desk::new();
     desk.write("../home/.claude/plans/a.md", "x\n");

@@ -220,9 +220,7 @@ fn reason(history: &History, outcome: &Outcome, path: &Path, why: &Skip) -> Resu
             )
         }
         Skip::NoEarlierCopy => "Mixer has no copy of what it held".to_owned(),
-        Skip::CannotBeCopied => {
-            "it is too large, or a credential file, so no copy can be kept for redo".to_owned()
-        }
+        Skip::CannotBeCopied => "it is too large, so no copy can be kept for redo".to_owned(),
         Skip::Failed(error) => error.clone(),
     })
 }

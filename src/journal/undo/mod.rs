@@ -22,10 +22,10 @@ pub use books::mark;
 pub use in_git::{git_tracks, stashed, still_in_git};
 pub use plan::{Plan, PlannedStep, Skip, current};
 
-use super::merge;
 use super::texts::Texts;
 use super::turn_log::TurnLog;
 use super::turns::Turns;
+use super::{merge, secrets};
 use crate::model::{Author, Entry, EntryId, Mark, Record, RecordedCall, Step, Turn, Version};
 use crate::store::Timeline;
 use books::Books;
@@ -77,6 +77,9 @@ pub fn carry_out(scene: Scene, plan: Plan, turn: Turn, branch: Option<String>) -
         let log = Turns::of(scene.timeline.clone()).log(number)?;
         mark_outcomes(scene, &log, |step| progress.outcome_of(step))?;
         books.correct()?;
+        for planned in plan.steps.iter().filter(|planned| progress.taken.contains(&planned.step.path)) {
+            secrets::follow(&planned.step, scene.texts)?;
+        }
         mark(scene, Mark::Skipped, &plan.passed_over)
     };
     let unmarked = close().err();

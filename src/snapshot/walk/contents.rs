@@ -94,10 +94,9 @@ impl Walk<'_> {
         let size = bytes.len() as u64;
         if let Some(digest) = version.digest()
             && !heritage.git_has(digest)
-            && !(self.survey.withholds)(path)
             && self.has_room(size)?
         {
-            self.survey.store.keep(digest, &bytes)?;
+            self.survey.store.keep_file(path, (self.survey.is_credential)(path), digest, &bytes)?;
             return Ok((version, Some(size)));
         }
         Ok((version, None))
