@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::comments::CommentRow;
 use crate::context::{Context, Seat, Target};
 use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax};
 use crate::engine::syntax;
@@ -30,6 +31,7 @@ pub struct Board {
     #[serde(flatten)]
     pub lists: BTreeMap<&'static str, Vec<String>>,
     pub held: Vec<HeldRow>,
+    pub comments: Vec<CommentRow>,
     pub strays: Vec<StrayRow>,
     pub warnings: Vec<String>,
     /// What the command that was just run has to add.
@@ -79,6 +81,10 @@ pub struct HeldRow {
     pub stage: String,
     pub target: String,
     pub keys: Vec<Key>,
+    /// Its edits as a patch, or empty.
+    pub diff: String,
+    /// It has come back after a refusal.
+    pub refused_before: bool,
 }
 
 #[derive(Serialize)]
@@ -104,7 +110,16 @@ impl HeldRow {
         keys.sort();
         keys.dedup();
         let Held { id, call, stage, target, .. } = held.clone();
-        HeldRow { id, call, grants: held.grants(), stage, target, keys }
+        HeldRow {
+            id,
+            call,
+            grants: held.grants(),
+            stage,
+            target,
+            keys,
+            diff: held.diff.join("\n"),
+            refused_before: held.was_refused,
+        }
     }
 }
 
@@ -124,6 +139,8 @@ impl Board {
         let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
         let (held, names) =
             (context.held().into_iter().map(HeldRow::of).collect(), context.workspace.names());
+        let comments =
+            context.session.comments().iter().map(|comment| CommentRow::of(&context, comment)).collect();
         let (dials, session, root) = (context.dials, context.session, context.workspace.root);
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
@@ -165,6 +182,7 @@ impl Board {
             },
             lists: List::ALL.iter().map(|list| (list.name, dials.list(*list).to_vec())).collect(),
             held,
+            comments,
             strays: strays::paths(&strayed.unwrap_or_default())
                 .into_iter()
                 .map(|(path, stage)| StrayRow { path: names.of(path), stage: stage.name() })

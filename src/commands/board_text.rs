@@ -5,11 +5,13 @@ use std::fmt;
 use super::board::{Board, Budget, Setting};
 use crate::dials::{Choice, Deps, Edits, Role, SWITCHES};
 use crate::ledger::Tally;
-use crate::text::{clip, counted, list, printable};
+use crate::text::{clip, counted, list, printable, start_of};
 
 /// A scope longer than this goes on over several rows.
 const WIDEST_VALUE: usize = 44;
 const WIDEST_GLOB: usize = 24;
+/// The held requests share this many lines for their diffs.
+const MOST_DIFF_LINES: usize = 120;
 
 impl Board {
     /// The four dials, then whatever is switched on or needs the person.
@@ -118,9 +120,15 @@ impl fmt::Display for Board {
             write!(out, "\n  {}", parts.join(" · "))?;
         }
         for request in &self.held {
-            write!(out, "\n  Held {}: {}", request.id, list(&request.grants, 400))?;
+            let again = if request.refused_before { " (you refused this before)" } else { "" };
+            write!(out, "\n  Held {}: {}{again}", request.id, list(&request.grants, 400))?;
             if !request.call.is_empty() {
                 write!(out, "\n    from {}", clip(&request.call, 160))?;
+            }
+            let shown = MOST_DIFF_LINES / self.held.len();
+            request.diff.lines().take(shown).try_for_each(|line| write!(out, "\n      {line}"))?;
+            if let left @ 1.. = request.diff.lines().skip(shown).count() {
+                write!(out, "\n      … {}, which `agent-mixer ui` shows", counted(left as u64, "more line"))?;
             }
         }
         if let Some(request) = self.held.first() {
@@ -129,6 +137,14 @@ impl fmt::Display for Board {
                 "\n  `{mixer} approve {0}` lets one through, and `{mixer} refuse {0}` turns it down.",
                 request.id
             )?;
+        }
+        for comment in &self.comments {
+            let place = comment.place().map(|place| format!(" on {}", clip(&place, 160))).unwrap_or_default();
+            let kind = if comment.sent { "Sent comment" } else { "Draft" };
+            write!(out, "\n  {kind} {}{place}: {}", comment.id, printable(&start_of(&comment.text, 100)))?;
+        }
+        if self.comments.iter().any(|comment| !comment.sent) {
+            write!(out, "\n  `{mixer} send` hands the drafts to the agent.")?;
         }
         if !self.strays.is_empty() {
             let paths = list(&self.strays.iter().map(|stray| &stray.path).collect::<Vec<_>>(), 300);

@@ -4,16 +4,19 @@ pub mod alerts;
 pub mod board;
 mod board_text;
 pub mod changes;
+pub mod comments;
 pub mod diff;
 mod forget;
 pub mod history;
 pub mod init;
 pub mod keep;
+mod passage;
 pub mod receipt;
 mod record;
 mod requests;
 pub mod run_report;
 mod screenful;
+pub mod secrecy;
 pub mod select;
 pub mod sessions;
 mod turn_dials;
@@ -110,6 +113,9 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Shown> {
         Command::Why(word) => return why::why(seat, word).map(Shown::Listing),
         Command::Forget { paths, .. } => return text(forget::forget(seat, paths)?),
         Command::Keep(paths) => return text(keep::keep(seat, paths)?),
+        Command::Comment { first, rest, whole } => return text(comments::comment(seat, first, rest, whole)?),
+        Command::DropComments(numbers) => return text(comments::drop(seat, numbers)?),
+        Command::Send => return text(comments::send(seat)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
         Command::ShowPresets => return text(presets_text(&seat.context().dials.presets)),
         Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),

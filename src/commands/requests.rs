@@ -11,9 +11,17 @@ const NOTHING_WAITS: &str = "Agent Mixer: nothing waits for approval.";
 
 pub fn approve(seat: &Seat, numbers: &[u64], always: bool) -> Result<String> {
     let numbers = chosen(seat, "approve", numbers)?;
-    let held = seat
-        .store
-        .update(seat.session_for("approve")?, |session, _| Ok(session.approve(&numbers, always)))?;
+    let held = seat.store.update(seat.session_for("approve")?, |session, _| {
+        let held = session.approve(&numbers, always);
+        // A prompt carries its own note. Otherwise the model's last word on this would be the refusal.
+        if seat.started.is_none() && held.iter().any(|request| request.was_refused) {
+            let approved = grants(&held, 300);
+            session.tell_later(format!(
+                "Agent Mixer: the person has now approved this, in place of any earlier refusal: {approved}. Retry the held call."
+            ));
+        }
+        Ok(held)
+    })?;
     if held.is_empty() {
         return Ok(NOTHING_WAITS.to_owned());
     }
@@ -31,11 +39,11 @@ pub fn refuse(seat: &Seat, numbers: &[u64]) -> Result<String> {
     let numbers = chosen(seat, "refuse", numbers)?;
     let held = seat.store.update(seat.session_for("refuse")?, |session, _| {
         let held = session.refuse(&numbers);
-        if !held.is_empty() {
-            let refused = grants(&held, 300);
-            session.tell_later(format!(
-                "Agent Mixer: the person refused this: {refused}. Do not try it again, or another way."
-            ));
+        let refused = grants(&held, 300);
+        let message =
+            format!("Agent Mixer: the person refused this: {refused}. Do not try it again, or another way.");
+        for request in &held {
+            session.tell_refusal(request, message.clone());
         }
         Ok(held)
     })?;

@@ -40,6 +40,15 @@ pub enum Command {
         paths: Vec<String>,
         yes: bool,
     },
+    /// Only the files can tell whether the `first` word names a place. If so the text is the `rest`, else the `whole`.
+    Comment {
+        first: String,
+        rest: String,
+        whole: String,
+    },
+    /// With no numbers, all drafts.
+    DropComments(Vec<u64>),
+    Send,
     Log,
     Help,
 }
@@ -117,6 +126,13 @@ pub fn verbs() -> Vec<Verb> {
             "Remove the stored texts of these files, or the whole timeline",
             &["all"],
         ),
+        verb(
+            "comment",
+            "[PATH[:LINE[-LINE]]] TEXT… | drop [ID…]",
+            "Draft a comment for the agent, or drop drafts",
+            &["drop"],
+        ),
+        verb("send", "", "Hand the drafts to the agent", &[]),
         verb("log", "", "Show recent decisions", &[]),
         verb("help", "", "List the commands", &[]),
     ]);
@@ -126,6 +142,13 @@ pub fn verbs() -> Vec<Verb> {
 impl Command {
     /// Parses a line as typed after `/mixer`. An error names the cause and the fix.
     pub fn from_line(line: &str) -> Result<Command, String> {
+        // A comment is prose, with its own quotes and spacing.
+        if let Some(whole) = after_word(line, "comment") {
+            let quoted =
+                ['"', '\''].into_iter().find_map(|quote| whole.strip_prefix(quote)?.split_once(quote));
+            let (first, rest) = quoted.or(whole.split_once(char::is_whitespace)).unwrap_or((whole, ""));
+            return comment(first, rest.trim_start(), whole);
+        }
         // Backslashes and `#` belong to paths here, not to a shell. Outside quotes, keep both literal.
         let line = if line.contains(['"', '\'']) {
             line.to_owned()
@@ -196,6 +219,8 @@ impl Command {
             ["why", _] => Command::Why(paths(&words[1..])?.concat()),
             ["forget", "all"] => Command::Forget { paths: Vec::new(), yes: flags.contains(&"yes") },
             ["forget", _, ..] => Command::Forget { paths: paths(&words[1..])?, yes: flags.contains(&"yes") },
+            ["comment", _, ..] => comment(&words[1], &words[2..].join(" "), &words[1..].join(" "))?,
+            ["send"] => Command::Send,
             ["log"] => Command::Log,
             ["help"] => Command::Help,
             [first, ..] => return Err(misused(first)),
@@ -204,7 +229,16 @@ impl Command {
 
     /// Whether a second time would do more than the first.
     pub fn must_not_repeat(&self) -> bool {
-        matches!(self, Command::Approve { .. } | Command::MoreLines(_) | Command::Undo(..) | Command::Redo(_))
+        matches!(
+            self,
+            Command::Approve { .. }
+                | Command::MoreLines(_)
+                | Command::Undo(..)
+                | Command::Redo(_)
+                | Command::Comment { .. }
+                | Command::DropComments(_)
+                | Command::Send
+        )
     }
 
     pub fn only_looks(&self) -> bool {
@@ -220,6 +254,19 @@ impl Command {
                 | Command::Help
         )
     }
+}
+
+fn comment(first: &str, rest: &str, whole: &str) -> Result<Command, String> {
+    if whole.is_empty() {
+        return Err(misused("comment"));
+    }
+    // "drop the retry" is a comment.
+    if first.eq_ignore_ascii_case("drop")
+        && let Ok(numbers) = requests(&rest.split_whitespace().collect::<Vec<_>>())
+    {
+        return Ok(Command::DropComments(numbers));
+    }
+    Ok(Command::Comment { first: first.to_owned(), rest: rest.to_owned(), whole: whole.to_owned() })
 }
 
 /// Takes out the options of a verb that has any. After `--`, all is words.

@@ -18,6 +18,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: false,
         reports_refusals: false,
         reports_background: false,
+        can_go_on: true,
     },
     title: "Codex",
     session_variable: "CODEX_SESSION_ID",
@@ -82,6 +83,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         start_folder: payload.path("workspace_cwd").unwrap_or_else(super::own_folder),
         turn: payload.word("turn_id"),
         from_subagent,
+        may_go_on: payload.text("hook_event_name").as_deref() == Some("Stop"),
         model_hears: !matches!(kind, EventKind::TurnEnded { .. }),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
     }))

@@ -136,6 +136,9 @@ fn write_hook_specific(event: &str, reply: &Reply) -> Value {
     if let Some(answer) = reply.whole_answer() {
         return json!({"decision": "block", "reason": answer});
     }
+    if let Some(message) = &reply.go_on {
+        return json!({"decision": "block", "reason": message, "systemMessage": reply.for_person.as_deref().unwrap_or(Reply::GOES_ON)});
+    }
     let mut specific = json!({"hookEventName": event});
     if let Verdict::Ask(finding) | Verdict::Deny(finding) = &reply.verdict {
         specific["permissionDecision"] = reply.verdict.word().into();

@@ -15,6 +15,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: false,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: false,
     },
     title: "opencode",
     // The plugin sets it.

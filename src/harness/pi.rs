@@ -16,6 +16,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: false,
     },
     title: "pi",
     session_variable: "PI_SESSION_ID",

@@ -19,6 +19,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: true,
     },
     title: "Qwen Code",
     session_variable: "QWEN_CODE_SESSION_ID",
@@ -87,7 +88,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
             EventKind::Prompt(Prompt { text, command, from_person: true })
         }
         // Only an answer given here is printed by `qwen -p`. But `<` and `&` get escaped, so a diff waits.
-        ("UserPromptExpansion", text) if said("command_name", "mixer") && !is_diff(&words) => {
+        ("UserPromptExpansion", text) if said("command_name", "mixer") && !waits_for_submit(&words) => {
             EventKind::Prompt(Prompt {
                 text: text.unwrap_or_default(),
                 command: Some(words),
@@ -112,13 +113,15 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         // `prompt_id` is no turn id: it starts again in each process, and is gone after a dialog.
         stamp: payload.word("timestamp"),
         from_subagent: payload.word("agent_id").is_some(),
+        may_go_on: matches!(kind, EventKind::TurnEnded { .. }),
         model_hears: matches!(kind, EventKind::Prompt(_) | EventKind::After { .. }),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
     }))
 }
 
-fn is_diff(words: &str) -> bool {
-    matches!(Command::from_line(words), Ok(Command::Diff { .. }))
+/// `send` waits too, since only there does context reach the model.
+fn waits_for_submit(words: &str) -> bool {
+    matches!(Command::from_line(words), Ok(Command::Diff { .. } | Command::Send))
 }
 
 fn ending(call: &Fields) -> (String, Outcome) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 use super::assess::{Matter, assess};
-use super::audit;
+use super::{audit, shown};
 use crate::context::Context;
 use crate::dials::{Syntax, Taint};
 use crate::engine::{self, Case, Judgement, Standing, failure};
@@ -75,7 +75,12 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
 
 /// The judgement on a call, with nothing changed.
 pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
-    let (used, granted) = session.standing(session.twin(call, stamp), case.host);
+    let (used, mut granted) = session.standing(session.twin(call, stamp), case.host);
+    let approved = session.shown_results();
+    let results = shown::results(case, call, &approved.iter().map(|(key, _)| key).collect::<Vec<_>>());
+    let others: HashSet<&Key> =
+        results.iter().filter(|result| !approved.contains(result)).map(|(key, _)| key).collect();
+    granted.retain(|key| !others.contains(key));
     engine::judge(case, &Standing { used, granted, ..Standing::of(session) })
 }
 
@@ -111,9 +116,10 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Resul
         } else {
             (None, None)
         };
+        let diff = if may_pass || case.host.can_ask { Vec::new() } else { shown::diff(context, case) };
         let tells_once = context.is_at_defaults();
         let reply = context.update(|session, _| {
-            let Some(verdict) = admit(session, event, call, case, opened) else { return Ok(None) };
+            let Some(verdict) = admit(session, event, call, case, opened, diff) else { return Ok(None) };
             let for_person = unaudited.and_then(|unaudited| unaudited.record(session, tells_once));
             Ok(Some(Reply { verdict, for_person, ..Reply::default() }))
         })?;
@@ -131,6 +137,7 @@ fn admit(
     call: &Call,
     case: &Case,
     opened: Option<OpenCall>,
+    diff: Vec<String>,
 ) -> Option<Verdict> {
     let stamp = event.stamp.as_deref();
     let Judgement { verdict, asked, keeps_strays, .. } = weigh(session, case, call, stamp);
@@ -149,7 +156,8 @@ fn admit(
             session.set_taint(outside(case));
         }
     } else if let Verdict::Ask(finding) = &verdict {
-        session.hold(finding, call.shown());
+        let results = shown::results(case, call, &finding.keys.iter().collect::<Vec<_>>());
+        session.hold(finding, call.shown(), diff, results);
     }
     Some(as_the_harness_gets_it(verdict, case))
 }

@@ -6,8 +6,10 @@ mod attribute;
 mod audit;
 mod before;
 pub mod check;
+mod comments;
 mod exempt;
 mod prompt;
+mod shown;
 pub mod verify;
 
 use std::time::Instant;
@@ -46,13 +48,16 @@ pub fn handle(
         // Without it, undo goes by the branch of the turn's last change.
         let _ = record_branch(&context);
     }
+    if let Some(message) = comments::keep_going(&mut context, event) {
+        return Reply { go_on: Some(message), ..settled };
+    }
     let receipt = receipt(&mut context, event);
     let own = match respond(&mut context, event) {
         Ok(reply) => reply,
         Err(_) if context.is_at_defaults() => Reply::default(),
         Err(error) => unable(event, &error),
     };
-    let reply = settled.then(receipt).then(own);
+    let reply = comments::deliver(&mut context, event, settled.then(receipt).then(own));
     // A subagent's context never reaches the agent that has to report to the person.
     if context.session.has_untold() && event.model_hears && !event.from_subagent && reply.answer.is_none() {
         let for_model = context.change(|session| session.take_untold()).unwrap_or_default();
@@ -106,7 +111,9 @@ fn record_branch(context: &Context) -> Result<()> {
 fn receipt(context: &mut Context, event: &Event) -> Reply {
     let is_time = match &event.kind {
         EventKind::TurnEnded { .. } => event.person_hears,
-        EventKind::Prompt(prompt) => context.session.starts_turn(event, prompt),
+        EventKind::Prompt(prompt) => {
+            context.session.starts_turn(event, prompt) || prompt::sends_comments(context, event, prompt)
+        }
         _ => false,
     };
     if !is_time
@@ -138,7 +145,7 @@ fn end(context: &mut Context) -> Result<()> {
     if context.session.harness().is_some() { context.change(|session| session.end()) } else { Ok(()) }
 }
 
-/// Session dials survive a `/clear`. The budget and the approvals start afresh.
+/// Session dials and comments survive a `/clear`. The budget and the approvals start afresh.
 fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
     // One that has had a turn is being resumed, and comes back as it was left.
     if context.session.turn().number > 0 {
@@ -150,14 +157,18 @@ fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
     };
     let Some(id) = id else { return Ok(()) };
     let earlier = context.store.session(&id)?;
+    let mut comments = Vec::new();
     if earlier.harness().is_some() && id != context.session.id() {
-        context.store.update(&id, |earlier, _| {
+        comments = context.store.update(&id, |earlier, _| {
             earlier.hand_over(context.session.id());
-            Ok(())
+            Ok(earlier.drop_comments(&[]))
         })?;
     }
     context.change(|session| {
         session.inherit_dials(earlier.dials().clone());
+        for comment in comments {
+            session.add_comment(comment);
+        }
         session.wake(micros());
     })
 }

@@ -7,9 +7,12 @@ use crate::engine::{failure, rules};
 use crate::ledger::Held;
 use crate::model::{Event, Host, Prompt, Reply};
 use crate::store::{Store, micros};
-use crate::text::list;
+use crate::text::{counted, list};
 
 pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
+    if let Some(words) = prompt.command.as_ref().filter(|_| sends_comments(context, event, prompt)) {
+        return send(context, event, words);
+    }
     if let Some(words) = &prompt.command
         && context.session.is_typed(event, prompt)
     {
@@ -27,10 +30,37 @@ pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
     }
 }
 
+/// Whether this is a `send` that has something to hand over, and can take it to the model.
+pub fn sends_comments(context: &Context, event: &Event, prompt: &Prompt) -> bool {
+    !context.session.comments().is_empty()
+        && event.model_hears
+        && context.session.is_typed(event, prompt)
+        && prompt.command.as_deref().is_some_and(|words| Command::from_line(words) == Ok(Command::Send))
+}
+
+/// Starts a turn, whose first event this is. The comments then go with its reply.
+fn send(context: &mut Context, event: &Event, words: &str) -> Reply {
+    let texts: Vec<&str> = context.session.comments().iter().map(|comment| comment.text.as_str()).collect();
+    let prompt = Prompt { text: texts.join(" "), from_person: true, command: None };
+    let sent = context.change(|session| {
+        session.hear_command(event, words, micros());
+        session.hear_prompt(event, &prompt, micros());
+        session.send_comments()
+    });
+    match sent {
+        Ok(count) => Reply {
+            for_model: rules::line(&context.dials, context.session.extra_lines()),
+            for_person: Some(format!("Agent Mixer: sent {}.", counted(count as u64, "comment"))),
+            ..Reply::default()
+        },
+        Err(error) => Reply { answer: Some(format!("Agent Mixer: {error:#}")), ..Reply::default() },
+    }
+}
+
 /// Runs a command in place of the prompt. Only `approve` goes on to the model, in the same turn.
 fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
     let command = Command::from_line(words);
-    let approves = matches!(command, Ok(Command::Approve { .. }));
+    let goes_on = matches!(command, Ok(Command::Approve { .. } | Command::Send));
     let is_approved = |request: &&Held| matches!(&command, Ok(Command::Approve { numbers, .. }) if numbers.is_empty() || numbers.contains(&request.id));
     let held: Vec<String> =
         context.held().into_iter().filter(is_approved).map(|request| request.target.clone()).collect();
@@ -45,7 +75,7 @@ fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
         && held.is_empty()
         && command.as_ref().is_ok_and(Command::must_not_repeat)
     {
-        let answer = (!approves).then(|| Reply::ALREADY_ANSWERED.to_owned());
+        let answer = (!goes_on).then(|| Reply::ALREADY_ANSWERED.to_owned());
         return Reply { answer, ..Reply::default() };
     }
     let seat = Seat {
@@ -58,7 +88,7 @@ fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
     match run(&seat, command) {
         Ok(reply) if !held.is_empty() => {
             let retry = format!(
-                "Agent Mixer: the person approved {}. Retry the held call now, and carry on.",
+                "Agent Mixer: the person approved {}. That replaces any earlier refusal of it. Retry the held call now, and carry on.",
                 list(&held, 200)
             );
             Reply { for_model: Some(retry), for_person: reply.answer, ..Reply::default() }

@@ -1,7 +1,7 @@
 //! Held requests, and what the person has said yes to.
 
 use super::session::{Held, Session, push_bounded};
-use crate::model::{Finding, Key};
+use crate::model::{Digest, Finding, Key};
 
 const MOST_HELD: usize = 32;
 
@@ -28,11 +28,13 @@ impl Session {
     }
 
     /// Requests outlive their turn, so the person can ask why first. A later turn's requests replace them.
-    pub fn hold(&mut self, finding: &Finding, call: String) {
+    pub fn hold(&mut self, finding: &Finding, call: String, diff: Vec<String>, results: Vec<(Key, Digest)>) {
         let (approvals, turn) = (&mut self.approvals, self.turn.number);
         let Finding { keys, target, grounds, .. } = finding.clone();
+        let was_refused = approvals.refused.iter().flat_map(|(keys, _)| keys).any(|key| keys.contains(key));
+        let stage = finding.stage.name().to_owned();
         let mut request =
-            Held { id: 0, keys, stage: finding.stage.name().to_owned(), target, turn, call, grounds };
+            Held { id: 0, keys, stage, target, turn, call, grounds, diff, results, was_refused };
         // A number stands for exactly what was shown under it.
         let is_same =
             |earlier: &&Held| **earlier == Held { id: earlier.id, turn: earlier.turn, ..request.clone() };
@@ -47,13 +49,37 @@ impl Session {
         self.approvals.held.extract_if(.., |request| numbers.contains(&request.id)).collect()
     }
 
-    /// The same, and grants them.
+    /// The person has said no to a request, and this tells the model so.
+    pub fn tell_refusal(&mut self, request: &Held, message: String) {
+        push_bounded(&mut self.approvals.refused, (request.keys.clone(), message.clone()), MOST_HELD);
+        self.tell_later(message);
+    }
+
+    /// The keys that have a yes for one result only, each with that result.
+    pub fn shown_results(&self) -> &[(Key, Digest)] {
+        &self.approvals.shown
+    }
+
+    /// Takes these requests off the list, grants them, and returns them.
     pub fn approve(&mut self, numbers: &[u64], always: bool) -> Vec<Held> {
         let held = self.refuse(numbers);
         for key in held.iter().flat_map(|request| &request.keys) {
             self.turn.strayed &= !key.is_run();
             let approvals = &mut self.approvals;
             grant(if always || key.is_package() { &mut approvals.always } else { &mut approvals.once }, key);
+            approvals.shown.retain(|(earlier, _)| earlier != key);
+        }
+        if !always {
+            self.approvals.shown.extend(held.iter().flat_map(|request| request.results.clone()));
+        }
+        let is_granted = |key: &Key| held.iter().any(|request| request.keys.contains(key));
+        let overturned: Vec<_> =
+            self.approvals.refused.extract_if(.., |(keys, _)| keys.iter().all(is_granted)).collect();
+        for (_, message) in overturned {
+            // One message may cover several requests, and stands while any of them is still refused.
+            if self.approvals.refused.iter().all(|(_, other)| *other != message) {
+                self.retract(&message);
+            }
         }
         held
     }

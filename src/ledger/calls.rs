@@ -95,8 +95,9 @@ impl Session {
         // A turn can go on without a new prompt, as after `approve`.
         (self.turn.extra, self.extra_to_come, self.turn.is_running) = (self.extra_lines(), 0, true);
         let approved: Vec<Key> = self.approvals.once.extract_if(.., |key| call.asked.contains(key)).collect();
+        self.approvals.shown.retain(|(key, _)| !approved.contains(key));
         for prompt in prompts {
-            push_bounded(&mut self.scheduled, prompt.clone(), MOST_SCHEDULED);
+            self.expect_prompt(prompt.clone());
         }
         if call.watch.is_some() {
             self.unaudited = None;
@@ -117,6 +118,10 @@ impl Session {
         self.turn.used = self.turn.used.saturating_add(call.reserved());
         self.open.push(call);
         self.hear_yes(&approved);
+    }
+
+    pub(super) fn expect_prompt(&mut self, prompt: Scheduled) {
+        push_bounded(&mut self.scheduled, prompt, MOST_SCHEDULED);
     }
 
     pub fn count_inspections(&mut self, more: Tally) {

@@ -5,11 +5,13 @@
 
 mod approvals;
 mod calls;
+mod comments;
 mod life;
 mod open_call;
 mod session;
 mod turns;
 
 pub use calls::{Due, Settlement};
+pub use comments::{Comment, Passage};
 pub use open_call::{Area, OpenCall, Reservation, Watch};
 pub use session::{Held, ProjectFile, Session, Span, Tally};

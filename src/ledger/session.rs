@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::comments::Comments;
 use super::open_call::OpenCall;
 use crate::dials::Values;
 use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, Tick, TurnId, any_path};
@@ -43,6 +44,7 @@ pub struct Session {
     pub(super) turn: CurrentTurn,
     pub(super) open: Vec<OpenCall>,
     pub(super) approvals: Approvals,
+    pub(super) comments: Comments,
     pub(super) scheduled: Vec<Scheduled>,
     pub(super) bookmarks: Bookmarks,
     /// The latest scripts to have ended. What another session saw meanwhile could be theirs.
@@ -130,6 +132,10 @@ pub(super) struct Approvals {
     pub numbered: u64,
     pub once: Vec<Key>,
     pub always: Vec<Key>,
+    /// For a key in `once` that is about a file: the result that was shown.
+    pub shown: Vec<(Key, Digest)>,
+    /// The latest requests that the person turned down, each with what the model is told of that.
+    pub refused: Vec<(Vec<Key>, String)>,
 }
 
 /// A request that waits for `approve`.
@@ -143,6 +149,15 @@ pub struct Held {
     /// The call that it came from, as it is shown.
     pub call: String,
     pub grounds: Vec<Ground>,
+    /// Its edits, as the lines of a patch.
+    #[serde(default)]
+    pub diff: Vec<String>,
+    /// What it would make of each file that it asks about.
+    #[serde(default)]
+    pub results: Vec<(Key, Digest)>,
+    /// The person has turned some of it down before.
+    #[serde(default)]
+    pub was_refused: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -262,6 +277,13 @@ impl Session {
         let mut messages: Vec<String> = earlier.lines().map(str::to_owned).collect();
         push_bounded(&mut messages, message, MOST_MESSAGES);
         self.untold = Some(messages.join("\n"));
+    }
+
+    /// Takes back a message that no event has carried yet.
+    pub(super) fn retract(&mut self, message: &str) {
+        let earlier = self.untold.take().unwrap_or_default();
+        let others: Vec<&str> = earlier.lines().filter(|line| *line != message).collect();
+        self.untold = (!others.is_empty()).then(|| others.join("\n"));
     }
 
     pub fn take_untold(&mut self) -> Option<String> {

@@ -17,6 +17,8 @@ pub struct Host {
     pub reports_refusals: bool,
     /// Whether a command that goes on running is always reported.
     pub reports_background: bool,
+    /// Whether its adapter sets `Event::may_go_on`, and obeys `Reply::go_on`.
+    pub can_go_on: bool,
 }
 
 impl Host {
@@ -27,6 +29,7 @@ impl Host {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: false,
     };
 }
 
@@ -70,6 +73,8 @@ pub struct Event {
     pub model_hears: bool,
     /// Whether a message in the reply reaches the person.
     pub person_hears: bool,
+    /// The turn is about to end by itself, and the reply can keep it going.
+    pub may_go_on: bool,
     /// For the report of a call: how long it ran, without any wait for the person's yes.
     pub ran_for: Option<std::time::Duration>,
     pub kind: EventKind,
@@ -141,6 +146,7 @@ impl Event {
             parent: None,
             model_hears: false,
             person_hears: true,
+            may_go_on: false,
             ran_for: None,
             kind,
         }
@@ -157,11 +163,16 @@ pub struct Reply {
     pub listing: Vec<String>,
     pub for_model: Option<String>,
     pub for_person: Option<String>,
+    /// The turn is not to end. The model gets this message, and goes on.
+    pub go_on: Option<String>,
 }
 
 impl Reply {
     /// The answer to a command that is delivered again, and must not be carried out twice.
     pub const ALREADY_ANSWERED: &str = "Agent Mixer: a second install of the hooks has answered this.";
+
+    /// What the person is told with `go_on`, which some screens show as an error.
+    pub const GOES_ON: &str = "Agent Mixer: the agent goes on with your comments.";
 
     pub fn to_person(text: String) -> Reply {
         Reply { for_person: Some(text), ..Reply::default() }

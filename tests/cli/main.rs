@@ -18,6 +18,8 @@ mod code;
 #[cfg(unix)]
 mod code_property;
 #[cfg(unix)]
+mod comments;
+#[cfg(unix)]
 mod console;
 #[cfg(unix)]
 mod copilot;

@@ -44,3 +44,9 @@ def test_a_turn_is_bounded_audited_and_taken_back(agent: Harness):
 
     told = agent.say("Carry on.").context or ""
     assert stopped(told, "src/app.py", "src/new.py", "docs/notes.md")
+
+    agent.command("comment src/app.py:2 Why isn't this named?")
+    agent.mixer("send")
+    told = agent.say("See my comment.").context or ""
+    assert told.count("src/app.py:2") == 1 and "b = 2" in told and "this named?" in told
+    assert agent.board()["comments"] == []

@@ -17,6 +17,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: false,
         reports_refusals: false,
         reports_background: false,
+        can_go_on: false,
     },
     title: "Cursor",
     read,

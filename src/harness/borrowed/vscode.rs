@@ -16,6 +16,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: false,
         reports_background: false,
+        can_go_on: false,
     },
     title: "VS Code",
     read,

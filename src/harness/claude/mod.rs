@@ -20,6 +20,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: true,
     },
     title: "Claude Code",
     session_variable: "CLAUDE_CODE_SESSION_ID",
@@ -91,6 +92,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
             kind,
             EventKind::TurnEnded { .. } | EventKind::Cleared { .. } | EventKind::SessionEnded
         ),
+        may_go_on: name == "Stop",
         person_hears: name != "Interrupt",
         ran_for: payload.raw("duration_ms").and_then(|count| count.parse().ok()).map(Duration::from_millis),
         ..Event::new(payload.text("session_id").unwrap_or_default(), super::working_folder(payload), kind)

@@ -18,6 +18,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: false,
         reports_background: true,
+        can_go_on: true,
     },
     title: "Copilot CLI",
     session_variable: "COPILOT_AGENT_SESSION_ID",
@@ -88,6 +89,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         stamp,
         from_subagent: parent.is_some(),
         parent,
+        may_go_on: matches!(kind, EventKind::TurnEnded { .. }),
         model_hears: matches!(kind, EventKind::Prompt(_) | EventKind::After { .. }),
         ..Event::new(session.unwrap_or_default(), cwd, kind)
     }))
@@ -126,6 +128,9 @@ fn write(_: &str, reply: &Reply) -> Value {
     // A later hook's answer would take the place of the first.
     if let Some(answer) = reply.whole_answer().filter(|answer| answer != Reply::ALREADY_ANSWERED) {
         output = json!({"handled": true, "responseContent": markdown::fenced(&answer)});
+    }
+    if let Some(message) = &reply.go_on {
+        output = json!({"decision": "block", "reason": message});
     }
     if let Some(finding) = reply.verdict.finding() {
         output["permissionDecision"] = reply.verdict.word().into();

@@ -23,6 +23,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: false,
         reports_refusals: false,
         reports_background: true,
+        can_go_on: true,
     },
     title: "Gemini CLI",
     session_variable: "GEMINI_SESSION_ID",
@@ -76,6 +77,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         start_folder,
         transcript: payload.path("transcript_path"),
         stamp: payload.word("timestamp"),
+        may_go_on: matches!(kind, EventKind::TurnEnded { .. }),
         model_hears: matches!(kind, EventKind::Prompt(_) | EventKind::After { .. }) && !failed,
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
     }))
@@ -160,6 +162,8 @@ fn write(_: &str, reply: &Reply) -> Value {
     let finding = reply.verdict.finding();
     if let Some(finding) = finding {
         output = json!({"decision": "deny", "reason": finding.reason});
+    } else if let Some(message) = &reply.go_on {
+        output = json!({"decision": "deny", "reason": message});
     } else if let Some(answer) = markdown::shielded_answer(reply) {
         // A message beside the block would take the answer's place.
         return json!({"decision": "deny", "reason": answer});

@@ -18,6 +18,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
+        can_go_on: false,
     },
     title: "Hermes",
     session_variable: "HERMES_SESSION_ID",

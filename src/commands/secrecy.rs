@@ -1,0 +1,12 @@
+//! The one check before a file's text goes into a comment, a held request or the page.
+
+use std::path::Path;
+
+use crate::context::Context;
+use crate::journal::Texts;
+use crate::model::Version;
+
+/// Whether this text of this path must not be shown.
+pub fn hides(context: &Context, _texts: &Texts, path: &Path, _version: &Version) -> bool {
+    context.credentials.include(path) || context.credentials.include(&crate::platform::paths::resolve(path))
+}

@@ -1,0 +1,83 @@
+//! The person's comments, from draft to delivery.
+
+use serde::{Deserialize, Serialize};
+
+use super::session::Session;
+use crate::model::{Digest, Name};
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Comments {
+    /// Those that the model has not had yet, the oldest first.
+    list: Vec<Comment>,
+    /// The number of the latest comment.
+    numbered: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Comment {
+    pub id: u64,
+    pub path: Option<Name>,
+    pub passage: Option<Passage>,
+    pub text: String,
+    /// It is a draft no longer, and waits for an event that can carry it.
+    pub is_sent: bool,
+}
+
+/// The lines that a comment is about, with enough around them to find them again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Passage {
+    /// The text in which `first` and `last` count, from 1.
+    pub version: Digest,
+    pub first: usize,
+    pub last: usize,
+    /// The lines from `first` on. A long passage has only its start here, and a credential file nothing.
+    pub quote: Vec<String>,
+    pub above: Vec<String>,
+    pub below: Vec<String>,
+    /// The agent had taken these lines out.
+    pub is_removed: bool,
+}
+
+impl Session {
+    pub fn comments(&self) -> &[Comment] {
+        &self.comments.list
+    }
+
+    pub fn has_sent_comments(&self) -> bool {
+        self.comments.list.iter().any(|comment| comment.is_sent)
+    }
+
+    /// Returns the number that the draft gets.
+    pub fn add_comment(&mut self, comment: Comment) -> u64 {
+        self.comments.numbered += 1;
+        self.comments.list.push(Comment { id: self.comments.numbered, ..comment });
+        self.comments.numbered
+    }
+
+    /// With no numbers, all of them go.
+    pub fn drop_comments(&mut self, numbers: &[u64]) -> Vec<Comment> {
+        self.comments
+            .list
+            .extract_if(.., |comment| numbers.is_empty() || numbers.contains(&comment.id))
+            .collect()
+    }
+
+    /// Returns how many now wait for the model.
+    pub fn send_comments(&mut self) -> usize {
+        for comment in &mut self.comments.list {
+            comment.is_sent = true;
+        }
+        self.comments.list.len()
+    }
+
+    pub fn take_sent_comments(&mut self) -> Vec<Comment> {
+        self.comments.list.extract_if(.., |comment| comment.is_sent).collect()
+    }
+
+    /// The turn had ended, and goes on with this message. A harness may hand that back as a prompt.
+    pub fn go_on_with(&mut self, message: &str) {
+        self.turn.is_running = true;
+        self.expect_prompt(crate::model::Scheduled::new(message, false));
+    }
+}
