@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Failure, args, output};
 use crate::dials::Layer;
-use crate::git::Repo;
+use crate::git::{Repo, installed};
 use crate::harness::borrowed;
 use crate::setup::{self, Checkup, Problem, binary};
 use crate::store::{self, Store, settings};
@@ -57,6 +57,7 @@ fn diagnose(store: &Store) -> Result<Diagnosis> {
     if let Some(file) = settings::project_file(&folder, top.as_deref()) {
         diagnosis.check_layer(settings::project(&file), "agent-mixer --project DIAL VALUE");
     }
+    diagnosis.check_git(top.is_some());
     diagnosis.check_state(store);
     diagnosis.check_use(store);
     diagnosis.note_borrowers(store);
@@ -82,6 +83,21 @@ impl Diagnosis {
                     self.problem(what, format!("Mend it in that file, or set a dial with `{setter}`."));
                 }
             }
+        }
+    }
+
+    fn check_git(&mut self, is_in_repository: bool) {
+        const HARM: &str = "so `verify` fails, and what git brings or discards is misjudged";
+        let fix = format!("Install {}, and put it first on the PATH.", installed::wanted());
+        match installed::version() {
+            Some(version) if installed::is_too_old(&version) => {
+                self.problem(format!("git {version} is too old, {HARM}."), fix)
+            }
+            Some(_) => {}
+            None if is_in_repository => self.problem(format!("git does not run, {HARM}."), fix),
+            None => self
+                .notes
+                .push(format!("git does not run. In a repository, Mixer needs {}.", installed::wanted())),
         }
     }
 

@@ -6,14 +6,25 @@ use std::path::{Path, PathBuf};
 
 use super::config::{core_setting, xdg_file};
 use super::objects;
-use super::repo::{Repo, read_small};
+use super::repo::Repo;
 use super::rules::RuleStack;
-use crate::platform::{self, paths};
+use crate::platform::{self, files, paths};
 use crate::text::listed;
 
-/// A folder's own ignore file.
+/// A folder's own ignore file. Git follows no link to one.
 pub fn own_rules(folder: &Path) -> String {
-    read_small(&folder.join(".gitignore")).unwrap_or_default()
+    let file = folder.join(".gitignore");
+    if file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        rules_in(&file)
+    } else {
+        String::new()
+    }
+}
+
+/// Git takes the bytes as they are, so a file in UTF-16 ignores nothing.
+fn rules_in(file: &Path) -> String {
+    let bytes = files::read_regular(file, 1 << 20).unwrap_or_default();
+    encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned()
 }
 
 /// The ignore files that apply from a working tree's top, before its own `.gitignore`.
@@ -23,7 +34,7 @@ pub fn top_level_text(repo: &Repo) -> String {
         None => xdg_file("ignore"),
     };
     let files = file.into_iter().chain([repo.common_folder().join("info/exclude")]);
-    files.filter_map(|file| read_small(&file)).map(|text| text + "\n").collect()
+    files.map(|file| rules_in(&file)).filter(|text| !text.is_empty()).map(|text| text + "\n").collect()
 }
 
 pub fn is_case_blind(repo: &Repo) -> bool {

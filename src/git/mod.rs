@@ -4,6 +4,7 @@ pub mod change;
 mod config;
 pub mod ignored;
 pub mod index;
+pub mod installed;
 pub mod objects;
 pub mod position;
 mod query;

@@ -8,18 +8,19 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::text::listed;
+use crate::platform;
+use crate::text::wildcard;
 
 /// git waits for ever on a FIFO that has the name of one of its files.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// These say where the person's config is. Git's other variables could point it at another repository.
-const KEPT_VARIABLES: &str = "GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM";
+const KEPT_VARIABLES: &str = "GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM GIT_CONFIG_COUNT GIT_CONFIG_KEY_* GIT_CONFIG_VALUE_*";
 
 pub(super) fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();
-        if text.starts_with("GIT_") && !listed(KEPT_VARIABLES, &text) {
+        if text.starts_with("GIT_") && !KEPT_VARIABLES.split(' ').any(|kept| wildcard(kept, &text)) {
             git.env_remove(&name);
         }
     }
@@ -43,15 +44,28 @@ pub(super) fn query_unfiltered<S: AsRef<OsStr>>(
     folder: &Path,
     arguments: impl IntoIterator<Item = S>,
 ) -> Option<Vec<u8>> {
+    run(unfiltered(folder)?.args(arguments), &[], Instant::now() + PATIENCE)
+}
+
+/// Git with every filter switched off.
+pub(super) fn unfiltered(folder: &Path) -> Option<Command> {
     let mut git = command(folder);
     let keys = query(folder, ["config", "-z", "--name-only", "--list"], &[])?;
-    let mut count = 0;
+    let mut count = settings_in_environment();
     for key in fields(&keys).map(String::from_utf8_lossy).filter(|key| key.starts_with("filter.")) {
         let value = if key.ends_with(".required") { "false" } else { "" };
         git.env(format!("GIT_CONFIG_KEY_{count}"), &*key).env(format!("GIT_CONFIG_VALUE_{count}"), value);
         count += 1;
     }
-    run(git.env("GIT_CONFIG_COUNT", count.to_string()).args(arguments), &[], Instant::now() + PATIENCE)
+    git.env("GIT_CONFIG_COUNT", count.to_string());
+    Some(git)
+}
+
+/// How many settings git takes from variables, which is how a container says that a folder is safe.
+pub(super) fn settings_in_environment() -> usize {
+    platform::variable("GIT_CONFIG_COUNT")
+        .and_then(|count| count.trim().parse::<u16>().ok())
+        .map_or(0, usize::from)
 }
 
 pub(super) fn lines(folder: &Path, arguments: &[&str]) -> Vec<String> {

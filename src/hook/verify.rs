@@ -38,6 +38,7 @@ pub struct Verified {
 pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result<Verified> {
     let folder = paths::resolve(folder);
     let repo = Repo::holding(&folder).context("this is not a git repository; run `verify` in one")?;
+    change::ensure_readable(&repo)?;
     let rules_from = match base {
         Some(base) => Some(change::resolve(&repo, base).ok_or_else(|| unknown_base(base))?),
         None => change::resolve(&repo, "HEAD"),

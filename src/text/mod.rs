@@ -32,7 +32,8 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn can_steer(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Printable, and at most `most` characters: the middle gives way, since both ends identify a path.

@@ -40,6 +40,8 @@ mod foreign;
 #[cfg(unix)]
 mod fuzz;
 #[cfg(unix)]
+mod git_setups;
+#[cfg(unix)]
 mod guards;
 #[cfg(unix)]
 mod hermes;

@@ -99,3 +99,15 @@ fn a_reason_names_the_program() {
     desk.offer_bash(".venv/bin/python tool.py").is("deny").says("`python tool.py`");
     desk.offer_bash("GIT_PAGER=x git log").is("deny").says("`git with GIT_PAGER set`");
 }
+
+#[test]
+fn a_query_of_cargo_is_no_read_while_it_would_write_the_lockfile() {
+    let desk = Desk::new();
+    desk.write("Cargo.toml", "");
+    desk.start("edits plan").offer_bash("cargo tree").is("deny");
+    desk.offer_bash("cd src && cargo metadata --format-version 1").is("deny");
+    desk.offer_bash("cargo metadata --no-deps; cargo tree --locked").is_quiet();
+    desk.write("Cargo.lock", "");
+    desk.offer_bash("cargo tree").is_quiet();
+    desk.start("scope a.yml").offer_bash("yq -yi .a=2 a.yml b.yml").is("deny").says("b.yml");
+}

@@ -145,3 +145,28 @@ fn verify_and_the_hook_agree_on_the_same_change() {
     }
     assert_eq!(stages.len(), 7, "every stage, and none: {stages:?}");
 }
+
+#[test]
+fn it_runs_no_filter_or_hook_and_leaves_the_index_alone() {
+    let desk = branched();
+    desk.sh(
+        "echo 'docs/kept filter=f' > .git/info/attributes; git config filter.f.clean 'tee ../filtered | tr a-z A-Z'
+        echo text > docs/kept; git add -A; git commit -qm kept; git branch -f base; rm ../filtered
+        printf '#!/bin/sh\\ntouch ../hooked' > .git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
+        touch -d 2001-01-01 docs/api.md; cp .git/index ../index",
+    );
+    verify(&desk, "--base base").exits(0).says("0 files");
+    desk.sh("echo more >> docs/kept; chmod +x docs/api.md");
+    let verified = verify(&desk, "--base base --json").exits(1).json();
+    assert_eq!(listed(&verified["problems"]), ["protect docs/api.md", "protect docs/kept"]);
+    desk.sh("cmp .git/index ../index && test ! -e ../filtered && test ! -e ../hooked");
+}
+
+#[test]
+fn a_commit_that_is_taken_back_by_hand_is_no_change() {
+    let desk = branched();
+    desk.sh("echo x >> docs/api.md; echo x > docs/new; git add -A; git commit -qm docs");
+    verify(&desk, "--base base").exits(1).says("2 problems");
+    desk.sh("git show base:docs/api.md > docs/api.md; rm docs/new");
+    verify(&desk, "--base base").exits(0).says("0 files");
+}

@@ -137,6 +137,9 @@ pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     }
     let mut rows = TABLE.iter().filter(|row| row.names.contains(name) && listed(row.names, name));
     let row = rows.find(|row| row.is_asked_by(name, words))?;
+    if name == "cargo" && may_write_lockfile(shell, words) {
+        shell.runner("cargo without a Cargo.lock");
+    }
     // tmux takes more commands after a semicolon, and runs those in a format.
     let holds_command = |word: &Arg| {
         name == "tmux" && (word.known().is_none() || word.text.ends_with(';') || word.text.contains("#("))
@@ -145,6 +148,19 @@ pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     let has_format = words.iter().any(|word| word.text.starts_with("-f") || word.text.starts_with("-json"));
     let shape = if has_format || words.len() < 2 { Shape::Any } else { row.prints };
     (!words.iter().any(|word| holds_command(word) || is_open(word))).then_some(Stream::Unknown(shape))
+}
+
+/// `cargo tree` and `cargo metadata` resolve the dependencies, and write a lockfile that is missing.
+fn may_write_lockfile(shell: &Shell, words: &[Arg]) -> bool {
+    let parsed = options::parse(words, Syntax { valued: &["--color --manifest-path"], ..Syntax::default() });
+    if !listed("tree metadata", parsed.word(0)) || parsed.has_exactly("--locked --frozen --no-deps") {
+        return false;
+    }
+    let Some(start) = shell.path(parsed.value("--manifest-path").unwrap_or(&Arg::exact("."))) else {
+        return true;
+    };
+    let has = |name| start.ancestors().any(|folder| shell.view.behind(&folder.join(name)) != Content::Absent);
+    has("Cargo.toml") && !has("Cargo.lock")
 }
 
 /// On a database that is there, since sqlite3 makes one that is not.

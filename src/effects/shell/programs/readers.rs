@@ -267,11 +267,9 @@ fn translate(shell: &mut Shell, call: &Invocation) -> Ran {
 fn yq(shell: &mut Shell, call: &Invocation) -> Ran {
     let parsed = &call.parsed;
     let operands = parsed.after("e,eval,ea,eval-all").unwrap_or(&parsed.operands);
-    let file = match operands {
-        [_, file, ..] if !parsed.has_exactly("--from-file --expression") => Some(file),
-        _ => operands.first(),
-    };
-    if let Some(file) = file {
+    let has_expression = operands.len() > 1 && !parsed.has_exactly("--from-file --expression");
+    // One yq writes the first file, and the other of that name writes them all.
+    for file in &operands[usize::from(has_expression)..] {
         shell.open(file);
         if parsed.has("-i --inplace --in-place") {
             shell.write_unknown("yq -i", file);
