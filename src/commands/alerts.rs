@@ -21,6 +21,7 @@ pub struct ShownAlert {
 pub fn of_turn(context: &Context, log: &TurnLog, texts: &Texts, spelling: &str) -> Vec<ShownAlert> {
     let mut alerts = log.alerts.clone();
     alerts.extend(lost(context, log, texts));
+    alerts.extend(super::weakened::alert(context, log, texts));
     alerts.sort_by_key(|alert| alert.kind);
     let shown = |alert: Alert| {
         let mend = alert.mend.map(|words| format!(" · {spelling} {words}")).unwrap_or_default();

@@ -22,6 +22,7 @@ pub mod sessions;
 mod turn_dials;
 mod turns;
 pub mod undo;
+pub mod weakened;
 mod why;
 
 use std::fmt;

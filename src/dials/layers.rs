@@ -7,7 +7,7 @@ use super::contract::Contract;
 use super::grammar::either;
 use super::presets::{self, Preset};
 use super::scope::{Anchor, Scope, reaches_out};
-use super::switches::{Choice, Deps, Edits, Journal, Notch, Role, SWITCHES, Switch};
+use super::switches::{Choice, Deps, Edits, Journal, Notch, Role, SWITCHES, Switch, Tests};
 use super::values::{List, Values};
 use crate::platform::paths::HERE;
 use crate::text::clip;
@@ -187,10 +187,11 @@ impl Dials {
 
     /// Whether all that can stop a call is at its default.
     pub fn all_default(&self) -> bool {
-        SWITCHES
-            .iter()
-            .all(|switch| matches!(switch.role, Role::Manner | Role::Preference) || self.is_default(switch))
-            && self.scope.value.is_empty()
+        SWITCHES.iter().all(|switch| {
+            matches!(switch.role, Role::Manner | Role::Preference)
+                || self.is_default(switch)
+                || switch.name == Tests::SWITCH.name && self.is(Tests::Off)
+        }) && self.scope.value.is_empty()
             && self.lines.value == 0
             && self.list(List::PROTECT).is_empty()
             && self.unreadable.is_none()
@@ -202,6 +203,7 @@ impl Dials {
             || self.lines.value > 0
             || !self.is(Edits::Auto)
             || self.is(Deps::Block)
+            || self.is(Tests::Ask)
             || !self.list(List::PROTECT).is_empty()
             || self.unreadable.is_some()
     }

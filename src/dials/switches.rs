@@ -132,4 +132,9 @@ switches! {
         Observe("observe", "Logs a change after it", "a change after a read from outside is logged"),
         Ask("ask", "A change after it waits", "after a read from outside, the next change asks first"),
     }
+    Tests("tests", Guard, "Notice a test that is deleted, skipped or left with fewer assertions", default Observe, invalid Ask) {
+        Off("off", "Tests are unguarded", ""),
+        Observe("observe", "Tells of weakened tests", ""),
+        Ask("ask", "Weakening one waits", "deleting, skipping or thinning a test asks first"),
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::weakening::Weakening;
 use crate::dials::Dials;
 use crate::dials::scope::Scope;
 use crate::ledger::Session;
@@ -23,6 +24,8 @@ pub struct Case {
     pub credentials: Vec<PathBuf>,
     /// One for each file that the syntax guard checked.
     pub inspections: Vec<Inspection>,
+    /// Gathered only where the tests guard asks, and for `verify`.
+    pub weakened: Vec<Weakening>,
     /// Gathered only for a call that publishes.
     pub open_strays: Vec<PathBuf>,
 }
@@ -101,6 +104,7 @@ pub enum Cause<'a> {
     },
     Flaw(&'a str),
     Tainted,
+    WeakensTests,
     /// Each write asks, by `edits ask` or because a stored value is invalid.
     Unapproved,
     DropsStash,
@@ -130,6 +134,7 @@ impl Cause<'_> {
             Cause::TurnsDials | Cause::WritesStore | Cause::TouchesControl => Stage::Protection,
             Cause::Protected => Stage::Protect,
             Cause::Tainted => Stage::Taint,
+            Cause::WeakensTests => Stage::Tests,
             Cause::Credential => Stage::Secrets,
             Cause::ChangesUnderPlan
             | Cause::UnknownUnderPlan

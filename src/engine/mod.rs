@@ -10,6 +10,7 @@ pub mod rules;
 pub mod secrets;
 mod stages;
 pub mod syntax;
+pub mod weakening;
 mod wording;
 
 pub use case::{Case, Inspection, Standing};

@@ -4,7 +4,7 @@ use super::case::Force::{Ask, Deny, Observe};
 use super::case::Subject::{File, Package, Part};
 use super::case::{Breach, Case, Cause, Force, Standing};
 use crate::dials::scope::Scope;
-use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax, Taint};
+use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax, Taint, Tests};
 use crate::model::{Change, Ground, Key, OpaqueKind, Stage, Tampering};
 
 pub fn breaches<'a>(case: &'a Case, standing: &'a Standing) -> Vec<Breach<'a>> {
@@ -17,6 +17,7 @@ pub fn breaches<'a>(case: &'a Case, standing: &'a Standing) -> Vec<Breach<'a>> {
     all.extend(lines(case, standing));
     all.extend(syntax(case));
     all.extend(taint(case, standing));
+    all.extend(tests(case));
     all.extend(each_write(case));
     all.extend(dropped_stash(case));
     all.extend(after_a_stray(case, standing));
@@ -164,6 +165,15 @@ fn taint<'a>(case: &'a Case, standing: &'a Standing) -> Option<Breach<'a>> {
     Some(Breach::new(Cause::Tainted, force, Part(&source.name)))
 }
 
+fn tests(case: &Case) -> Vec<Breach<'_>> {
+    let mut breaches = Vec::new();
+    for file in &case.weakened {
+        let force = if case.dials.is(Tests::Ask) { Ask(Key::weakening(&file.path)) } else { Observe };
+        breaches.push(Breach::new(Cause::WeakensTests, force, File(&file.path)));
+    }
+    breaches
+}
+
 fn each_write(case: &Case) -> Vec<Breach<'_>> {
     if !case.dials.is(Edits::Ask) && case.dials.unreadable.is_none() {
         return Vec::new();
@@ -217,6 +227,7 @@ pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, standing: &Stan
         }
         Stage::Lines => dials.is(Over::Ask) && dials.lines.value > 0 && ground.lines > left,
         Stage::Plan => dials.get::<Edits>() >= Edits::Review,
+        Stage::Tests => dials.is(Tests::Ask),
         Stage::Deps => dials.is(Deps::Ask),
         Stage::Ask if ground.path.is_none() && !dials.scope.value.is_empty() => true,
         Stage::Ask => dials.is(Edits::Ask) || dials.unreadable.is_some(),

@@ -105,6 +105,7 @@ fn grant(case: &Case, breach: &Breach) -> String {
         (Cause::OutsideScope, Subject::File(path)) if !case.removes(path) => {
             format!("change {target} for the rest of the turn")
         }
+        (Cause::WeakensTests, _) => format!("weaken the tests in {target}"),
         (Cause::Tainted, _) => format!("go on making changes after the read from {target}"),
         (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
         (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
@@ -265,6 +266,19 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
                 "Stop and report what remains. Do not squeeze the code or make this change another way.";
             (fact, format!("allow more for one turn with {raise}"), order)
         }
+        Cause::WeakensTests => {
+            let own = case
+                .weakened
+                .iter()
+                .filter(|file| breaches.iter().any(|breach| breach.path() == Some(&file.path)));
+            let files: Vec<String> =
+                own.map(|file| format!("{} ({})", case.names.of(&file.path), file.deeds)).collect();
+            (
+                format!("this weakens the tests in {}", list(&files, 2 * room)),
+                format!("stop the asking with {}", typed(case.host, "tests observe")),
+                NO_DETOUR,
+            )
+        }
         Cause::Flaw(flaw) => {
             (format!("syntax: `{target}` {flaw}"), lift("syntax off"), "Fix the content and write it again.")
         }
@@ -396,6 +410,7 @@ fn how(stage: Stage) -> &'static str {
         Stage::Scope => "outside the scope",
         Stage::Deps => "adding a dependency that nobody approved",
         Stage::Lines => "over the turn's budget of lines",
+        Stage::Tests => "so that tests are weakened",
         Stage::Syntax => "so that the syntax guard objects",
         Stage::Taint | Stage::Ask | Stage::Audit | Stage::Error => "without approval",
     }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::exempt::Exempt;
+use crate::commands::weakened;
 use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax};
+use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax, Tests};
 use crate::effects::{self, caches, facts, protection};
 use crate::engine::{Case, Inspection, secrets, syntax};
 use crate::harness;
@@ -70,6 +71,11 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
             Vec::new()
         } else {
             inspections(context, &effects, call.is_none())
+        },
+        weakened: if dials.is(Tests::Ask) {
+            weakened::by_changes(context, &effects.changes)
+        } else {
+            Vec::new()
         },
         open_strays: if effects.publishes.is_some() { open_strays(context)? } else { Vec::new() },
         effects,

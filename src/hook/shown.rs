@@ -22,7 +22,9 @@ pub fn results(case: &Case, call: &Call, keys: &[&Key]) -> Vec<(Key, Digest)> {
     let keys: std::collections::HashSet<&Key> = keys.iter().copied().collect();
     for change in &case.effects.changes {
         let key = case.key_of(&change.path);
-        for key in [key.outside(), key].into_iter().filter(|key| keys.contains(key)) {
+        for key in
+            [key.outside(), Key::weakening(&change.path), key].into_iter().filter(|key| keys.contains(key))
+        {
             results.push((key, result(change, call)));
         }
     }

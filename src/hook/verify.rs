@@ -8,9 +8,9 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::assess::{Matter, assess, mark_listed_free};
-use crate::commands::BadValue;
+use crate::commands::{BadValue, weakened};
 use crate::context::{Context, Workspace};
-use crate::dials::{Dials, Layer, PROJECT_FILE, Values};
+use crate::dials::{Dials, Layer, PROJECT_FILE, Tests, Values};
 use crate::effects::facts;
 use crate::effects::lines::{self, Count};
 use crate::engine::{self, Objection};
@@ -69,6 +69,9 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
     let is_added = |path: &PathBuf| case.change(path).is_some_and(|change| change.before == Content::Absent);
     case.credentials = case.credentials.iter().filter(|path| is_added(path)).cloned().collect();
     case.credentials.dedup();
+    if context.dials.is(Tests::Observe) {
+        case.weakened = weakened::by_changes(&context, &case.effects.changes);
+    }
 
     let (mut problems, mut notes) = (Vec::new(), Vec::new());
     for (objection, is_denied) in settings.into_iter().chain(engine::objections(&case)) {

@@ -61,6 +61,7 @@ pub enum Stage {
     Lines,
     Syntax,
     Taint,
+    Tests,
     Ask,
     Audit,
     Error,
@@ -98,6 +99,7 @@ impl Stage {
             Stage::Protection => "protection",
             Stage::Protect => "protect",
             Stage::Taint => "taint",
+            Stage::Tests => "tests",
             Stage::Secrets => "secrets",
             Stage::Plan => "plan",
             Stage::Scope => "scope",
@@ -119,6 +121,11 @@ impl Key {
     /// A yes to an edit is none to losing the file.
     pub fn removal(path: &Path) -> Self {
         Key(format!("mixer:remove:{}", path.display()))
+    }
+
+    /// A yes to an edit is none to weakening the tests in it.
+    pub fn weakening(path: &Path) -> Self {
+        Key(format!("mixer:tests:{}", path.display()))
     }
 
     /// The same for a path outside the scope. A yes to that lasts for the turn.

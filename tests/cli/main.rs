@@ -103,3 +103,5 @@ mod undo;
 mod undo_any;
 #[cfg(unix)]
 mod verify;
+#[cfg(unix)]
+mod weakened;
