@@ -7,6 +7,8 @@ use crate::journal::Texts;
 use crate::model::Version;
 
 /// Whether this text of this path must not be shown.
-pub fn hides(context: &Context, _texts: &Texts, path: &Path, _version: &Version) -> bool {
-    context.credentials.include(path) || context.credentials.include(&crate::platform::paths::resolve(path))
+pub fn hides(context: &Context, texts: &Texts, path: &Path, version: &Version) -> bool {
+    texts.is_secret(path, version)
+        || context.credentials.include(path)
+        || context.credentials.include(&crate::platform::paths::resolve(path))
 }

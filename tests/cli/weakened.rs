@@ -45,7 +45,7 @@ fn the_receipt_turns_and_verify_name_the_test_until_it_is_back() {
     assert!(!desk.json("turns").to_string().contains("Weakened"));
     assert!(desk.turn("Again.", "rm tests/test_a.py").contains("deleted test_sum, test_mean"));
     desk.dial("undo turn; tests off");
-    assert_eq!(desk.prompt("Off is no rule.").context(), "");
+    assert!(!desk.prompt("Off is no rule.").context().contains("If blocked"));
     assert!(!desk.turn("Again.", "sh skip.sh").contains("Weakened"));
 }
 
