@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::view::View;
 use super::{Place, shell};
-use crate::dials::{Dials, List};
+use crate::dials::{Dials, Edits, List};
 use crate::model::{Arguments, Certainty, Content, Effects, OpaqueKind};
 use crate::text::{listed, wildcard, words_in_name};
 
@@ -63,6 +63,17 @@ pub fn read(
         effects.reads_outside.get_or_insert_with(|| tool.to_owned());
     }
     effects.opened.extend(targets.iter().chain(&sources).cloned());
+
+    // An adapter lists its harness's readers, so only an MCP tool is believed for its name.
+    let has_path = !targets.is_empty() || !sources.is_empty();
+    let is_doubtful = match (verb, &says) {
+        (None, _) | (Some(_), Says::Nothing) => has_path || arguments.has_code,
+        (Some(_), Says::Reads) => arguments.command.is_some(),
+        (Some(_), Says::Writes | Says::Runs) => false,
+    };
+    if is_doubtful && !is_listed && dials.get::<Edits>() >= Edits::Review {
+        effects.add_opaque(OpaqueKind::UnknownTool, tool);
+    }
 
     let mut view = View::default();
     if says == Says::Writes && effects.changes.is_empty() {

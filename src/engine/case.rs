@@ -96,6 +96,7 @@ pub enum Cause<'a> {
     UnknownUnderPlan,
     RunsUnderPlan,
     NamedWriterUnderPlan,
+    UnknownToolUnderPlan,
     OutsideScope,
     NewPackage,
     OverBudget {
@@ -139,6 +140,7 @@ impl Cause<'_> {
             Cause::ChangesUnderPlan
             | Cause::UnknownUnderPlan
             | Cause::RunsUnderPlan
+            | Cause::UnknownToolUnderPlan
             | Cause::NamedWriterUnderPlan => Stage::Plan,
             Cause::OutsideScope => Stage::Scope,
             Cause::NewPackage => Stage::Deps,

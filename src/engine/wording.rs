@@ -217,6 +217,13 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             lift("edits auto"),
             "Use read-only commands such as ls, cat, grep, find, sed -n or git log.",
         ),
+        Cause::UnknownToolUnderPlan => (
+            format!(
+                "edits is {edits}, and Mixer does not know what `{target}` does with a command or a path"
+            ),
+            lift("edits auto"),
+            NO_DETOUR,
+        ),
         Cause::NamedWriterUnderPlan => (
             format!("edits is {edits}, and by its name `{target}` makes changes"),
             lift("edits auto"),

@@ -8,7 +8,11 @@ use toml_edit::{DocumentMut, Item};
 use super::foreign::{fetch, foreign, mcp_verb};
 use super::{Conversation, Fields, Harness, hook_entries};
 use crate::dials::grammar;
-use crate::model::{Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply};
+use crate::model::{
+    Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Predecessor, Prompt, Reply,
+};
+use crate::platform::process::Process;
+use crate::text::listed;
 
 pub static HARNESS: Harness = Harness {
     // Codex's screen rejects a slash command that it does not know.
@@ -35,15 +39,27 @@ pub static HARNESS: Harness = Harness {
 };
 
 /// The events that `read` acts on.
-pub const EVENTS: [&str; 6] =
-    ["PreToolUse", "PostToolUse", "UserPromptSubmit", "SubagentStart", "Interrupt", "Stop"];
+pub const EVENTS: [&str; 8] = [
+    "PreToolUse",
+    "PostToolUse",
+    "UserPromptSubmit",
+    "SubagentStart",
+    "Interrupt",
+    "Stop",
+    "SessionStart",
+    "SessionEnd",
+];
+
+/// Tools that touch no file. The calls inside `exec` are judged one by one.
+const QUIET: &str = "exec wait sleep update_plan request_user_input request_user_input_async send_message_to_user_async \
+    spawn_agent wait_agent interrupt_agent list_agents list_agent_models followup_task send_message";
 
 fn config_folder() -> Option<PathBuf> {
     super::folder_from("CODEX_HOME", ".codex")
 }
 
 fn loses_environment(arguments: &[String]) -> Option<&'static str> {
-    let stays_here = arguments.iter().any(|word| crate::text::listed("exec e review --no-daemon", word));
+    let stays_here = arguments.iter().any(|word| listed("exec e review --no-daemon", word));
     (!stays_here)
         .then_some("Codex's screen runs its hooks in a shared server. Add --no-daemon, or use `codex exec`")
 }
@@ -74,6 +90,14 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         }
         "SubagentStart" => EventKind::SubagentStarted,
         "Stop" | "Interrupt" if !from_subagent => EventKind::TurnEnded { refused: false },
+        "SessionStart" if !from_subagent => match payload.text("source").unwrap_or_default().as_str() {
+            "compact" => return Ok(None),
+            "clear" => EventKind::Continued(Predecessor::SameProcess),
+            // `/new` looks like a first start, which in the shared server may be another terminal's.
+            "startup" | "fork" if serves_one_screen() => EventKind::Continued(Predecessor::SameProcess),
+            _ => EventKind::SessionStarted,
+        },
+        "SessionEnd" if !from_subagent => EventKind::SessionEnded,
         _ => return Ok(None),
     };
     // In a tool event `cwd` is the shell's folder. Only the person's prompt names the project.
@@ -84,9 +108,20 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         turn: payload.word("turn_id"),
         from_subagent,
         may_go_on: payload.text("hook_event_name").as_deref() == Some("Stop"),
-        model_hears: !matches!(kind, EventKind::TurnEnded { .. }),
+        model_hears: matches!(
+            kind,
+            EventKind::Prompt(_)
+                | EventKind::Before(_)
+                | EventKind::After { .. }
+                | EventKind::SubagentStarted
+        ),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
     }))
+}
+
+fn serves_one_screen() -> bool {
+    let arguments = Process::ancestor(|name| name == HARNESS.programs).and_then(|codex| codex.arguments());
+    arguments.is_some_and(|words| !words.iter().any(|word| word.contains("-server")))
 }
 
 fn action(tool: &str, input: &Fields) -> Result<Action, String> {
@@ -95,6 +130,7 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "apply_patch" => Action::Patch(input.required("command")?),
         "web_search" | "web_fetch" => fetch(input),
         "view_image" => Action::Read(input.path("path").into_iter().collect()),
+        _ if listed(QUIET, tool) => Action::Nothing,
         _ => foreign(mcp_verb(tool), input),
     })
 }

@@ -12,10 +12,12 @@ const OTHER_PATHS: &str = "name json key url api remote field property import mo
 const PLACES: &str = "target destination dest dst to output out uri location";
 /// What these name is read, unless the tool moves it.
 const SOURCES: &str =
-    "source src from input template attachment attachments cwd working project repo workspace root";
+    "source src from input template attachment attachments cwd workdir working project repo workspace root";
 /// These hold prose or code, which may happen to spell a file's name.
 const PROSE: &str = "content contents body text string query pattern regex needle repl message title description prompt code \
     command cmd old new value comment glob include exclude";
+/// These hold something that a tool may run or apply.
+const CODE: &str = "command commands cmd cmdline argv script code patch diff stdin keystrokes";
 /// With one of these the paths lie in a repository or a store elsewhere.
 const REMOTE: &str = "owner repo repository repo_id repo_name repo_slug repoName repositoryId repo_url project_id projectId bucket";
 const LONGEST_PATH: usize = 4096;
@@ -53,6 +55,8 @@ fn gather(input: &Fields, is_remote: bool, depth: usize, named: &mut Arguments) 
         let words = words_in_name(key);
         let (first, last) = (words.first().map_or("", |word| word), words.last().map_or("", |word| word));
         let is_path = listed(PATHS, last) && (words.len() == 1 || !listed(OTHER_PATHS, first));
+        let has_words = input.raw(key).is_some_and(|raw| raw.len() > 2 && raw.starts_with(['"', '[']));
+        named.has_code |= has_words && (listed(CODE, last) || key == "data" && input.text(key).is_some());
         if listed(PROSE, last) {
             continue;
         }

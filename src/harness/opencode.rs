@@ -85,7 +85,8 @@ fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
         ("glob" | "lsp" | "task" | "skill" | "todowrite" | "question" | "plan_exit" | "invalid", _) => {
             Action::Nothing
         }
-        _ => foreign(Some(&super::server_last(tool, '_')), &input),
+        _ if tool.contains('_') => foreign(Some(&super::server_last(tool, '_')), &input),
+        _ => foreign(None, &input),
     })
 }
 

@@ -38,39 +38,79 @@ fn config_folder() -> Option<PathBuf> {
 
 fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     let (input, cwd) = (payload.object("tool_input"), super::working_folder(payload));
-    let path = || input.required("path").map(|name| opened(&name, &cwd));
+    let name = input.required("path");
+    let places = |name: &str, respellings: &[bool]| {
+        let mut paths: Vec<PathBuf> =
+            respellings.iter().map(|respells| opened(name, &cwd, *respells)).collect();
+        paths.dedup();
+        paths
+    };
+    let written = || name.clone().map(|name| places(&name, respellings(payload)));
+    // For a read, every version tries both spellings.
+    let read = places(name.as_deref().unwrap_or_default(), &[false, true]);
+    let mut changes = Vec::new();
     Ok(match tool {
         "write" => {
-            let content = input.required("content")?;
-            Action::Files(vec![FileAction::Write { path: path()?, content, keep_crlf: false }])
+            for path in written()? {
+                changes.push(FileAction::Write {
+                    path,
+                    content: input.required("content")?,
+                    keep_crlf: false,
+                });
+            }
+            Action::Files(changes)
         }
         "edit" => {
-            let mut edits = Vec::new();
-            for edit in input.objects("edits") {
-                let (old, new) = (edit.required("oldText")?, edit.required("newText")?);
-                let replacement = Replacement { old, new, everywhere: false };
-                edits.push(FileAction::Edit { path: path()?, replacement, matching: Matching::Quotes });
+            for path in written()? {
+                let edits = input.objects("edits");
+                if edits.is_empty() {
+                    changes.push(FileAction::Overwrite(path.clone()));
+                }
+                for edit in edits {
+                    let (old, new) = (edit.required("oldText")?, edit.required("newText")?);
+                    let replacement = Replacement { old, new, everywhere: false };
+                    changes.push(FileAction::Edit {
+                        path: path.clone(),
+                        replacement,
+                        matching: Matching::Quotes,
+                    });
+                }
             }
-            if edits.is_empty() {
-                edits.push(FileAction::Overwrite(path()?));
-            }
-            Action::Files(edits)
+            Action::Files(changes)
         }
         "bash" => Action::Bash(input.required("command")?),
         "powershell" => Action::PowerShell(input.required("command")?),
-        "read" => Action::Read(path().into_iter().collect()),
-        "grep" => Action::Search { path: path().unwrap_or_default(), glob: input.word("glob") },
+        "read" => Action::Read(read),
+        "grep" => {
+            let path = read.into_iter().find(|path| path.exists()).unwrap_or_default();
+            Action::Search { path, glob: input.word("glob") }
+        }
         // A `codemode` script can only call tools, and each of those calls is judged.
         "find" | "ls" | "codemode" | "tool_search" => Action::Nothing,
         _ => foreign(mcp_verb(tool), &input),
     })
 }
 
+/// Before 1.11, pi drops a leading `@` and respells odd spaces. If its version is not known, both count.
+fn respellings(payload: &Fields) -> &'static [bool] {
+    let version = payload.text("host_version").unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    match numbers[..] {
+        [major, minor, ..] if (major, minor) < (1, 11) => &[true],
+        [_, _, ..] => &[false],
+        _ => &[false, true],
+    }
+}
+
 /// The file that pi really opens. It rewrites a path after the hook has seen it.
-fn opened(name: &str, cwd: &Path) -> PathBuf {
+fn opened(name: &str, cwd: &Path, respells: bool) -> PathBuf {
     let is_odd_space =
         |letter| matches!(letter, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
-    let name = name.strip_prefix('@').unwrap_or(name).replace(is_odd_space, " ");
+    let name = if respells {
+        name.strip_prefix('@').unwrap_or(name).replace(is_odd_space, " ")
+    } else {
+        name.to_owned()
+    };
     let path = node_paths::from_file_url(&name).unwrap_or_else(|| with_drive(PathBuf::from(&name)));
     let path = expand_home(&path, crate::platform::home().as_deref());
     node_paths::resolve(cwd, &path)

@@ -11,6 +11,7 @@ use crate::model::{
     Action, Call, Control, Event, EventKind, Gist, Host, Outcome, Predecessor, Prompt, Reply,
 };
 use crate::platform;
+use crate::text::listed;
 
 pub static HARNESS: Harness = Harness {
     host: Host {
@@ -47,6 +48,10 @@ pub const EVENTS: [&str; 9] = [
     "SessionEnd",
     "Stop",
 ];
+
+/// Tools that touch no file of the person's. The calls inside `exec` and `tool_call` are judged one by one.
+const QUIET: &str = "agent list_agents send_message glob list_directory todo_write tool_search tool_call exec get_goal \
+    update_goal ask_user_question enter_plan_mode exit_plan_mode exit_worktree save_memory";
 
 /// Qwen Code's own test for whether to run commands in bash on Windows.
 fn is_in_git_bash() -> bool {
@@ -99,6 +104,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         ("SessionEnd", _) if said("reason", "clear") => EventKind::Cleared { link: link() },
         ("SessionEnd", _) => EventKind::SessionEnded,
         ("SessionStart", _) if said("source", "clear") => EventKind::Continued(Predecessor::Link(link())),
+        ("SessionStart", _) if !said("source", "compact") => EventKind::SessionStarted,
         _ => return Ok(None),
     };
     let is_shell = said("tool_name", "run_shell_command") || said("tool_name", "monitor");
@@ -159,10 +165,11 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "exit_worktree" if text("action") == "remove" => Action::Housekeeping,
         "agent" if input.word("isolation").is_some() => Action::Housekeeping,
         "web_fetch" | "web_search" => fetch(input),
-        "agent" | "glob" | "list_directory" | "todo_write" | "tool_search" | "ask_user_question"
-        | "enter_plan_mode" | "exit_plan_mode" | "exit_worktree" | "send_message" | "save_memory" => {
-            Action::Nothing
-        }
+        // It starts a session with other dials.
+        "create_sub_session" => Action::Housekeeping,
+        // It saves a picture, under a name of its choosing.
+        "image_gen" => Action::Code(String::new()),
+        _ if listed(QUIET, tool) => Action::Nothing,
         _ => foreign(mcp_verb(tool), input),
     })
 }

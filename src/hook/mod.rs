@@ -8,6 +8,7 @@ mod before;
 pub mod check;
 mod comments;
 mod exempt;
+mod life;
 mod prompt;
 mod shown;
 pub mod verify;
@@ -24,7 +25,7 @@ use crate::engine::{failure, rules};
 use crate::git::position;
 use crate::harness::Harness;
 use crate::journal::{Turns, sweep};
-use crate::model::{Event, EventKind, Predecessor, Record, Reply, Verdict};
+use crate::model::{Event, EventKind, Record, Reply, Verdict};
 use crate::store::{Store, micros};
 
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
@@ -43,6 +44,7 @@ pub fn handle(
     if context.is_at_defaults() {
         nothing_at_stake();
     }
+    life::note_process(&mut context, harness, event);
     let settled = after::settle(&mut context, event);
     if matches!(event.kind, EventKind::TurnEnded { .. }) {
         // Without it, undo goes by the branch of the turn's last change.
@@ -79,13 +81,14 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
         EventKind::Planning(planning) => context.change(|session| session.set_planning(*planning))?,
         EventKind::Cleared { link } => {
             context.store.leave_link(link, &event.session)?;
-            end(context)?
+            life::end(context)?
         }
-        EventKind::SessionEnded => end(context)?,
+        EventKind::SessionStarted => life::start(context)?,
+        EventKind::SessionEnded => life::end(context)?,
         EventKind::TurnEnded { .. } if context.session.turn().is_running => {
             context.change(|session| session.end_turn(micros()))?
         }
-        EventKind::Continued(predecessor) => take_over(context, predecessor)?,
+        EventKind::Continued(predecessor) => life::take_over(context, predecessor)?,
         EventKind::After { .. } => before::release_presumed_failures(context, event, &[])?,
         EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => {}
     }
@@ -139,36 +142,4 @@ fn unable(event: &Event, error: &anyhow::Error) -> Reply {
         EventKind::Prompt(_) => Reply::to_person(finding.notice),
         _ => Reply::default(),
     }
-}
-
-fn end(context: &mut Context) -> Result<()> {
-    if context.session.harness().is_some() { context.change(|session| session.end()) } else { Ok(()) }
-}
-
-/// Session dials and comments survive a `/clear`. The budget and the approvals start afresh.
-fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()> {
-    // One that has had a turn is being resumed, and comes back as it was left.
-    if context.session.turn().number > 0 {
-        return Ok(());
-    }
-    let id = match predecessor {
-        Predecessor::Session(id) => Some(id.clone()),
-        Predecessor::Link(link) => context.store.take_link(link),
-    };
-    let Some(id) = id else { return Ok(()) };
-    let earlier = context.store.session(&id)?;
-    let mut comments = Vec::new();
-    if earlier.harness().is_some() && id != context.session.id() {
-        comments = context.store.update(&id, |earlier, _| {
-            earlier.hand_over(context.session.id());
-            Ok(earlier.drop_comments(&[]))
-        })?;
-    }
-    context.change(|session| {
-        session.inherit_dials(earlier.dials().clone());
-        for comment in comments {
-            session.add_comment(comment);
-        }
-        session.wake(micros());
-    })
 }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::session::Session;
 use crate::model::{Name, Tick, TurnId};
+use crate::platform::process::Process;
 
 const LONGEST_TITLE: usize = 60;
-/// Not every harness says when it closes, and none does when it is killed.
+/// For a harness that did not say that it closed, and whose process is not known.
 const ENDED_AFTER_MICROS: u64 = 12 * 3600 * 1_000_000;
 
 impl Session {
@@ -20,7 +21,20 @@ impl Session {
     }
 
     pub fn has_ended(&self, now: u64) -> bool {
-        self.ended || self.active_at > 0 && now.saturating_sub(self.active_at) > ENDED_AFTER_MICROS
+        let is_forgotten = self.active_at > 0 && now.saturating_sub(self.active_at) > ENDED_AFTER_MICROS;
+        self.ended || is_forgotten || self.process.as_ref().is_some_and(Process::is_gone)
+    }
+
+    pub fn process(&self) -> Option<&Process> {
+        self.process.as_ref()
+    }
+
+    /// A session that has outlived its process stays ended until it is woken.
+    pub fn run_in(&mut self, process: Option<Process>) {
+        if self.process.as_ref().is_some_and(Process::is_gone) {
+            self.end();
+        }
+        self.process = process;
     }
 
     pub fn successor(&self) -> Option<&str> {
@@ -30,6 +44,7 @@ impl Session {
     /// The agent is at work, also if it had ended and has been resumed.
     pub fn wake(&mut self, now: u64) {
         (self.active_at, self.ended, self.successor) = (now, false, None);
+        self.process.take_if(|process| process.is_gone());
     }
 
     pub fn end(&mut self) {

@@ -8,6 +8,7 @@ use super::comments::Comments;
 use super::open_call::OpenCall;
 use crate::dials::Values;
 use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, Tick, TurnId, any_path};
+use crate::platform::process::Process;
 
 const MOST_STRAYED_TURNS: usize = 50;
 /// Another session's call overlaps no more of this one's turns that began before it.
@@ -29,6 +30,8 @@ pub struct Session {
     /// Of the agent's latest event that was written down, in microseconds.
     pub(super) active_at: u64,
     pub(super) ended: bool,
+    /// The harness that it runs in.
+    pub(super) process: Option<Process>,
     /// The session that took its dials over after a `/clear`.
     pub(super) successor: Option<String>,
     dials: Values,

@@ -75,6 +75,8 @@ pub struct Arguments {
     /// Other short texts, which count as paths if such a file is there.
     pub texts: Vec<PathBuf>,
     pub command: Option<String>,
+    /// One of them holds a command, code, a patch or keystrokes, in whatever form.
+    pub has_code: bool,
 }
 
 #[derive(Debug)]

@@ -124,6 +124,8 @@ pub enum OpaqueKind {
     History,
     /// A foreign tool whose name says that it writes or runs code. Its changes are guesses.
     NamedWriter,
+    /// A tool that no adapter lists, and that was given a command or a path.
+    UnknownTool,
     /// Usually harmless, so only audited.
     Indirect,
 }

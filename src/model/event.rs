@@ -77,6 +77,8 @@ pub struct Event {
     pub may_go_on: bool,
     /// For the report of a call: how long it ran, without any wait for the person's yes.
     pub ran_for: Option<std::time::Duration>,
+    /// The id of the harness's process, if it says.
+    pub process: Option<u32>,
     pub kind: EventKind,
 }
 
@@ -95,6 +97,8 @@ pub enum EventKind {
     TurnEnded {
         refused: bool,
     },
+    /// The harness has opened the session, or resumed it.
+    SessionStarted,
     /// The harness has closed the session. It may be resumed.
     SessionEnded,
     /// This session is giving way to another, which will present the same link.
@@ -120,6 +124,8 @@ pub struct Prompt {
 pub enum Predecessor {
     Link(String),
     Session(String),
+    /// The chat that the same process had before, if it had one.
+    SameProcess,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -148,6 +154,7 @@ impl Event {
             person_hears: true,
             may_go_on: false,
             ran_for: None,
+            process: None,
             kind,
         }
     }

@@ -43,12 +43,13 @@ static FILE: HooksFile = HooksFile {
     },
 };
 
-/// Codex cuts a longer one down to this, with a warning at every start.
-const INTERRUPT_TIMEOUT_SECONDS: u64 = 3;
+/// At an interrupt and at its end, Codex cuts a longer one down to this, with a warning at every start.
+const SHORT_TIMEOUT_SECONDS: u64 = 3;
 const HOW_TO_TRUST: &str = "Start `codex` and trust them when it asks, or under `/hooks`.";
 
 fn handler(event: &str, command: &str) -> Value {
-    let timeout = if event == "Interrupt" { INTERRUPT_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
+    let timeout =
+        if matches!(event, "Interrupt" | "SessionEnd") { SHORT_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
     blocking_handler(event, command, timeout)
 }
 

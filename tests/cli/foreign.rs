@@ -18,13 +18,43 @@ fn a_name_that_writes_or_runs_asks_under_plan() {
     {
         offer(&desk, verb, json!({"relative_path": "src/app.py", "command": "make"})).is("ask");
     }
-    for verb in ["find_symbol", "get_merge_request", "list_workflow_runs", "browser_click"] {
+    for verb in ["find_symbol", "get_merge_request", "list_workflow_runs"] {
         offer(&desk, verb, json!({"relative_path": "src/app.py"})).is("silent");
     }
     for tool in ["TodoWrite", "TaskCreate", "ExitPlanMode", "CronDelete", "WebFetch"] {
         desk.before(&desk.call(tool, json!({}))).is("silent");
     }
     desk.before(&desk.call("Artifact", json!({"out_dir": "docs"}))).is("deny");
+}
+
+#[test]
+fn an_unknown_tool_with_a_command_or_a_path_is_never_silent_under_plan() {
+    let desk = Desk::furnished();
+    let inputs = [
+        json!({"command": "ls"}),
+        json!({"argv": ["rm", "a"]}),
+        json!({"action": "submit", "data": "rm a"}),
+        json!({"job": {"script": "print(1)"}}),
+        json!({"path": "docs/new.md"}),
+        json!({"workdir": "src"}),
+    ];
+    let hosts = [
+        ("claude", "PreToolUse"),
+        ("codex", "PreToolUse"),
+        ("gemini", "BeforeTool"),
+        ("hermes", "pre_tool_call"),
+    ];
+    desk.start("edits plan");
+    for (harness, event) in hosts {
+        for (tool, input) in ["frobnicate", "task_manage", "get_going"].into_iter().cycle().zip(&inputs) {
+            desk.hook(harness, event, desk.call(tool, input.clone())).says("does not know");
+        }
+        desk.hook(harness, event, desk.call("frobnicate", json!({"level": "high"}))).is("silent");
+    }
+    offer(&desk, "tidy", json!({"path": "src/app.py"})).is("ask");
+    offer(&desk, "query", json!({"command": "make"})).is("ask");
+    desk.start("edits auto");
+    desk.before(&desk.call("frobnicate", inputs[4].clone())).is("silent");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, Ran};
+use crate::desk::{Desk, Ran, with};
 
 fn offer(desk: &Desk, harness: &str, tool: &str, input: Value) -> Ran {
     desk.hook(harness, "pre_tool_call", desk.call(tool, input))
@@ -13,12 +13,22 @@ fn pi_is_judged_by_the_path_that_it_really_writes() {
     let desk = Desk::new();
     desk.write("docs/a.md", "");
     desk.sh("mkdir -p src/deep && ln -s src/deep link");
-    desk.run(&["--session", "s1", "scope", "!docs/**", "!my notes/**", "!~/notes/**"]).exits(0);
+    desk.run(&["--session", "s1", "scope", "!docs/**", "!@types/**", "!my notes/**", "!~/notes/**"]).exits(0);
     let url = format!("file://{}/%64ocs/a.md", desk.root.display());
-    for path in ["@docs/a.md", "my\u{a0}notes/a.md", "@~/notes/a.md", "link/../docs/a.md", &url] {
-        offer(&desk, "pi", "write", json!({"path": path, "content": "x\n"})).is("deny").says("scope");
+    let verdicts = |path: &str| {
+        [json!("0.80.10"), json!("1.10.0"), json!("1.11.0"), Value::Null].map(|version| {
+            let call = desk.call("write", json!({"path": path, "content": "x\n"}));
+            desk.hook("pi", "pre_tool_call", with(call, json!({"host_version": version}))).verdict()
+        })
+    };
+    for path in ["@docs/a.md", "my\u{a0}notes/a.md", "@~/notes/a.md"] {
+        assert_eq!(verdicts(path), ["deny", "deny", "silent", "deny"], "{path}");
     }
-    offer(&desk, "pi", "write", json!({"path": "@@docs/a.md", "content": "x\n"})).is("silent");
+    for path in ["~/notes/a.md", "link/../docs/a.md", &url] {
+        assert_eq!(verdicts(path), ["deny"; 4], "{path}");
+    }
+    assert_eq!(verdicts("@types/a.d.ts"), ["silent", "silent", "deny", "deny"]);
+    assert_eq!(verdicts("@@docs/a.md"), ["silent"; 4]);
 }
 
 #[test]

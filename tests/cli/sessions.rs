@@ -105,3 +105,46 @@ fn a_package_keeps_its_anchor_in_a_worktree() {
     assert_eq!(strays(&desk), ["c"]);
     feed(desk.program(BINARY).current_dir(&there).arg("undo"), b"").exits(0).says("removed 1 file: c");
 }
+
+/// Stands in for a harness's process, and ends with the test.
+struct Running(std::process::Child);
+
+impl Running {
+    fn start(desk: &Desk) -> Running {
+        Running(desk.program("cat").stdin(std::process::Stdio::piped()).spawn().unwrap())
+    }
+
+    fn tells(&self, desk: &Desk, event: &str, fields: serde_json::Value) {
+        let mut hook = desk.hook_command("claude");
+        hook.env("CLAUDE_PID", self.0.id().to_string());
+        feed(&mut hook, desk.payload(event, fields).to_string().as_bytes()).exits(0);
+    }
+}
+
+#[test]
+fn a_session_lives_from_its_start_until_its_process_is_gone() {
+    let desk = Desk::new();
+    let mut harness = Running::start(&desk);
+    harness.tells(&desk, "SessionStart", json!({"source": "startup"}));
+    desk.run(&["edits", "plan"]).exits(0);
+    assert_eq!(desk.board()["ended"], false);
+    harness.0.kill().and_then(|()| harness.0.wait()).unwrap();
+    assert_eq!(desk.board()["ended"], true);
+
+    Running::start(&desk).tells(&desk, "SessionStart", json!({"source": "resume"}));
+    desk.offer_write("a", "x").is("deny");
+    let resumed = Running::start(&desk);
+    resumed.tells(&desk, "SessionStart", json!({"source": "resume"}));
+    assert_eq!(desk.board()["ended"], false);
+}
+
+#[test]
+fn codex_says_when_a_session_starts_and_ends() {
+    let desk = Desk::new();
+    for (name, has_ended) in
+        [("session_start", false), ("session_end", true), ("session_start_resume", false)]
+    {
+        desk.send("codex", &with(desk.recorded("codex", name), json!({"session_id": "c1"}))).is_quiet();
+        assert_eq!(desk.run(&["sessions", "--json"]).json()[0]["ended"], has_ended, "{name}");
+    }
+}

@@ -11,6 +11,7 @@ import tempfile
 import uuid
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import ClassVar
 
 from script import Play, Script, Step, Turn
 from server import Json, ModelServer, Response
@@ -35,6 +36,10 @@ class Harness(ABC):
     ready: str
     #: Whether it shows that before it takes keys and knows its commands.
     loses_early_keys = False
+    #: The event that comes before a tool call.
+    before_event = "PreToolUse"
+    #: The tools that a hook knows by another name than the model does.
+    hooked_as: ClassVar[dict[str, str]] = {}
 
     def __init__(self, folder: Path, binary: Path) -> None:
         self.binary = binary
@@ -73,6 +78,10 @@ class Harness(ABC):
     def interactive(self) -> list[str]:
         """The command that opens the harness's screen, past the questions of a first start."""
         raise NotImplementedError(f"{self.name} has no screen test")
+
+    def resumed(self, session: str) -> list[str]:
+        """The command that opens the screen on an earlier session."""
+        raise NotImplementedError(f"{self.name} has no test of a resume")
 
     def install(self, *options: str) -> None:
         """Installs the hooks. A subclass then gives the trust that a person would give."""

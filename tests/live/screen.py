@@ -18,12 +18,13 @@ OFFER = "Show or turn Agent Mixer"
 
 
 class Screen:
-    def __init__(self, agent: Harness) -> None:
+    def __init__(self, agent: Harness, command: list[str] | None = None) -> None:
         self.agent = agent
         # Relative to the home folder, because the path of a socket must be short.
         self._client = ["tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket"]
         window = ["-x", "140", "-y", "100", "-c", str(agent.project)]
-        started = self._tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", *window, *agent.interactive())
+        command = command or agent.interactive()
+        started = self._tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", *window, *command)
         self._process = int(started)
 
     def _tmux(self, *arguments: str) -> str:
@@ -85,10 +86,16 @@ class Screen:
         self._tmux("send-keys", "-N", "6", "BSpace")
         self.wait_until(lambda: not self.shows(OFFER), "the offer stayed")
 
-    def close(self) -> None:
-        self._tmux("kill-server")
+    def kill(self) -> None:
+        """Leaves the harness no time for a last word."""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process, signal.SIGKILL)
+
+    def close(self) -> None:
+        # The server is gone already if the harness has quit.
+        with contextlib.suppress(subprocess.CalledProcessError):
+            self._tmux("kill-server")
+        self.kill()
 
 
 def squeezed(text: str) -> str:

@@ -129,3 +129,15 @@ def test_approve_lets_the_held_package_through_and_no_other(agent: Harness):
     assert stopped(retry.context or "", "requests")
     assert stopped(retry.results[1], "leftpad")
     assert agent.text("requirements.txt") == "flask\nrequests\n"
+
+
+@pytest.mark.only("pi")
+def test_a_path_with_an_at_sign_is_judged_as_this_version_writes_it(agent: Harness):
+    agent.command("scope !@types/**")
+    (result,) = agent.say("Add the types.", Write("@types/a.d.ts", "export {};\n")).results
+    assert agent.text("@types/a.d.ts") is None
+    drops_the_sign = agent.run(["pi", "--version"]).startswith("1.10.")
+    assert (agent.text("types/a.d.ts") is not None, stopped(result, "scope")) == (
+        drops_the_sign,
+        not drops_the_sign,
+    )

@@ -72,13 +72,13 @@ def test_a_refused_edit_gives_its_lines_back(agent: Harness, screen: Screen):
     assert agent.text("notes.md") is None
 
 
-@pytest.mark.only("claude", "gemini", "qwen", "pi")
+@pytest.mark.without("hermes")
 def test_the_dials_survive_clear(agent: Harness, screen: Screen):
-    screen.type("/mixer edits plan")
+    screen.type(f"{agent.spelling} edits plan")
     screen.wait_for("[plan]")
     before = agent.board()["session"]
 
-    screen.type("/new" if agent.name == "pi" else "/clear")
+    screen.type("/new" if agent.name in ("codex", "opencode", "pi") else "/clear")
     screen.wait_until(lambda: "[plan]" not in screen.text(), "the screen was not cleared")
     screen.type("Write it down.", Write("notes.md", "notes\n"))
     screen.wait_for("Done.")

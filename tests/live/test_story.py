@@ -3,6 +3,7 @@
 import pytest
 
 from driver import Harness
+from offered import unlisted_tools
 from script import Edit, Shell, Write
 from test_dials import stopped
 
@@ -50,3 +51,5 @@ def test_a_turn_is_bounded_audited_and_taken_back(agent: Harness):
     told = agent.say("See my comment.").context or ""
     assert told.count("src/app.py:2") == 1 and "b = 2" in told and "this named?" in told
     assert agent.board()["comments"] == []
+
+    assert unlisted_tools(agent) == []

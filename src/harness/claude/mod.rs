@@ -81,6 +81,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "SessionEnd" if said("reason", "clear") => EventKind::Cleared { link: process_link() },
         "SessionEnd" => EventKind::SessionEnded,
         "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(process_link())),
+        "SessionStart" if !said("source", "compact") => EventKind::SessionStarted,
         _ => return Ok(None),
     };
     Ok(Some(Event {
@@ -88,9 +89,13 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         transcript: payload.path("transcript_path"),
         turn: payload.word("prompt_id"),
         from_subagent: payload.word("agent_id").is_some(),
+        process: platform::variable("CLAUDE_PID").and_then(|id| id.parse().ok()),
         model_hears: !matches!(
             kind,
-            EventKind::TurnEnded { .. } | EventKind::Cleared { .. } | EventKind::SessionEnded
+            EventKind::TurnEnded { .. }
+                | EventKind::Cleared { .. }
+                | EventKind::SessionStarted
+                | EventKind::SessionEnded
         ),
         may_go_on: name == "Stop",
         person_hears: name != "Interrupt",

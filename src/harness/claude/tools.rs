@@ -6,6 +6,12 @@ use crate::harness::Fields;
 use crate::harness::foreign::{fetch, foreign, mcp_verb};
 use crate::model::{Action, FileAction, Matching, Replacement};
 use crate::platform::paths::with_drive;
+use crate::text::listed;
+
+/// Tools that touch no file of the person's. The calls of a subagent or a workflow are judged one by one.
+const QUIET: &str = "Glob LSP KillShell KillBash BashOutput Agent Task ListAgents SendMessage Workflow ReportFindings \
+    ToolSearch DeferredToolPlaceholder TodoWrite TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop \
+    AskUserQuestion EnterPlanMode ExitPlanMode ExitWorktree CronList CronDelete SendUserFile";
 
 pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
     let file = |key| input.required(key).map(|name| with_drive(PathBuf::from(name)));
@@ -48,7 +54,6 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
             None => Action::Read(path("file_path").into_iter().collect()),
         },
         "RemoteTrigger" => Action::Housekeeping,
-        "Glob" | "LSP" | "KillShell" | "KillBash" | "BashOutput" => Action::Nothing,
         "CronCreate" | "ScheduleWakeup" => Action::Schedule {
             text: input.text("prompt").unwrap_or_default(),
             repeats: tool == "CronCreate" && input.raw("recurring") != Some("false"),
@@ -57,6 +62,7 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "ExitWorktree" if input.text("action").as_deref() == Some("remove") => Action::Housekeeping,
         "Agent" if input.word("isolation").is_some() => Action::Housekeeping,
         "Skill" => Action::Indirect,
+        _ if listed(QUIET, tool) => Action::Nothing,
         _ => foreign(mcp_verb(tool), input),
     })
 }

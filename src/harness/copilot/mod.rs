@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Conversation, Fields, Harness, hook_entries, markdown};
 use crate::dials::grammar;
-use crate::model::{Control, Event, EventKind, Gist, Host, Outcome, Prompt, Reply, Verdict};
+use crate::model::{Control, Event, EventKind, Gist, Host, Outcome, Predecessor, Prompt, Reply, Verdict};
 use crate::platform;
 
 pub static HARNESS: Harness = Harness {
@@ -35,8 +35,15 @@ pub static HARNESS: Harness = Harness {
 };
 
 /// The events that `read` acts on.
-pub const EVENTS: [&str; 6] =
-    ["preToolUse", "postToolUse", "postToolUseFailure", "userPromptSubmitted", "agentStop", "sessionEnd"];
+pub const EVENTS: [&str; 7] = [
+    "preToolUse",
+    "postToolUse",
+    "postToolUseFailure",
+    "userPromptSubmitted",
+    "agentStop",
+    "sessionStart",
+    "sessionEnd",
+];
 pub const HOOKS_FILE: &str = "hooks/agent-mixer.json";
 /// Without it the screen rejects `/mixer`.
 pub const SKILL_FILE: &str = "skills/mixer/SKILL.md";
@@ -47,7 +54,7 @@ fn config_folder() -> Option<PathBuf> {
 
 /// The event by Claude Code's name. In Copilot's own spelling only its fields tell.
 fn event_name(payload: &Fields) -> Option<String> {
-    const SIGNS: [(&str, &str); 8] = [
+    const SIGNS: [(&str, &str); 9] = [
         ("toolResult", "PostToolUse"),
         ("error", "PostToolUseFailure"),
         ("hookName", "PermissionRequest"),
@@ -56,6 +63,7 @@ fn event_name(payload: &Fields) -> Option<String> {
         ("agentName", "SubagentStart"),
         ("stopReason", "Stop"),
         ("reason", "SessionEnd"),
+        ("source", "SessionStart"),
     ];
     let by_sign =
         || SIGNS.iter().find(|(key, _)| payload.raw(key).is_some()).map(|(_, name)| name.to_string());
@@ -77,6 +85,10 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
             EventKind::Prompt(Prompt { text, command, from_person: parent.is_none() })
         }
         Some("Stop") if parent.is_none() => EventKind::TurnEnded { refused: false },
+        Some("SessionStart") if parent.is_none() => match payload.text("source").as_deref() {
+            Some("new") => EventKind::Continued(Predecessor::SameProcess),
+            _ => EventKind::SessionStarted,
+        },
         Some("SessionEnd") if parent.is_none() => EventKind::SessionEnded,
         None if session.is_none() => return Err("`sessionId` is missing or is not a string".to_owned()),
         _ => return Ok(None),
@@ -88,6 +100,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         turn: if matches!(kind, EventKind::Prompt(_)) { stamp.clone() } else { None },
         stamp,
         from_subagent: parent.is_some(),
+        process: platform::variable("COPILOT_LOADER_PID").and_then(|id| id.parse().ok()),
         parent,
         may_go_on: matches!(kind, EventKind::TurnEnded { .. }),
         model_hears: matches!(kind, EventKind::Prompt(_) | EventKind::After { .. }),

@@ -67,10 +67,31 @@ fn action(tool: &str, input: &Fields, cwd: &Path) -> Action {
         ("manage_schedule", _) => Action::Schedule { text: text("prompt"), repeats: true },
         ("web_fetch" | "web_search" | "WebFetch" | "WebSearch", _) => fetch(input),
         (
-            "glob" | "Glob" | "task" | "Task" | "Agent" | "skill" | "sql" | "session_store_sql" | "ask_user"
-            | "AskUserQuestion" | "report_intent" | "update_todo" | "TodoWrite" | "task_complete"
-            | "read_bash" | "stop_bash" | "list_bash" | "read_agent" | "write_agent" | "list_agents"
-            | "exit_plan_mode",
+            "glob"
+            | "Glob"
+            | "task"
+            | "Task"
+            | "Agent"
+            | "skill"
+            | "sql"
+            | "session_store_sql"
+            | "ask_user"
+            | "AskUserQuestion"
+            | "report_intent"
+            | "update_todo"
+            | "TodoWrite"
+            | "task_complete"
+            | "read_bash"
+            | "stop_bash"
+            | "list_bash"
+            | "read_agent"
+            | "write_agent"
+            | "list_agents"
+            | "exit_plan_mode"
+            | "list_powershell"
+            | "read_powershell"
+            | "stop_powershell"
+            | "fetch_copilot_cli_documentation",
             _,
         ) => Action::Nothing,
         _ if tool.contains('-') => foreign(Some(&server_last(tool, '-')), input),

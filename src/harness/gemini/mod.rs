@@ -14,6 +14,7 @@ use crate::model::{
     Prompt, Replacement, Reply,
 };
 use crate::platform;
+use crate::text::listed;
 
 pub static HARNESS: Harness = Harness {
     // Gemini's undocumented `ask` hangs when headless and overrides the person's own deny rules.
@@ -43,6 +44,10 @@ pub static HARNESS: Harness = Harness {
 pub const EVENTS: [&str; 6] =
     ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "SessionStart", "SessionEnd"];
 
+/// Tools that touch no file of the person's.
+const QUIET: &str = "glob list_directory write_todos update_topic activate_skill enter_plan_mode exit_plan_mode ask_user \
+    invoke_agent complete_task list_background_processes read_background_output";
+
 fn config_folder() -> Option<PathBuf> {
     Some(platform::path_variable("GEMINI_CLI_HOME").or_else(platform::home)?.join(".gemini"))
 }
@@ -68,6 +73,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "SessionEnd" if said("reason", "clear") => EventKind::Cleared { link: link() },
         "SessionEnd" => EventKind::SessionEnded,
         "SessionStart" if said("source", "clear") => EventKind::Continued(Predecessor::Link(link())),
+        "SessionStart" if !said("source", "compact") => EventKind::SessionStarted,
         _ => return Ok(None),
     };
     let shell_folder = if said("tool_name", "run_shell_command") { input.path("dir_path") } else { None };
@@ -147,7 +153,7 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
             glob: input.word("include_pattern").or_else(|| input.word("include")),
         },
         "web_fetch" | "google_web_search" => fetch(input),
-        "glob" | "list_directory" => Action::Nothing,
+        quiet if listed(QUIET, quiet) => Action::Nothing,
         project_tool if project_tool.starts_with("discovered_tool_") => Action::Code(String::new()),
         other => {
             let verb = payload.object("mcp_context").word("tool_name");

@@ -70,7 +70,7 @@ pub fn plugin_folder(home: &Path) -> PathBuf {
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let Some(mut event) = plugin::read(payload, tools::action)? else { return Ok(None) };
-    match (&mut event.kind, payload.text("tool_name").as_deref()) {
+    match (&mut event.kind, payload.text("tool_name").as_deref().map(tools::first_name)) {
         (EventKind::Prompt(prompt), _) => {
             prompt.from_person &=
                 !NOTIFICATIONS.iter().any(|start| prompt.text.trim_start().starts_with(start));

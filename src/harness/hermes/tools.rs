@@ -10,6 +10,25 @@ use crate::model::{Action, FileAction, Matching, Replacement};
 use crate::platform::paths::with_drive;
 use crate::text::listed;
 
+/// Tools that touch no file of the person's.
+const QUIET: &str = "todo todo_list clarify delegate_task session_search skills_list tool_search tool_describe project_list \
+    read_terminal close_terminal read_window_below focus_pane react_to_message gui_tour show_tip annotate_preview \
+    browser_snapshot browser_scroll browser_back browser_get_images browser_vision ha_list_entities ha_get_state \
+    ha_list_services kanban_show kanban_list kanban_complete kanban_block kanban_request_review kanban_request_changes \
+    kanban_heartbeat kanban_comment kanban_link kanban_unblock kanban_attachments";
+/// Tools that act elsewhere, and may leave a file behind.
+const ELSEWHERE: &str = "browser_click browser_type browser_press browser_dialog desktop_preview drive_preview \
+    image_generate video_generate ha_call_service kanban_attach_url";
+
+/// A tool's name in 0.19.0, for one that has been renamed since.
+pub fn first_name(tool: &str) -> &str {
+    match tool {
+        "process_manage" => "process",
+        "cronjob_manage" => "cronjob",
+        other => other,
+    }
+}
+
 pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     if payload.raw("files").is_some() {
         return payload.objects("files").iter().map(previewed).collect::<Result<_, _>>().map(Action::Files);
@@ -21,7 +40,7 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     // Hermes shows hooks a call before it checks the arguments, and then tells the model what is missing.
     let files =
         |action: Option<FileAction>| action.map_or(Action::Nothing, |action| Action::Files(vec![action]));
-    Ok(match tool {
+    Ok(match first_name(tool) {
         "write_file" => files(path.map(|path| match input.text("content") {
             Some(content) => FileAction::Write { path, content, keep_crlf: true },
             None => FileAction::Overwrite(path),
@@ -47,6 +66,7 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
             Action::Code(text("text"))
         }
         "browser_console" if input.word("expression").is_some() => Action::Code(text("expression")),
+        "browser_exec" => Action::Code(text("code")),
         "browser_cdp" => Action::Code(input.raw("params").unwrap_or_default().to_owned()),
         // Hermes checks one path and may open the other.
         "read_file" => Action::Read(input.path("path").into_iter().chain(payload.path("path")).collect()),
@@ -65,13 +85,19 @@ pub fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
             Action::Schedule { text: text("prompt"), repeats: true }
         }
         "cronjob" if listed("list pause remove", &verb) => Action::Nothing,
-        // The first two hand work to another session, which has other dials. The others move the root.
-        "cronjob" | "kanban_create" | "project_create" | "project_switch" => Action::Housekeeping,
+        "desktop_project" if verb == "list" => Action::Nothing,
+        // These hand work to another session, which has other dials.
+        "cronjob" | "kanban_create" => Action::Housekeeping,
+        // These move the root, or add tools.
+        "project_create" | "project_switch" | "desktop_project" | "setup_mcp" => Action::Housekeeping,
+        "kanban_attach" => Action::Read(input.path("path").into_iter().collect()),
         // Their `target` and `file_path` name Hermes's own notes.
         "memory" | "skill_view" => Action::Nothing,
         // A skill is instructions and scripts for later sessions, in a folder that only Hermes can find.
         "skill_manage" => Action::Housekeeping,
-        "process" => Action::Nothing,
+        "process" | "computer_use" | "browser_console" => Action::Nothing,
+        _ if listed(QUIET, tool) => Action::Nothing,
+        _ if listed(ELSEWHERE, tool) => Action::Indirect,
         _ => foreign(mcp_verb(tool), &input),
     })
 }

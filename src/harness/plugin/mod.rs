@@ -46,6 +46,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
             EventKind::Prompt(Prompt { text, from_person: true, command: Some(words) })
         }
         "on_session_end" if !from_subagent => EventKind::TurnEnded { refused: false },
+        "session_opened" => EventKind::SessionStarted,
         "session_closed" => EventKind::SessionEnded,
         "session_continued" => {
             EventKind::Continued(Predecessor::Session(payload.required("previous_session_id")?))
@@ -58,6 +59,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
         start_folder: payload.path("root").unwrap_or_else(|| cwd.clone()),
         turn: payload.word("turn_id"),
         from_subagent,
+        process: payload.raw("process_id").and_then(|id| id.parse().ok()),
         model_hears: !payload.flag("model_is_deaf")
             && listed("pre_llm_call pre_tool_call post_tool_call", &name),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)

@@ -16,6 +16,8 @@ import { isFirstToSee, send } from "./agent-mixer/binary.mjs";
 
 const TOAST_MILLISECONDS = 15_000;
 const IS_HEADLESS = process.argv.slice(2).includes("run");
+/** A server has many people's chats, so there one does not follow another. */
+const IS_SERVER = ["serve", "web", "acp"].includes(process.argv[2] ?? "");
 
 /** @param {{ client: Client, directory: string }} host */
 export async function AgentMixer({ client, directory }) {
@@ -26,6 +28,10 @@ export async function AgentMixer({ client, directory }) {
   const open = new Set();
   /** @type {Map<string, string>} The id of the turn that each busy session is in. */
   const turns = new Map();
+  /** @type {string | undefined} The chat that the person last wrote in. */
+  let latest;
+  /** The chats that were made here and have had no message yet. */
+  const fresh = new Set();
 
   /**
    * @param {string} session
@@ -88,7 +94,12 @@ export async function AgentMixer({ client, directory }) {
     async "chat.message"({ sessionID }, { message, parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
       if (typed.length === 0) return;
-      await findMain(sessionID);
+      if ((await findMain(sessionID)) === sessionID) {
+        if (fresh.delete(sessionID) && latest && !IS_SERVER) {
+          relay(sessionID, { hook_event_name: "session_continued", previous_session_id: latest });
+        }
+        latest = sessionID;
+      }
       const prompt = typed.map((part) => part.text).join("\n");
       const turn = turns.get(sessionID) ?? message.id;
       const reply = relay(sessionID, { hook_event_name: "pre_llm_call", prompt, turn_id: turn, can_stop: true });
@@ -141,7 +152,9 @@ export async function AgentMixer({ client, directory }) {
     /** @param {{ event: { type: string, properties: any } }} input */
     async event({ event: { type, properties } }) {
       const { sessionID, part, info } = properties ?? {};
-      if (type === "message.updated" && info.role === "assistant" && !info.time.completed) {
+      if (type === "session.created" && !info.parentID) {
+        fresh.add(info.id);
+      } else if (type === "message.updated" && info.role === "assistant" && !info.time.completed) {
         if (!turns.has(info.sessionID)) turns.set(info.sessionID, info.parentID);
       } else if (type === "session.idle") {
         turns.delete(sessionID);

@@ -14,6 +14,18 @@ import { isFirstToSee, send } from "./agent-mixer/binary.mjs";
  * }} ui
  */
 
+/** The names under which pi has offered itself to extensions. */
+const PACKAGES = ["@earendil-works/pi-coding-agent", "@mariozechner/pi-coding-agent"];
+
+/** @returns {Promise<string | undefined>} */
+async function findVersion() {
+  for (const name of PACKAGES) {
+    const host = await import(name).catch(() => undefined);
+    if (host) return host.VERSION;
+  }
+  return undefined;
+}
+
 /**
  * @param {{
  *   on(name: string, handler: (event: any, context: Context) => unknown): void,
@@ -30,6 +42,8 @@ export default function agentMixer(pi) {
   const untold = [];
   /** @type {string | undefined} */
   let turn;
+  /** @type {Promise<string | undefined> | undefined} */
+  let version;
 
   /**
    * @param {Context} context
@@ -86,6 +100,7 @@ export default function agentMixer(pi) {
       tool_name: event.toolName,
       tool_use_id: event.toolCallId,
       tool_input: event.input,
+      host_version: await (version ??= findVersion()),
     });
     if (verdict === "silent") return undefined;
     if (verdict === "ask" && (await context.ui.confirm("Allow this call?", notice ?? ""))) return undefined;
@@ -111,6 +126,8 @@ export default function agentMixer(pi) {
     const previous = /_([^_/\\]+)\.jsonl$/.exec(event.previousSessionFile ?? "")?.[1];
     if (previous && ["new", "fork"].includes(event.reason)) {
       relay(context, { hook_event_name: "session_continued", previous_session_id: previous });
+    } else {
+      relay(context, { hook_event_name: "session_opened" });
     }
   });
 

@@ -40,6 +40,9 @@ class Claude(Harness):
         (self.home / ".claude.json").write_text(json.dumps(answers))
         return ["claude", *PERMISSIONS]
 
+    def resumed(self, session: str) -> list[str]:
+        return [*self.interactive(), "--resume", session]
+
     def calls_for(self, step: Step) -> Play:
         if isinstance(step, Write | Edit | Read):
             file = {"file_path": str(self.project / step.path)}

@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 from driver import Harness
 from script import Delegate, Edit, News, Play, Read, Shell, Step, ToolCall, Write
@@ -18,6 +19,7 @@ UNATTENDED = "--dangerously-bypass-approvals-and-sandbox"
 
 class Codex(Harness):
     name = "codex"
+    hooked_as: ClassVar = {"exec_command": "Bash"}
     spelling = "mixer"
     # `codex exec` says that a prompt was blocked, but never why.
     prints_answers = False
@@ -93,6 +95,9 @@ class Codex(Harness):
 
     def interactive(self) -> list[str]:
         return [*self.program(), UNATTENDED]
+
+    def resumed(self, session: str) -> list[str]:
+        return [*self.interactive(), "resume", session]
 
     def calls_for(self, step: Step) -> Play:
         match step:

@@ -14,6 +14,7 @@ PROGRAM = ["gemini", "--yolo", "--model", "gemini-2.5-pro"]
 
 class Gemini(Harness):
     name = "gemini"
+    before_event = "BeforeTool"
     ready = "Type your message"
 
     resumable = False

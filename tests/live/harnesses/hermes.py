@@ -83,6 +83,7 @@ class Hermes(Harness):
     """One-shot Hermes sends `/mixer` to the model, so this types into the interactive CLI."""
 
     name = "hermes"
+    before_event = "pre_tool_call"
     can_ask = True
     ready = "Welcome to Hermes"
 

@@ -12,6 +12,7 @@ from .chat_completions import MODEL, ChatHarness
 
 class Opencode(ChatHarness):
     name = "opencode"
+    before_event = "pre_tool_call"
     ready = "Ask anything"
     loses_early_keys = True
 

@@ -15,6 +15,7 @@ PROGRAM = ["pi", "--approve", "--model", f"local/{MODEL}"]
 
 class Pi(ChatHarness):
     name = "pi"
+    before_event = "pre_tool_call"
     can_ask = True
     ready = MODEL
     loses_early_keys = True

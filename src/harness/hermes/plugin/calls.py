@@ -9,13 +9,15 @@ from .binary import Json
 
 # These go on working while the binary gives no answer. Any other tool may write.
 LOOKING = (
-    "read_file search_files read_terminal session_search skill_view skills_list todo clarify "
+    "read_file search_files read_terminal session_search skill_view skills_list todo todo_list clarify "
     "web_search web_extract x_search vision_analyze browser_snapshot tool_search tool_describe"
 )
+# One tool, by its old name and its new.
+PROCESS = ("process", "process_manage")
 
 
 def only_looks(tool: str, args: Json) -> bool:
-    if tool == "process":
+    if tool in PROCESS:
         return args.get("action") in ("list", "poll", "log", "wait")
     return tool in LOOKING.split()
 
@@ -31,7 +33,7 @@ def _places(tool: str, args: Json, task: str) -> Json:
     """Hermes keeps three ideas of the current folder, and each tool goes by one of them."""
     if tool == "terminal":
         return {"cwd": _command_folder(args, task)}
-    if tool == "process":
+    if tool in PROCESS:
         command, folder = host.process(str(args.get("session_id", "")))
         return {"cwd": folder or host.terminal_folder(task), "process_command": command}
     through_shell = tool in ("read_file", "search_files") or tool == "patch" and args.get("mode") == "patch"

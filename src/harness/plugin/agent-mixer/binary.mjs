@@ -64,7 +64,7 @@ function run(harness, payload) {
   // Read on every call, so that a new install takes effect without a restart.
   const program = readFileSync(new URL("binary-path", import.meta.url), "utf8").replace(/[\r\n]+$/, "");
   const finished = spawnSync(program, ["hook", harness], {
-    input: JSON.stringify(payload),
+    input: JSON.stringify({ ...payload, process_id: process.pid }),
     encoding: "utf8",
     timeout: PATIENCE_SECONDS * 1000,
     killSignal: "SIGKILL",
