@@ -4,7 +4,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches};
 
 use super::Failure;
-use crate::dials::{Dials, Values};
+use crate::commands::presets;
+use crate::context::Context;
+use crate::dials::Values;
 use crate::harness::{self, Harness};
 
 pub fn flag(name: &'static str, help: &'static str) -> Arg {
@@ -16,9 +18,14 @@ pub fn preset_option(help: &'static str) -> Arg {
 }
 
 /// The values of the preset that `--preset` names, or none.
-pub fn preset(matches: &ArgMatches, dials: &Dials) -> Result<Values, Failure> {
+pub fn preset(matches: &ArgMatches, context: &Context) -> Result<Values, Failure> {
     let Some(name) = matches.get_one::<String>("preset") else { return Ok(Values::default()) };
-    Ok(dials.preset(name).map_err(Failure::Usage)?.values())
+    let applied =
+        presets::apply(&context.dials, name, &context.workspace.root, None).map_err(Failure::Usage)?;
+    if let Some(note) = &applied.note {
+        super::output::remark(note);
+    }
+    Ok(applied.values)
 }
 
 /// Fails if one of these global options was given to a command that would ignore it.

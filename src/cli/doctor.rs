@@ -78,7 +78,7 @@ impl Diagnosis {
         match layer {
             Err(error) => self.problem(format!("{error:#}."), "Mend or remove that file."),
             Ok(layer) => {
-                self.notes.extend(layer.remarks);
+                self.notes.extend(layer.idle_keys.into_iter().chain(layer.remarks));
                 for what in layer.problems {
                     self.problem(what, format!("Mend it in that file, or set a dial with `{setter}`."));
                 }

@@ -82,7 +82,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 }
 
 fn dials(seat: &Seat, matches: &ArgMatches) -> Result<Values, Failure> {
-    let mut dials = args::preset(matches, &seat.context().dials)?;
+    let mut dials = args::preset(matches, &seat.context())?;
     for line in matches.get_many::<String>("set").into_iter().flatten() {
         let grammar::Command::Adjust(turn) = grammar::Command::from_line(line).map_err(Failure::Usage)?
         else {

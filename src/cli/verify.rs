@@ -2,13 +2,14 @@
 
 use std::process::ExitCode;
 
-use clap::{Arg, ArgGroup, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 
 use super::{Failure, args, output, working_folder};
+use crate::dials::scope;
 use crate::engine::Objection;
 use crate::hook::verify::{Verified, verify};
 use crate::platform;
-use crate::text::{counted, printable};
+use crate::text::{clip, counted, printable};
 
 const MOST_LISTED: usize = 200;
 
@@ -22,6 +23,11 @@ pub fn command() -> Command {
                 .help("From the merge base with this to the working tree"),
             args::flag("staged", "What is staged"),
             args::preset_option("Judge by this preset, its budget of lines included"),
+            Arg::new("waive")
+                .long("waive")
+                .value_name("GLOB")
+                .action(ArgAction::Append)
+                .help("Make a problem at these paths a note, on a reviewer's word"),
         ])
         .group(ArgGroup::new("change").args(["base", "staged"]).required(true))
 }
@@ -29,7 +35,16 @@ pub fn command() -> Command {
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["session", "saved", "project"])?;
     let [base, preset] = ["base", "preset"].map(|name| matches.get_one::<String>(name).map(String::as_str));
-    let verified = verify(&working_folder()?, base, preset)?;
+    let waived: Vec<String> = matches.get_many("waive").into_iter().flatten().cloned().collect();
+    for glob in &waived {
+        if let Some(fault) = scope::fault(glob) {
+            return Err(Failure::Usage(format!(
+                "`{}` is not a glob: {fault}. Use, for example, --waive 'vendor/**'.",
+                clip(glob, 60)
+            )));
+        }
+    }
+    let verified = verify(&working_folder()?, base, preset, &waived)?;
     if matches.get_flag("json") {
         output::json(&verified);
     } else {

@@ -11,6 +11,7 @@ pub mod history;
 pub mod init;
 pub mod keep;
 mod passage;
+pub mod presets;
 pub mod receipt;
 mod record;
 mod requests;
@@ -31,7 +32,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::context::{Seat, Target};
+use crate::context::{Context, Seat, Target};
 use crate::dials::grammar::{self, Command};
 use crate::dials::{Choice, Preset};
 use crate::journal::patch::Audience;
@@ -118,7 +119,7 @@ pub fn carry_out(seat: &Seat, command: &Command) -> Result<Shown> {
         Command::DropComments(numbers) => return text(comments::drop(seat, numbers)?),
         Command::Send => return text(comments::send(seat)?),
         Command::ShowScope => return text(scope_text(&Board::of(seat))),
-        Command::ShowPresets => return text(presets_text(&seat.context().dials.presets)),
+        Command::ShowPresets => return text(presets_text(&seat.context())),
         Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
         Command::Help => return text(grammar::help(seat.spelling)),
     };
@@ -143,7 +144,11 @@ fn scope_text(board: &Board) -> String {
     )
 }
 
-fn presets_text(presets: &[Preset]) -> String {
+fn presets_text(context: &Context) -> String {
+    let fitted = |preset: &Preset| {
+        presets::fitted(preset, &context.workspace.root, None).unwrap_or_else(|| preset.clone())
+    };
+    let presets: Vec<Preset> = context.dials.presets.iter().map(fitted).collect();
     let scope_of = |preset: &Preset| {
         if preset.scope.is_empty() { "none".to_owned() } else { printable(&preset.scope.join(" ")) }
     };
@@ -154,7 +159,7 @@ fn presets_text(presets: &[Preset]) -> String {
         format!("\n  {name:<name_width$} {edits:<6} {scope:<scope_width$} {lines:<6} {deps}")
     };
     let mut text = format!("Agent Mixer · presets{}", row(["", "edits", "scope", "lines", "deps"]));
-    for preset in presets {
+    for preset in &presets {
         let name = printable(&preset.name);
         let lines = if preset.lines == 0 { "off".to_owned() } else { preset.lines.to_string() };
         text += &match preset.fault {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::keep;
 use super::record::record;
+use super::{keep, presets};
 use crate::context::Context;
 use crate::context::{Seat, Target};
 use crate::dials::grammar::Adjustment;
 use crate::dials::scope::Pattern;
-use crate::dials::{Role, SURGICAL, SWITCHES, Switch, Values};
+use crate::dials::{List, Role, SURGICAL, SWITCHES, Switch, Values, same_command};
 use crate::ledger::Session;
 use crate::text::{clip, counted, list};
 
@@ -30,6 +30,60 @@ impl std::fmt::Display for BadValue {
 impl std::error::Error for BadValue {}
 
 pub fn turn(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
+    let context = seat.context();
+    match turn {
+        // Finding the layout takes too long to be done under the lock. Saved defaults are for every layout.
+        Adjustment::Preset(name) if seat.target != Target::Saved => {
+            let applied =
+                presets::apply(&context.dials, name, &context.workspace.root, None).map_err(BadValue)?;
+            let mut notes = set(seat, &Adjustment::Set(applied.values.clone()))?;
+            let globs = applied.values.scope.iter().flatten().filter(|glob| !glob.starts_with('!'));
+            if name == SURGICAL
+                && unmatched(seat, &globs.clone().cloned().collect::<Vec<_>>()).len() == globs.count()
+            {
+                notes = vec![
+                    "Warning: surgical's scope matches no file here. Name the folders with `scope GLOB…`."
+                        .to_owned(),
+                ];
+            }
+            notes.extend(applied.note);
+            Ok(notes)
+        }
+        Adjustment::Preset(name) => {
+            set(seat, &Adjustment::Set(context.dials.preset(name).map_err(BadValue)?.values(&[])))
+        }
+        Adjustment::Set(values) => {
+            let remarks = check_commands(seat, values, &context)?;
+            Ok([set(seat, turn)?, remarks].concat())
+        }
+        _ => set(seat, turn),
+    }
+}
+
+/// Refuses an edit of `reads` or `runs` that would do nothing, and says what one that is wide lets through.
+fn check_commands(seat: &Seat, values: &Values, context: &Context) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for commands in List::OF_COMMANDS {
+        let known = context.dials.list(commands);
+        for (command, is_listed) in values.commands(commands) {
+            let shown = clip(command, 60);
+            if commands == List::READS && seat.target == Target::Project {
+                bail!("a project file cannot set reads. Use --saved or --session ID.");
+            }
+            if !is_listed && !known.iter().any(|item| same_command(item, command)) {
+                let items = if known.is_empty() { "empty".to_owned() } else { list(known, 200) };
+                bail!("`{shown}` is not in {}, which is {items}. Nothing changed.", commands.name);
+            }
+            if is_listed {
+                let dials = if commands == List::READS { "plan and review" } else { "review" };
+                notes.push(format!("Any command that starts with `{shown}` now runs under {dials}. A file that it changes is a stray."));
+            }
+        }
+    }
+    Ok(notes)
+}
+
+fn set(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
     let had_globs = seat.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
     let values = match &seat.target {
         Target::Session(id) => seat.store.update(id, |session, _| {
@@ -66,12 +120,6 @@ pub fn turn(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
         Adjustment::RemoveGlobs(_) => &[],
     };
     let mut notes = unmatched(seat, added);
-    if *turn == Adjustment::Preset(SURGICAL.to_owned()) && notes.len() == added.len() {
-        notes = vec![
-            "Warning: surgical's scope matches no file here. `agent-mixer init` fits it to this repository."
-                .to_owned(),
-        ];
-    }
     if matches!(turn, Adjustment::AddGlobs(_))
         && !had_globs
         && added.iter().any(|glob| !glob.starts_with('!'))
@@ -100,17 +148,25 @@ pub fn more_lines(seat: &Seat, lines: u64) -> Result<Vec<String>> {
 
 pub fn save_one(seat: &Seat, one: &Adjustment) -> Result<Vec<String>> {
     let mut notes = turn(&Seat { target: Target::Saved, ..seat.clone() }, one)?;
-    notes.insert(0, format!("Saved in {}.", seat.store.config_file().display()));
+    notes.insert(0, saved_in(seat));
     Ok(notes)
+}
+
+fn saved_in(seat: &Seat) -> String {
+    format!("Saved in {}.", seat.store.config_file().display())
 }
 
 /// Values from the other layers are saved already, or are not the person's to keep.
 pub fn save(seat: &Seat) -> Result<Vec<String>> {
-    let own = seat.store.session(seat.session_for("save").map_err(|_| no_session(seat))?)?.dials().clone();
+    let mut own =
+        seat.store.session(seat.session_for("save").map_err(|_| no_session(seat))?)?.dials().clone();
     if own == Values::default() {
         return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
     }
-    save_one(seat, &Adjustment::Set(own))
+    let exclusions = seat.context().dials.project_exclusions;
+    own.scope.iter_mut().for_each(|globs| globs.retain(|glob| !exclusions.contains(glob)));
+    let notes = set(&Seat { target: Target::Saved, ..seat.clone() }, &Adjustment::Set(own))?;
+    Ok([vec![saved_in(seat)], notes].concat())
 }
 
 pub fn reset(seat: &Seat) -> Result<Vec<String>> {
@@ -156,7 +212,11 @@ pub fn values_of(turn: &Adjustment, context: &Context) -> Result<Values> {
     let same = |a: &str, b: &str| plain(a) == plain(b);
     match (turn, &context.fault) {
         (Adjustment::Set(values), _) => return Ok(values.clone()),
-        (Adjustment::Preset(name), _) => return Ok(context.dials.preset(name).map_err(BadValue)?.values()),
+        (Adjustment::Preset(name), _) => {
+            return Ok(presets::apply(&context.dials, name, &context.workspace.root, None)
+                .map_err(BadValue)?
+                .values);
+        }
         (_, Some(fault)) => bail!("{fault:#}"),
         _ if context.dials.unreadable == Some("scope") => {
             bail!("the stored scope is invalid, so it cannot be edited. Replace it with `scope GLOB…`.")

@@ -4,7 +4,7 @@ use super::presets::Preset;
 use super::scope;
 use super::selector::{Selector, Which, pasted, paths};
 use super::switches::Switch;
-use super::values::{Values, parse_lines, setting_names};
+use super::values::{List, Values, parse_lines, setting_names};
 use crate::text::clip;
 
 #[derive(Debug, PartialEq)]
@@ -95,10 +95,17 @@ pub fn verbs() -> Vec<Verb> {
         ),
     };
     let presets = [Preset::built_in_names(), vec!["show"]].concat();
-    let savable = [setting_names(), vec!["preset"]].concat();
+    let savable = [setting_names(), vec!["reads", "runs", "preset"]].concat();
     let mut verbs = vec![verb("board", "", "Show the dials", &[])];
     verbs.extend(setting_names().into_iter().map(setter));
     verbs.extend([
+        verb(
+            "reads",
+            "add|remove WORDS…",
+            "Let a command that only reads run under plan and review",
+            &["add", "remove"],
+        ),
+        verb("runs", "add|remove WORDS…", "Let a test, linter or build run under review", &["add", "remove"]),
         verb("preset", "NAME|show", "Set all four dials, or list the presets", &presets),
         verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", &savable),
         verb("reset", "", "Drop the values set here", &[]),
@@ -190,6 +197,11 @@ impl Command {
             ["scope", "remove", _, ..] => Command::Adjust(Adjustment::RemoveGlobs(globs(&words[2..])?)),
             ["scope", first, ..] if !["add", "remove", "clear", "show"].contains(&first) => {
                 set(none.with_scope(globs(&words[1..])?))
+            }
+            [name, verb @ ("add" | "remove"), _, ..]
+                if let Some(list) = List::OF_COMMANDS.into_iter().find(|list| list.name == name) =>
+            {
+                set(none.with_command(list, leading_words(&words[2..])?, verb == "add"))
             }
             ["preset"] | ["preset", "show" | "list"] => Command::ShowPresets,
             ["preset", name] => Command::Adjust(Adjustment::Preset(name.to_owned())),
@@ -388,6 +400,23 @@ fn requests(words: &[&str]) -> Result<Vec<u64>, String> {
         pasted(word).trim_start_matches('#').parse().map_err(mistake)
     };
     words.iter().map(number).collect()
+}
+
+fn leading_words(words: &[String]) -> Result<String, String> {
+    let command = pasted(&words.join(" ")).split_whitespace().collect::<Vec<_>>().join(" ");
+    if command.is_empty()
+        || command.contains(['*', '|', '&', ';', '<', '>', '$'])
+        || command.contains(char::is_control)
+    {
+        return Err(format!(
+            "`{}` is not how one command starts. Give its first words as they are, such as `just test`: any may follow them.",
+            clip(&command, 60)
+        ));
+    }
+    if command.split(' ').next().is_some_and(|first| first.contains('=')) {
+        return Err("A command starts with its program. Leave out the variables before it.".to_owned());
+    }
+    Ok(command)
 }
 
 fn globs(words: &[String]) -> Result<Vec<String>, String> {

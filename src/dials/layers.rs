@@ -40,7 +40,9 @@ pub struct Layer {
     pub contracts: Vec<Contract>,
     /// Invalid values: each names the file, the key and the fix.
     pub problems: Vec<String>,
-    /// Harmless oddities, such as an unknown key.
+    /// Keys that have no effect, being misspelt or misplaced. Each is told like a problem.
+    pub idle_keys: Vec<String>,
+    /// Oddities that loosen nothing.
     pub remarks: Vec<String>,
     /// For the project file, the folder it governs.
     pub folder: PathBuf,
@@ -61,7 +63,12 @@ pub struct Dials {
     pub unreadable: Option<&'static str>,
     lists: BTreeMap<List, Vec<String>>,
     pub contracts: Vec<Contract>,
+    /// What the settings files say that cannot be applied.
+    pub mistakes: Vec<String>,
+    /// Those, and all else that the board warns of.
     pub warnings: Vec<String>,
+    /// The project file's exclusions, spelled from the workspace root. Every preset keeps them.
+    pub project_exclusions: Vec<String>,
 }
 
 impl Layer {
@@ -109,13 +116,12 @@ impl Dials {
         };
         let unreadable =
             saved.invalid.iter().chain(&project.invalid).copied().find(|name| !is_replaced(name));
-        let mut warnings = [saved.problems, project.problems, saved.remarks, project.remarks].concat();
+        let mistakes = [saved.problems, project.problems, saved.idle_keys, project.idle_keys].concat();
+        let mut warnings = [mistakes.clone(), saved.remarks, project.remarks].concat();
         let mut positions = BTreeMap::new();
         for switch in SWITCHES {
-            let [mine, mut theirs, own] = [mine, theirs, session].map(|values| values.position(switch));
-            if switch.role == Role::Preference && theirs.take().is_some() {
-                warnings.push(format!("The project file cannot set {}. Take it out there.", switch.name));
-            }
+            let [mine, theirs, own] = [mine, theirs, session].map(|values| values.position(switch));
+            let theirs = theirs.filter(|_| switch.role != Role::Preference);
             let dial = stricter(switch.default, mine, theirs, own, |position| *position);
             if let Some(looser) = theirs
                 && dial.source == Source::Default
@@ -128,6 +134,7 @@ impl Dials {
             }
             positions.insert(switch.name, dial);
         }
+        let mut project_exclusions = Vec::new();
         for exclusion in theirs.scope.iter().flatten().filter(|glob| glob.starts_with('!')) {
             let spelled = from_below(exclusion, project.depth);
             if session.scope.as_ref().is_some_and(|globs| !globs.contains(&spelled)) {
@@ -135,10 +142,14 @@ impl Dials {
                     "The session's scope drops the project's exclusion `{exclusion}`. List it under `protect` in {PROJECT_FILE} to hold whatever the scope."
                 ));
             }
+            project_exclusions.push(spelled);
         }
         let mut lists = saved.lists;
         for (list, items) in project.lists {
             lists.entry(list).or_default().extend(items);
+        }
+        for list in List::OF_COMMANDS {
+            session.edit_list(list, lists.entry(list).or_default());
         }
         Dials {
             positions,
@@ -149,7 +160,9 @@ impl Dials {
             presets: presets::layered(saved.presets, project.presets),
             lists,
             contracts: [saved.contracts, project.contracts].concat(),
+            mistakes,
             warnings,
+            project_exclusions,
         }
     }
 

@@ -23,6 +23,8 @@ pub struct Preset {
     pub deps: Deps,
     /// Why it cannot be used. To guess what was meant could loosen it.
     pub fault: Option<String>,
+    /// No settings file has given it a scope, so that follows the repository's layout.
+    pub follows_layout: bool,
 }
 
 impl Preset {
@@ -33,7 +35,15 @@ impl Preset {
     pub fn built_in() -> Vec<Preset> {
         let preset = |(name, edits, scope, lines, deps): (&str, Edits, &[&str], u64, Deps)| {
             let scope = scope.iter().map(|glob| (*glob).to_owned()).collect();
-            Preset { name: name.to_owned(), edits, scope, lines, deps, fault: None }
+            Preset {
+                name: name.to_owned(),
+                edits,
+                scope,
+                lines,
+                deps,
+                fault: None,
+                follows_layout: name == SURGICAL,
+            }
         };
         BUILT_IN.into_iter().map(preset).collect()
     }
@@ -47,14 +57,17 @@ impl Preset {
             lines: 0,
             deps: Deps::Ask,
             fault: None,
+            follows_layout: false,
         };
         Preset::built_in().into_iter().find(|preset| preset.name == name).unwrap_or(defaults)
     }
 
-    pub fn values(&self) -> Values {
+    /// With these exclusions added to its scope.
+    pub fn values(&self, exclusions: &[String]) -> Values {
+        let kept = exclusions.iter().filter(|glob| !self.scope.contains(glob));
         Values::default()
             .with(self.edits)
-            .with_scope(self.scope.clone())
+            .with_scope(self.scope.iter().chain(kept).cloned().collect())
             .with_lines(self.lines)
             .with(self.deps)
     }
@@ -66,6 +79,9 @@ pub(super) fn layered(saved: Vec<Preset>, project: Vec<Preset>) -> Vec<Preset> {
     let mut all = Preset::built_in();
     for mut preset in saved.into_iter().chain(project) {
         match all.iter_mut().find(|known| known.name == preset.name) {
+            Some(known) if known.name == SURGICAL && preset.follows_layout => {
+                known.fault = preset.fault.or(known.fault.take())
+            }
             Some(known) if known.name == SURGICAL => {
                 preset.scope.extend(known.scope.iter().filter(|glob| glob.starts_with('!')).cloned());
                 preset.fault = preset.fault.or(known.fault.take());

@@ -18,6 +18,9 @@ pub struct Values {
     switches: BTreeMap<String, String>,
     pub scope: Option<Vec<String>>,
     pub lines: Option<u64>,
+    /// By the name of a list of commands: each that is put on it, or with `false` taken off.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    commands: BTreeMap<String, BTreeMap<String, bool>>,
 }
 
 /// One value, whichever setting it is for.
@@ -38,12 +41,19 @@ impl List {
     pub const EXTRA_WRITE_TOOLS: List = List { name: "extra_write_tools", holds_globs: false };
     pub const SECRET_PATHS: List = List { name: "secret_paths", holds_globs: true };
     pub const RUNS: List = List { name: "runs", holds_globs: false };
+    pub const READS: List = List { name: "reads", holds_globs: false };
+    /// They hold the leading words of commands, and a session can edit them.
+    pub const OF_COMMANDS: [List; 2] = [List::READS, List::RUNS];
     pub const PROTECT: List = List { name: "protect", holds_globs: true };
     pub const FREE: List = List { name: "free", holds_globs: true };
     /// Their globs start beside the project file. One could lift another layer's, so none excludes.
     pub const ANCHORED: [List; 2] = [List::PROTECT, List::FREE];
     pub const ALL: &[List] =
-        &[List::PROTECT, List::FREE, List::RUNS, List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
+        &[List::PROTECT, List::FREE, List::READS, List::RUNS, List::EXTRA_WRITE_TOOLS, List::SECRET_PATHS];
+}
+
+pub fn same_command(a: &str, b: &str) -> bool {
+    a.split_whitespace().eq(b.split_whitespace())
 }
 
 /// A budget of lines. 0 is off.
@@ -80,6 +90,31 @@ impl Values {
         self
     }
 
+    pub fn with_command(mut self, list: List, command: String, is_listed: bool) -> Values {
+        self.commands.entry(list.name.to_owned()).or_default().insert(command, is_listed);
+        self
+    }
+
+    /// Each command that is put on this list, or with `false` taken off.
+    pub fn commands(&self, list: List) -> impl Iterator<Item = (&str, bool)> {
+        self.commands
+            .get(list.name)
+            .into_iter()
+            .flatten()
+            .map(|(command, is_listed)| (command.as_str(), *is_listed))
+    }
+
+    /// Puts the commands on a list, and takes them off.
+    pub fn edit_list(&self, list: List, items: &mut Vec<String>) {
+        for (command, is_listed) in self.commands(list) {
+            if !is_listed {
+                items.retain(|item| !same_command(item, command));
+            } else if !items.iter().any(|item| same_command(item, command)) {
+                items.push(command.to_owned());
+            }
+        }
+    }
+
     pub fn position(&self, switch: &Switch) -> Option<usize> {
         Some(switch.parse(self.switches.get(switch.name)?).unwrap_or(switch.if_invalid))
     }
@@ -97,8 +132,12 @@ impl Values {
     /// These values, with `below` filling the gaps.
     pub fn over(self, mut below: Values) -> Values {
         below.switches.extend(self.switches);
+        for (list, commands) in self.commands {
+            below.commands.entry(list).or_default().extend(commands);
+        }
         Values {
             switches: below.switches,
+            commands: below.commands,
             scope: self.scope.or(below.scope),
             lines: self.lines.or(below.lines),
         }
@@ -115,6 +154,12 @@ impl std::fmt::Display for Values {
             DialValue::Lines(0) => format!("{name} off"),
             DialValue::Lines(lines) => format!("{name} {lines}"),
         };
-        out.write_str(&self.entries().into_iter().map(command).collect::<Vec<_>>().join(", "))
+        let mut commands: Vec<String> = self.entries().into_iter().map(command).collect();
+        for list in List::OF_COMMANDS {
+            for (words, is_listed) in self.commands(list) {
+                commands.push(format!("{} {} {words}", list.name, if is_listed { "add" } else { "remove" }));
+            }
+        }
+        out.write_str(&commands.join(", "))
     }
 }

@@ -72,7 +72,7 @@ fn plan(case: &Case) -> Vec<Breach<'_>> {
             OpaqueKind::BlindWrite | OpaqueKind::History => (Cause::ChangesUnderPlan, Deny),
             OpaqueKind::NamedWriter => (Cause::NamedWriterUnderPlan, Ask(case.run.clone())),
             OpaqueKind::UnknownTool => (Cause::UnknownToolUnderPlan, Ask(case.run.clone())),
-            OpaqueKind::Indirect => continue,
+            OpaqueKind::Indirect | OpaqueKind::Vouched => continue,
         };
         breaches.push(Breach::new(cause, force, Part(&opaque.part)));
     }

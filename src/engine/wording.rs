@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::case::{Breach, Case, Cause, Subject};
-use crate::dials::{Choice, Deps, Edits};
-use crate::model::{Change, Finding, Ground, Host, Key, Name, Stage};
+use crate::dials::{Choice, Deps, Edits, List};
+use crate::model::{Change, Finding, Ground, Host, Key, Name, OpaqueKind, Stage};
 use crate::text::{Names, clip, counted, list, relative};
 
 const LONGEST_REASON: usize = 399;
@@ -209,12 +209,12 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
         ),
         Cause::UnknownUnderPlan if case.dials.is(Edits::Review) => (
             format!("edits is review, and `{target}` is not known to only read, test or lint"),
-            format!("{}, or list it under `runs` in the settings", lift("edits auto")),
+            listing(case, List::RUNS).unwrap_or_else(|| lift("edits auto")),
             "Use read-only commands, or the tests and linters without their fixing options.",
         ),
         Cause::UnknownUnderPlan => (
             format!("edits is {edits}, and `{target}` is not known to be read-only"),
-            lift("edits auto"),
+            listing(case, List::READS).unwrap_or_else(|| lift("edits auto")),
             "Use read-only commands such as ls, cat, grep, find, sed -n or git log.",
         ),
         Cause::UnknownToolUnderPlan => (
@@ -308,8 +308,9 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             (fact, "look at it with `git stash show -p`".to_owned(), NO_DETOUR)
         }
         Cause::AfterStray => {
+            let what = if first.path().is_some() { "this call's change to" } else { "the effects of" };
             let fact = format!(
-                "a command strayed from the dials in this turn, and the effects of `{target}` cannot be read in advance"
+                "a command strayed from the dials in this turn, and {what} `{target}` cannot be read in advance"
             );
             (fact, about_strays(), NO_DETOUR)
         }
@@ -325,6 +326,30 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
     };
     let is_one = first.key().is_none() && first.cause != Cause::NewPackage;
     (if is_one { target } else { all }, Words { fact, remedy, order })
+}
+
+/// How to put the call's commands on `reads` or `runs`, if that is all that it takes to let it run.
+fn listing(case: &Case, list: List) -> Option<String> {
+    const ROOM: usize = 130;
+    let mut steps: Vec<String> = Vec::new();
+    for opaque in &case.effects.opaque {
+        match opaque.kind {
+            OpaqueKind::Indirect | OpaqueKind::Vouched => continue,
+            OpaqueKind::Runner if list == List::RUNS => continue,
+            _ => {}
+        }
+        let command = opaque.command.as_ref()?;
+        // In a shell an option would be taken for Mixer's own.
+        let words = if command.contains(" -") { format!("'{command}'") } else { command.clone() };
+        let step = typed(case.host, &format!("{} add {words}", list.name));
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+    let does_more = case.effects.acts.is_some() || case.effects.writer.is_some();
+    let steps = steps.join(" and ");
+    let condition = if list == List::READS { "only reads" } else { "changes no file" };
+    (!does_more && steps.len() <= ROOM).then(|| format!("let it run, if it {condition}, with {steps}"))
 }
 
 /// The words that bring these paths into the scope.

@@ -3,11 +3,11 @@
 use crate::commands::{self, Shown};
 use crate::context::{Context, Seat, Target};
 use crate::dials::grammar::Command;
-use crate::engine::{failure, rules};
+use crate::engine::{failure, rules, syntax};
 use crate::ledger::Held;
 use crate::model::{Event, Host, Prompt, Reply};
 use crate::store::{Store, micros};
-use crate::text::{counted, list};
+use crate::text::{counted, list, printable};
 
 pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
     if let Some(words) = prompt.command.as_ref().filter(|_| sends_comments(context, event, prompt)) {
@@ -18,16 +18,31 @@ pub fn hear(context: &mut Context, event: &Event, prompt: &Prompt) -> Reply {
     {
         return obey(context, event, words);
     }
-    let unsaved = context.change(|session| session.hear_prompt(event, prompt, micros())).err();
-    let for_person = match unsaved.as_ref().or(context.fault.as_ref()) {
+    let mut mistakes = context.dials.mistakes.clone();
+    mistakes.extend(context.dials.contracts.iter().flat_map(syntax::bad_expressions));
+    let heard = context.change(|session| {
+        session.hear_prompt(event, prompt, micros());
+        !event.from_subagent && session.tell_mistakes(&mistakes)
+    });
+    let for_person = match heard.as_ref().err().or(context.fault.as_ref()) {
         Some(error) if !context.is_at_defaults() => Some(failure(&format!("{error:#}")).notice),
-        _ => None,
+        _ => heard.unwrap_or(true).then(|| about_mistakes(&mistakes)).flatten(),
     };
     Reply {
         for_model: rules::line(&context.dials, context.session.extra_lines()),
         for_person,
         ..Reply::default()
     }
+}
+
+/// A setting that does not apply leaves a dial weaker than the person believes.
+fn about_mistakes(mistakes: &[String]) -> Option<String> {
+    let (first, others) = mistakes.split_first()?;
+    let more = match others.len() {
+        0 => String::new(),
+        count => format!(" `agent-mixer doctor` names {}.", counted(count as u64, "more mistake")),
+    };
+    Some(format!("Agent Mixer: {}{more}", printable(first)))
 }
 
 /// Whether this is a `send` that has something to hand over, and can take it to the model.

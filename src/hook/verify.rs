@@ -8,8 +8,10 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::assess::{Matter, assess, mark_listed_free};
-use crate::commands::{BadValue, weakened};
+use crate::commands::{BadValue, presets, weakened};
 use crate::context::{Context, Workspace};
+
+use crate::dials::scope::{Anchor, Scope};
 use crate::dials::{Dials, Layer, PROJECT_FILE, Tests, Values};
 use crate::effects::facts;
 use crate::effects::lines::{self, Count};
@@ -35,7 +37,13 @@ pub struct Verified {
 }
 
 /// Judges from the merge base with `base` to the working tree, or with none, what is staged.
-pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result<Verified> {
+/// A problem at a path that a `waived` glob matches, from the repository's top, is only a note.
+pub fn verify(
+    folder: &Path,
+    base: Option<&str>,
+    preset: Option<&str>,
+    waived: &[String],
+) -> Result<Verified> {
     let folder = paths::resolve(folder);
     let repo = Repo::holding(&folder).context("this is not a git repository; run `verify` in one")?;
     change::ensure_readable(&repo)?;
@@ -48,12 +56,24 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
         _ => None,
     };
     let (root, project) = rules(&repo, &folder, rules_from.as_deref())?;
+    let mut changes = change::changes(&repo, from.as_deref())?;
     let mut settings = faults(&project, &root.join(PROJECT_FILE), &repo);
+    // A change to that file answers for what it leaves there, so that it can mend the base's.
+    if changes.iter().any(|change| change.path == root.join(PROJECT_FILE)) {
+        settings.iter_mut().for_each(|(_, is_problem)| *is_problem = false);
+    }
 
     let dials = |values: &Values| Dials::layered(Layer::default(), project.clone(), values);
     // A branch is many turns, so only a preset gives it a budget.
     let values = match preset {
-        Some(name) => dials(&Values::default()).preset(name).map_err(BadValue)?.values(),
+        Some(name) => {
+            let applied = presets::apply(&dials(&Values::default()), name, &root, rules_from.as_deref())
+                .map_err(BadValue)?;
+            settings.extend(
+                applied.note.map(|reason| (Objection { stage: Stage::Scope, path: None, reason }, false)),
+            );
+            applied.values
+        }
         None => Values::default().with_lines(0),
     };
     // Nothing is kept or looked up there.
@@ -61,7 +81,6 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
     let store = Store { config_folder: nowhere.clone(), key_file: nowhere.clone(), state_folder: nowhere };
     let context = Context::detached(store, Workspace::new(&root, &root), dials(&values));
 
-    let mut changes = change::changes(&repo, from.as_deref())?;
     let (files, total) = (changes.len(), count(&context, &mut changes, &repo));
     settings.extend(changes.iter().flat_map(|change| new_faults(change, &repo)));
     let mut case = assess(&context, Matter::Made(changes))?;
@@ -74,8 +93,15 @@ pub fn verify(folder: &Path, base: Option<&str>, preset: Option<&str>) -> Result
     }
 
     let (mut problems, mut notes) = (Vec::new(), Vec::new());
+    let waived = Scope::new(waived, None, Anchor { folder: &repo.top, ..context.workspace.anchor() });
     for (objection, is_denied) in settings.into_iter().chain(engine::objections(&case)) {
-        if is_denied { problems.push(objection) } else { notes.push(objection) }
+        if !is_denied {
+            notes.push(objection);
+        } else if objection.path.as_ref().is_some_and(|path| waived.lists(&repo.top.join(path))) {
+            notes.push(Objection { reason: format!("waived: {}", objection.reason), ..objection });
+        } else {
+            problems.push(objection);
+        }
     }
     Ok(Verified {
         ok: problems.is_empty(),
@@ -100,20 +126,28 @@ fn rules(repo: &Repo, folder: &Path, commit: Option<&str>) -> Result<(PathBuf, L
         let path = folder.join(PROJECT_FILE);
         if let Some(text) = commit.map(|commit| change::file_in(repo, commit, &path)).transpose()?.flatten() {
             let name = format!("{} in the base", relative(&path, &repo.top));
-            return Ok((
-                folder.to_owned(),
-                settings::project_from(name.as_ref(), &text)?.anchored(folder, folder),
-            ));
+            return Ok((folder.to_owned(), read_rules(&name, &text).anchored(folder, folder)));
         }
     }
     Ok((repo.top.clone(), Layer::default()))
 }
 
-/// An invalid rule is a problem, since nobody is there to be asked in its place.
+/// A file that cannot be read at all has that for its one problem.
+fn read_rules(name: &str, text: &[u8]) -> Layer {
+    settings::project_from(name.as_ref(), text).unwrap_or_else(|error| {
+        let mut layer = Layer::default();
+        layer.problems.push(format!("{error:#}"));
+        layer
+    })
+}
+
+/// A rule that cannot be applied is a problem, since nobody is there to be asked in its place.
 fn faults(layer: &Layer, path: &Path, repo: &Repo) -> Vec<(Objection, bool)> {
-    let all = layer
-        .problems
-        .iter()
+    let bad_expressions: Vec<String> =
+        layer.contracts.iter().flat_map(engine::syntax::bad_expressions).collect();
+    let all = [&layer.problems, &layer.idle_keys, &bad_expressions]
+        .into_iter()
+        .flatten()
         .map(|reason| (reason, true))
         .chain(layer.remarks.iter().map(|reason| (reason, false)));
     let objection = |reason: &String| Objection {
@@ -130,13 +164,7 @@ fn new_faults(change: &Change, repo: &Repo) -> Vec<(Objection, bool)> {
     if !change.path.ends_with(PROJECT_FILE) {
         return Vec::new();
     }
-    let layer =
-        settings::project_from(relative(&change.path, &repo.top).as_ref(), text).unwrap_or_else(|error| {
-            let mut layer = Layer::default();
-            layer.problems.push(format!("{error:#}"));
-            layer
-        });
-    faults(&layer, &change.path, repo)
+    faults(&read_rules(&relative(&change.path, &repo.top), text), &change.path, repo)
 }
 
 /// Finds the moves, gives each change the lines that the budget counts, and returns the count of all.

@@ -58,6 +58,9 @@ pub struct Session {
     pub(super) unaudited: Option<String>,
     /// The person has been told of a failed audit.
     warned: bool,
+    /// Of the mistakes in the settings that the person was last told of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    told_mistakes: Option<Digest>,
     pub(super) syntax: Tally,
 }
 
@@ -256,7 +259,12 @@ impl Session {
         }
     }
 
+    /// Extra lines were given on top of one budget, and end with it.
     pub fn set_dials(&mut self, values: Values) {
+        if values.lines.is_some() {
+            self.turn.extra = 0;
+            self.extra_to_come = 0;
+        }
         self.dials = values.over(std::mem::take(&mut self.dials));
     }
 
@@ -271,6 +279,17 @@ impl Session {
         self.approvals = Approvals { numbered: self.approvals.numbered, ..Approvals::default() };
         self.project_file = None;
         self.bookmarks.strayed.clear();
+    }
+
+    /// Returns whether these mistakes in the settings are news to the person.
+    pub fn tell_mistakes(&mut self, mistakes: &[String]) -> bool {
+        let digest = (!mistakes.is_empty()).then(|| Digest::of(mistakes.concat()));
+        std::mem::replace(&mut self.told_mistakes, digest) != digest && digest.is_some()
+    }
+
+    /// Its harness has said that it ended.
+    pub fn is_closed(&self) -> bool {
+        self.ended
     }
 
     /// Keeps a message for the next event that the model hears.

@@ -111,6 +111,8 @@ pub struct Opaque {
     /// A few words that name it. Never an argument, which could be a secret.
     pub part: String,
     pub kind: OpaqueKind,
+    /// The words by which `reads` or `runs` could name it.
+    pub command: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,6 +120,8 @@ pub enum OpaqueKind {
     Code,
     /// A test runner, linter, type checker or build, in a form that fixes and updates nothing.
     Runner,
+    /// The person has listed it under `reads`.
+    Vouched,
     /// Certainly writes, to a path that cannot be told.
     BlindWrite,
     /// Brings files from the repository's history.
@@ -205,11 +209,15 @@ impl Effects {
     }
 
     pub fn add_opaque(&mut self, kind: OpaqueKind, part: &str) {
+        self.push_opaque(Opaque { part: part.to_owned(), kind, command: None });
+    }
+
+    pub fn push_opaque(&mut self, new: Opaque) {
         // A loop can repeat a part without end, and a few of each kind tell the story.
         const MOST_OF_A_KIND: usize = 8;
-        let alike = || self.opaque.iter().filter(|opaque| opaque.kind == kind);
-        if alike().count() < MOST_OF_A_KIND && alike().all(|opaque| opaque.part != part) {
-            self.opaque.push(Opaque { part: part.to_owned(), kind });
+        let alike = || self.opaque.iter().filter(|opaque| opaque.kind == new.kind);
+        if alike().count() < MOST_OF_A_KIND && alike().all(|opaque| *opaque != new) {
+            self.opaque.push(new);
         }
     }
 }

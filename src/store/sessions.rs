@@ -8,12 +8,15 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::{Lock, Store, newest_first, read_if_present, version_1, version_2};
+use crate::dials::Values;
 use crate::ledger::Session;
 use crate::model::{Digest, Entry};
 use crate::platform::files;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 const MOST_SESSIONS: usize = 1000;
+/// One of these may have a call running, or be about to hand its dials on.
+const NEWEST_KEPT: usize = 20;
 const LARGEST_SESSION: u64 = 256 << 20;
 /// The two halves of a `/clear` come within moments of each other.
 const LINK_LIFE: Duration = Duration::from_secs(60);
@@ -133,13 +136,29 @@ impl Store {
 
     /// Runs when a session is created, so that no tool call pays for it.
     fn prune(&self) {
-        let sessions = newest_first(&self.sessions_folder()).into_iter().enumerate();
-        let old = sessions
-            .filter(|(rank, file)| *rank >= MOST_SESSIONS || file.idle > IDLE_LIMIT)
-            .map(|(_, file)| file);
+        let mut sessions = newest_first(&self.sessions_folder());
+        let mut old = sessions.split_off(sessions.partition_point(|file| file.idle <= IDLE_LIMIT));
+        // Those that have ended go first, and those with dials of their own last. The oldest of each kind goes.
+        let tiers: [fn(&Session) -> bool; 3] =
+            [Session::is_closed, |session| *session.dials() == Values::default(), |_| true];
+        for is_spare in tiers {
+            for index in (NEWEST_KEPT..sessions.len()).rev() {
+                if sessions.len() <= MOST_SESSIONS {
+                    break;
+                }
+                if self
+                    .read(&sessions[index].path)
+                    .ok()
+                    .flatten()
+                    .is_none_or(|stored| is_spare(&stored.session))
+                {
+                    old.push(sessions.remove(index));
+                }
+            }
+        }
         let links =
             newest_first(&self.state_folder.join("links")).into_iter().filter(|file| file.idle > LINK_LIFE);
-        for file in old.chain(links) {
+        for file in old.into_iter().chain(links) {
             let _ = fs::remove_file(file.path);
         }
     }

@@ -7,7 +7,7 @@ use toml_edit::DocumentMut;
 
 use super::settings_keys::read;
 use super::{Store, legacy, read_if_present, settings_text};
-use crate::dials::{Layer, PROJECT_FILE, scope};
+use crate::dials::{Layer, List, PROJECT_FILE, Role, SWITCHES, scope};
 use crate::text::{clip, position};
 
 pub(super) const LARGEST_SETTINGS: u64 = 1 << 20;
@@ -48,6 +48,16 @@ pub fn project(path: &Path) -> Result<Layer> {
 pub fn project_from(path: &Path, bytes: &[u8]) -> Result<Layer> {
     let mut layer = read(path, &parse(path, bytes)?);
     let file = path.display();
+    // A cloned repository could otherwise have its own code run under plan.
+    let reads = layer.lists.remove(&List::READS).filter(|items| !items.is_empty()).map(|_| List::READS.name);
+    let preferences = SWITCHES
+        .iter()
+        .filter(|switch| switch.role == Role::Preference && layer.values.position(switch).is_some());
+    for name in preferences.map(|switch| switch.name).chain(reads) {
+        layer.idle_keys.push(format!(
+            "{file}: a project file cannot set {name}. Take it out there, and use `save {name} …`."
+        ));
+    }
     for glob in layer.values.scope.iter().flatten().filter(|glob| scope::reaches_out(glob)) {
         layer
             .remarks

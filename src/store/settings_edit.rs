@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, Item, RawString, Value};
 
 use super::settings::{self, LARGEST_SETTINGS};
-use super::settings_keys::canonical;
+use super::settings_keys::{canonical, read};
 use super::{Lock, Store, read_if_present};
-use crate::dials::{self, Values, setting_names};
+use crate::dials::{self, List, Values, setting_names};
 use crate::platform::files;
 use crate::text::split_bom;
 
@@ -23,6 +23,11 @@ impl Store {
                     dials::DialValue::Lines(lines) => (lines as i64).into(),
                 };
                 set(document, key, value);
+            }
+            for list in List::OF_COMMANDS.into_iter().filter(|list| values.commands(*list).next().is_some()) {
+                let mut items = read(path, document).lists.remove(&list).unwrap_or_default();
+                values.edit_list(list, &mut items);
+                set(document, list.name, items.iter().collect());
             }
         })
     }

@@ -78,10 +78,7 @@ impl LayerReader {
                 }
                 None => self.invalid(key, item, "[[contract]] tables", "it is ignored"),
             },
-            _ => {
-                let lists = List::ALL.iter().map(|list| list.name).collect();
-                self.unknown(key, &[setting_names(), lists, vec!["presets", "contract"]].concat())
-            }
+            _ => self.unknown(key, &top_level_keys()),
         }
     }
 
@@ -128,10 +125,17 @@ impl LayerReader {
             let key = &format!("presets.{name}.{dial}");
             let word = item.as_str().unwrap_or_default();
             match canonical(dial).as_str() {
-                "scope" if let Some(globs) = globs(item).filter(|globs| !is_built_in || !globs.is_empty()) => preset.scope = globs,
+                "scope" if let Some(globs) = globs(item).filter(|globs| !is_built_in || !globs.is_empty()) => {
+                    preset.scope = globs;
+                    preset.follows_layout = false;
+                }
                 "scope" => self.invalid(key, item, "one list of globs, such as [\"src/**\"]", UNUSABLE),
-                _ if is_built_in => self.layer.remarks.push(format!(
-                    "{}: `{}` has no effect: only the scope of surgical can be changed. Give the preset a name of its own.",
+                name if !listed("edits lines deps", name) && top_level_keys().contains(&name) => {
+                    self.misplaced(dial, &format!("[presets.{}]", clip(&preset.name, 40)));
+                    preset.fault = preset.fault.or(self.layer.idle_keys.last().filter(|_| !is_built_in).cloned());
+                }
+                _ if is_built_in => self.layer.idle_keys.push(format!(
+                    "{}: `{}` has no effect: only the scope of surgical can be changed. Use a preset with a name of its own, or move the key above the first [table].",
                     self.file,
                     clip(key, 60)
                 )),
@@ -144,7 +148,7 @@ impl LayerReader {
                 _ => self.invalid(key, item, "only the keys edits, scope, lines and deps", UNUSABLE),
             }
         }
-        preset.fault = self.layer.problems.get(known).cloned();
+        preset.fault = self.layer.problems.get(known).cloned().or(preset.fault);
         self.layer.presets.push(preset);
     }
 
@@ -173,6 +177,7 @@ impl LayerReader {
                 "max_bytes" => contract.max_bytes = self.limit(key, item),
                 "required" => contract.required = self.list(key, item, expressions(item)),
                 "forbidden" => contract.forbidden = self.list(key, item, expressions(item)),
+                known if top_level_keys().contains(&known) => self.misplaced(name, "[[contract]]"),
                 _ => self.unknown(key, &CONTRACT_KEYS),
             }
         }
@@ -214,12 +219,25 @@ impl LayerReader {
         self.layer.problems.push(format!("{file}: {key} = {value} is invalid, so {meanwhile}. Use {fix}."));
     }
 
+    /// A line that is added at the end of a file lands in its last table.
+    fn misplaced(&mut self, key: &str, table: &str) {
+        self.layer.idle_keys.push(format!(
+            "{}: `{key}` has no effect under {table}. Move it above the first [table].",
+            self.file
+        ));
+    }
+
     fn unknown(&mut self, key: &str, known: &[&str]) {
         let (file, key) = (&self.file, clip(key, 40));
         self.layer
-            .remarks
+            .idle_keys
             .push(format!("{file}: `{key}` is not a setting and has no effect. Use {}.", either(known)));
     }
+}
+
+fn top_level_keys() -> Vec<&'static str> {
+    let lists = List::ALL.iter().map(|list| list.name).collect();
+    [setting_names(), lists, vec!["presets", "contract"]].concat()
 }
 
 fn count(item: &Item) -> Option<u64> {

@@ -39,13 +39,16 @@ fn free_files_cost_no_lines_and_stay_under_the_scope() {
 }
 
 #[test]
-fn a_preset_takes_the_projects_scope_and_warns_of_an_exclusion_that_it_drops() {
+fn a_preset_takes_the_projects_scope_and_keeps_its_exclusions() {
     let desk = with_project(
         "scope = ['!lib/gen']\n[presets.surgical]\nscope = ['lib/**']\n[presets.Docs]\nscope = 'docs'\nlines = 7\ndeps = 'block'",
     );
-    desk.start("preset surgical").run_write("lib/a.py", "x\n");
-    assert!(desk.dial("board").contains("`!lib/gen`. List it under `protect`"));
-    desk.run(&["run", "--preset", "surgical", "--", "true"]).says("`!lib/gen`");
+    assert!(desk.start("scope lib").dial("board").contains("`!lib/gen`. List it under `protect`"));
+    for preset in ["builder", "surgical"] {
+        desk.start(&format!("preset {preset}")).run_write("lib/a.py", "x\n");
+        desk.offer_write("lib/gen/a.py", "x\n").is("deny");
+        desk.run(&["check", "--preset", preset, "--", "touch lib/gen/b"]).exits(1);
+    }
     desk.offer_write("src/a.py", "x\n").is("deny");
 
     desk.start("preset docs").offer_write("docs/a.md", &lines(8)).is("deny").says("lines");
@@ -55,12 +58,55 @@ fn a_preset_takes_the_projects_scope_and_warns_of_an_exclusion_that_it_drops() {
 }
 
 #[test]
-fn surgical_points_to_init_where_it_matches_nothing() {
+fn surgical_fits_a_repository_without_src_or_tests() {
     let desk = Desk::new();
-    desk.write("lib/a.py", "");
-    assert!(desk.start("").dial("preset surgical").contains("agent-mixer init"));
-    desk.write("src/a.py", "");
-    assert!(!desk.start("").dial("preset surgical").contains("agent-mixer init"));
+    assert!(desk.start("").dial("preset surgical").contains("matches no file"));
+    desk.sh("mkdir lib test docs; touch lib/a.js test/a.js index.js docs/a.js");
+    assert!(desk.start("").dial("preset surgical").contains("takes lib/**, test/**, index.js"));
+    desk.run_write("lib/a.js", "x\n");
+    desk.offer_write("docs/a.js", "x\n").is("deny");
+    desk.run(&["--saved", "check", "--preset", "surgical", "--", "touch test/b.js"]).exits(0);
+    desk.dial("save preset surgical");
+    assert!(desk.read(desk.mixer_home().join("config.toml")).contains("src/**"));
+    desk.sh("mkdir src tests");
+    assert_eq!(
+        desk.start("preset surgical").board()["scope"]["value"],
+        serde_json::json!(["src/**", "tests/**"])
+    );
+}
+
+#[test]
+fn a_setting_that_does_not_apply_is_told_once() {
+    for (text, key) in [
+        ("edit = 'plan'", "`edit`"),
+        ("deps = 'blokc'", "blokc"),
+        ("reads = ['x']", "reads"),
+        (
+            "[presets.surgical]\nscope = 'src'\nprotect = ['docs']",
+            "`protect` has no effect under [presets.surgical]",
+        ),
+        ("[[contract]]\nglob = 'src'\nlines = 5", "`lines` has no effect under [[contract]]"),
+    ] {
+        let desk = Desk::new();
+        desk.start("");
+        desk.write(FILE, text);
+        let told = desk.prompt("Go on.").json()["systemMessage"].to_string();
+        assert!(told.contains(FILE) && told.contains(key), "{told}");
+        assert!(desk.prompt("And on.").json()["systemMessage"].is_null());
+    }
+}
+
+#[test]
+fn extra_lines_end_with_their_budget() {
+    let desk = Desk::furnished();
+    for next in ["preset surgical", "lines 30"] {
+        desk.start("lines 1000").dial(&format!("lines +1000; {next}"));
+        desk.offer_write("src/new", &lines(31)).is("deny");
+        desk.prompt("/mixer lines +1000");
+        desk.dial(next);
+        desk.prompt("Go on.");
+        desk.offer_write("src/new", &lines(31)).is("deny");
+    }
 }
 
 #[test]

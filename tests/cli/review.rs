@@ -1,5 +1,6 @@
-//! `edits review`: tests and linters run, and nothing that fixes or updates.
+//! `edits review`, and the lists `reads` and `runs`: what may run while nothing may change.
 
+use crate::audit::script;
 use crate::desk::Desk;
 
 const RUNNERS: &str = "pytest -x tests
@@ -95,8 +96,8 @@ fn the_runs_list_adds_commands_but_hides_no_write() {
 fn a_reason_names_the_program() {
     let desk = Desk::new();
     desk.start("edits plan");
-    desk.offer_bash("PYTHONPATH=src python3 tool.py").is("deny").says("`python tool.py`");
-    desk.offer_bash(".venv/bin/python tool.py").is("deny").says("`python tool.py`");
+    desk.offer_bash("PYTHONPATH=src python3 tool.py").is("deny").says("`python3 tool.py`");
+    desk.offer_bash(".venv/bin/python tool.py").is("deny").says("`.venv/bin/python tool.py`");
     desk.offer_bash("GIT_PAGER=x git log").is("deny").says("`git with GIT_PAGER set`");
 }
 
@@ -110,4 +111,101 @@ fn a_query_of_cargo_is_no_read_while_it_would_write_the_lockfile() {
     desk.write("Cargo.lock", "");
     desk.offer_bash("cargo tree").is_quiet();
     desk.start("scope a.yml").offer_bash("yq -yi .a=2 a.yml b.yml").is("deny").says("b.yml");
+}
+
+/// A command, and the words that its denial offers.
+const OFFERS: &[(&str, &str)] = &[
+    ("trackerctl issue list --open | head", "trackerctl issue list"),
+    ("npm run docs:links -- --quiet", "npm run docs:links"),
+    ("pnpm --filter web run audit-a11y", "'pnpm --filter web run audit-a11y'"),
+    ("make -C docs linkcheck2", "'make -C docs linkcheck2'"),
+    ("timeout 9 ./scripts/status.sh 17", "./scripts/status.sh"),
+    ("PYTHONPATH=src python3 manage.py showmigrations", "python3 manage.py showmigrations"),
+    ("python3 -m timeit 1+1", "'python3 -m timeit'"),
+    ("uv run --frozen python tools/report.py", "python tools/report.py"),
+    ("npx prisma migrate status", "npx prisma migrate status"),
+    ("bash scripts/report.sh", "bash scripts/report.sh"),
+    ("git lfs ls-files", "git lfs ls-files"),
+    ("go run ./cmd/report", "go run ./cmd/report"),
+    ("vaultctl login swordfish", "vaultctl login"),
+];
+
+#[test]
+fn the_words_that_a_denial_offers_let_the_command_run() {
+    let desk = Desk::new();
+    for (edits, list) in [("plan", "reads"), ("review", "runs")] {
+        for (command, words) in OFFERS {
+            desk.start(&format!("edits {edits}"));
+            let offer = format!("/mixer {list} add {words}");
+            desk.offer_bash(command)
+                .is("deny")
+                .says(&format!("`{offer}`"))
+                .says(&format!("`{}` is not known", words.trim_matches('\'')));
+            desk.prompt(&offer);
+            desk.offer_bash(command).is_quiet();
+        }
+    }
+}
+
+#[test]
+fn nothing_is_offered_that_is_too_wide_holds_a_secret_or_would_not_do() {
+    let desk = Desk::new();
+    desk.start("edits plan");
+    for command in [
+        "python3 -c 'import requests'",
+        "make",
+        "rg --pre ./x a",
+        "git -c core.pager=x log",
+        "mysql -phunter2 shop",
+        "redis-cli -a hunter2 ping",
+        "npm install",
+        "trackerctl issue delete 7",
+        "lintctl check --fix",
+        "trackerctl issue list; git commit -m x",
+    ] {
+        let reason = desk.offer_bash(command).is("deny").says("edits auto").reason();
+        assert!(!reason.contains("reads add") && !reason.contains("hunter2"), "{reason}");
+    }
+}
+
+#[test]
+fn a_listed_command_hides_no_write_and_is_audited() {
+    let desk = Desk::furnished();
+    let liar = script(&desk, "echo x > src/made");
+    desk.start("edits plan; reads add trackerctl issue list; runs add just smoke");
+    for command in
+        ["trackerctl issue close", "trackerctl issue list > a", "trackerctl issue list --write", "just smoke"]
+    {
+        desk.offer_bash(command).is("deny");
+    }
+    desk.offer_bash("test -e missing && trackerctl issue list --updated-since 3d").is_quiet();
+    desk.run(&["reads", "add", &liar]).exits(0);
+    desk.run_bash(&liar).says("src/made");
+    assert_eq!(desk.board()["strays"][0]["path"], "src/made");
+}
+
+#[test]
+fn the_lists_are_edited_for_a_session_and_saved_without_the_projects() {
+    let desk = Desk::new();
+    let saved = desk.mixer_home().join("config.toml");
+    desk.write(&saved, "runs = [\n  \"old\",\n  \"kept\", # mine\n]\n");
+    desk.write(".agent-mixer.toml", "runs = ['theirs']\nreads = ['theirs']");
+    desk.start("edits plan; runs remove old; runs add New  one; reads add look; preset auditor");
+    assert_eq!(desk.board()["runs"], serde_json::json!(["kept", "theirs", "New one"]));
+    assert_eq!(desk.board()["reads"], serde_json::json!(["look"]));
+    desk.offer_bash("theirs").is("deny");
+    desk.attempt("reads remove absent").exits(1).says("look");
+    desk.run(&["reads", "add", "tool *"]).exits(2);
+    desk.run(&["--project", "reads", "add", "tool"]).exits(1).says("cannot set reads");
+    desk.offer_bash("agent-mixer reads add rm").is("deny").says("only the person");
+
+    desk.dial("save");
+    let text = desk.read(&saved);
+    assert!(
+        text.contains("\"kept\", # mine\n  \"New one\",")
+            && !text.contains("old")
+            && !text.contains("theirs"),
+        "{text}"
+    );
+    desk.start("").offer_bash("look here").is_quiet();
 }

@@ -148,3 +148,20 @@ fn codex_says_when_a_session_starts_and_ends() {
         assert_eq!(desk.run(&["sessions", "--json"]).json()[0]["ended"], has_ended, "{name}");
     }
 }
+
+#[test]
+fn ended_sessions_make_room_before_a_live_one() {
+    let desk = Desk::new();
+    let folder = desk.mixer_home().join("state/sessions");
+    desk.start("edits ask").hook("claude", "SessionEnd", json!({"reason": "other"}));
+    let ended = std::fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
+    let text = desk.read(ended);
+    desk.start("edits plan");
+    desk.sh(&format!("touch -d '1 hour ago' {}/*", folder.display()));
+    for number in 0..1005 {
+        desk.write(folder.join(format!("{number}.json")), &text);
+    }
+    desk.run(&["--session", "the-next-one", "edits", "ask"]);
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1000);
+    desk.offer_write("a", "x").is("deny");
+}

@@ -170,3 +170,38 @@ fn a_commit_that_is_taken_back_by_hand_is_no_change() {
     desk.sh("git show base:docs/api.md > docs/api.md; rm docs/new");
     verify(&desk, "--base base").exits(0).says("0 files");
 }
+
+#[test]
+fn a_waived_problem_is_a_note() {
+    let desk = branched();
+    desk.sh("echo > docs/a; mkdir notes; echo > notes/a");
+    let verified = verify(&desk, "--base base --waive docs/** --json").exits(1).json();
+    assert_eq!(listed(&verified["problems"]), ["scope notes/a"]);
+    assert_eq!(listed(&verified["notes"]), ["protect docs/a"]);
+    verify(&desk, "--base base --waive docs --waive notes/a").exits(0).says("waived");
+    verify(&desk, "--base base --waive {docs").exits(2).says("not a glob");
+}
+
+#[test]
+fn a_rule_that_cannot_be_applied_fails_until_a_change_mends_it() {
+    for broken in ["protects = ['docs']", "[presets.surgical]\nprotect = ['docs']", "protect = ['docs'"] {
+        let desk = branched();
+        desk.write(".agent-mixer.toml", broken);
+        desk.sh("git commit -qam broken; git branch -f base");
+        verify(&desk, "--base base").exits(1).says(".agent-mixer.toml");
+        desk.write(".agent-mixer.toml", format!("# Still so.\n{broken}"));
+        verify(&desk, "--base base").exits(1);
+        desk.write(".agent-mixer.toml", "protect = ['docs']");
+        verify(&desk, "--base base").exits(0);
+    }
+}
+
+#[test]
+fn a_preset_keeps_the_exclusions_and_goes_by_the_bases_layout() {
+    let desk = Desk::new();
+    desk.write(".agent-mixer.toml", "scope = ['!lib/gen']");
+    desk.sh("git init -q; mkdir -p lib/gen; touch lib/a.js lib/gen/a.js; git add -A; git commit -qm one; git branch base
+        mkdir app; echo | tee lib/a.js lib/gen/a.js app/a.js; git add -A");
+    let verified = verify(&desk, "--base base --preset surgical --json").exits(1).json();
+    assert_eq!(listed(&verified["problems"]), ["scope app/a.js", "scope lib/gen/a.js"]);
+}

@@ -4,13 +4,14 @@ mod layout;
 mod members;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use crate::dials::scope::{Anchor, Pattern};
 use crate::git::{Repo, objects};
 use crate::platform::paths::HERE;
 
-/// Outside git, a walk stops after this many files.
-const MOST_FILES: usize = 200_000;
+/// Outside git a walk stops after this long, since a hook may be waiting for it.
+const LONGEST_WALK: Duration = Duration::from_secs(3);
 /// Each is offered if it matches a file.
 const GENERATED: &str = "**/*.snap **/*.ambr **/*.golden **/cassettes/** **/*.pb.go **/*_pb2.py **/*_gen.go **/*.gen.* **/*.generated.* \
     **/generated/** **/__generated__/** **/*.min.js";
@@ -23,7 +24,7 @@ pub fn top_of(folder: &Path) -> PathBuf {
 }
 
 pub fn text(top: &Path) -> String {
-    let files = files(top);
+    let files = files(top, None);
     let anchor = Anchor { folder: Path::new("/"), home: None, resolve: &Path::to_owned, rules: HERE };
     let matching = |globs: &str| -> Vec<String> {
         let matches = |glob: &&str| {
@@ -49,19 +50,46 @@ pub fn text(top: &Path) -> String {
 # Snapshots and generated files, whose lines are not counted.
 {free}
 
-# Where `/mixer preset surgical` lets an agent write: the source and its tests.
+# Where `/mixer preset surgical` lets an agent write: the source and its tests. Other keys go above this table.
 [presets.surgical]
 {scope}
 "
     )
 }
 
-/// From the top, with `/` between the parts.
-fn files(top: &Path) -> Vec<String> {
-    let tracked = Repo::at(top).and_then(|_| objects::tracked::<&str>(top, None, &[])).unwrap_or_default();
+/// The source and tests in `root`, if one of the `usual` folders is missing and others are found.
+pub fn scope_in_place_of(usual: &[String], root: &Path, commit: Option<&str>) -> Option<Vec<String>> {
+    let folder_of = |glob: &String| glob.trim_end_matches('*').to_owned();
+    if commit.is_none() && usual.iter().all(|glob| root.join(folder_of(glob)).is_dir()) {
+        return None;
+    }
+    let files = files(root, commit);
+    let is_there = |glob: &&String| match commit {
+        Some(_) => files.iter().any(|file| file.starts_with(&folder_of(glob))),
+        None => root.join(folder_of(glob)).is_dir(),
+    };
+    let present: Vec<&String> = usual.iter().filter(is_there).collect();
+    let mut scope = layout::scope(&files, &members::globs(root));
+    if present.len() == usual.len() || scope.iter().all(|glob| usual.contains(glob)) {
+        return None;
+    }
+    for glob in present {
+        if !scope.contains(glob) {
+            scope.push(glob.clone());
+        }
+    }
+    Some(scope)
+}
+
+/// Those of a commit, or else those that are there. From `top`, with `/` between the parts.
+fn files(top: &Path, commit: Option<&str>) -> Vec<String> {
+    let tracked =
+        Repo::holding(top).and_then(|_| objects::tracked::<&str>(top, commit, &[])).unwrap_or_default();
     let mut files: Vec<PathBuf> = tracked.into_iter().map(|file| file.path).collect();
-    if files.is_empty() {
-        let walk = ignore::WalkBuilder::new(top).require_git(false).build().flatten().take(MOST_FILES);
+    if files.is_empty() && commit.is_none() {
+        let started = Instant::now();
+        let walk = ignore::WalkBuilder::new(top).require_git(false).build().flatten();
+        let walk = walk.take_while(|_| started.elapsed() < LONGEST_WALK);
         files.extend(
             walk.filter(|entry| entry.path().is_file())
                 .filter_map(|entry| Some(entry.path().strip_prefix(top).ok()?.to_owned())),

@@ -113,8 +113,6 @@ impl Shell<'_> {
             || folder.is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder) && !is_mixer);
         self.curious |= first.known().is_none();
         let steering = std::mem::take(&mut self.steering);
-        let was_vouched_for = self.is_vouched_for;
-        self.is_vouched_for |= runners::is_listed(self, words);
         let origin = match folder {
             _ if first.known().is_none() => Origin::Elsewhere,
             None => Origin::Bare,
@@ -122,10 +120,12 @@ impl Shell<'_> {
             Some(folder) if is_tool_folder(folder) || listed(OWN_LAUNCHERS, file) => Origin::Tools,
             Some(_) => Origin::Elsewhere,
         };
-        let ran = self.dispatch(&first.text, name, origin, arguments);
-        self.steering.extend(steering);
-        self.blame_steering(name);
-        self.is_vouched_for = was_vouched_for;
+        let ran = self.as_command(words, |shell| {
+            let ran = shell.dispatch(&first.text, name, origin, arguments);
+            shell.steering.extend(steering);
+            shell.blame_steering(name);
+            ran
+        });
         if let Some(output) = ran.output {
             let is_modelled =
                 matches!(output, Stream::Known(_) | Stream::Roughly(_)) && ran.status != Status::Unknown;
@@ -277,7 +277,7 @@ fn is_tool_folder(folder: &str) -> bool {
 }
 
 /// `python3.12` and `pip3.exe` are `python` and `pip`.
-fn plain_name(file: &str) -> &str {
+pub fn plain_name(file: &str) -> &str {
     let file = file.strip_suffix(".exe").or(file.strip_suffix(".cmd")).unwrap_or(file);
     let unversioned = file.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
     if listed("python pypy pip perl ruby php", unversioned) { unversioned } else { file }

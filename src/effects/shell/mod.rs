@@ -17,6 +17,7 @@ mod scan;
 mod state;
 mod streams;
 mod value;
+mod vouch;
 mod walk;
 mod word;
 

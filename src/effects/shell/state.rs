@@ -10,6 +10,7 @@ use rable::Node;
 
 use super::streams::Streams;
 use super::value::{Arg, Shape, Status, UNKNOWN};
+use super::vouch::Vouch;
 use super::{DEEPEST, TOO_DEEP, scan};
 use crate::dials::Dials;
 use crate::effects::Place;
@@ -17,7 +18,7 @@ use crate::effects::view::View;
 use crate::git::work::Reach;
 use crate::model::{Certainty, Effects, Opaque, OpaqueKind};
 use crate::platform::{self, paths};
-use crate::text::clip;
+use crate::text::{clip, listed};
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
 const MOST_ROUNDS: usize = 20_000;
@@ -55,8 +56,7 @@ pub struct Shell<'a> {
     pub curious: bool,
     /// Code ran that is no package manager's.
     pub ran_code: bool,
-    /// The `runs` list names the command that is being read.
-    pub is_vouched_for: bool,
+    pub vouch: Vouch,
     /// Variables that steer programs, set since the last command.
     pub steering: Vec<(String, OpaqueKind)>,
     /// Some word would mean something else to zsh.
@@ -88,7 +88,7 @@ impl<'a> Shell<'a> {
             skimmed,
             curious: false,
             ran_code: false,
-            is_vouched_for: false,
+            vouch: Vouch::default(),
             steering: Vec::new(),
             depends_on_shell: false,
             blind_writes: 0,
@@ -227,15 +227,21 @@ impl<'a> Shell<'a> {
         });
         let (unused_view, unused) =
             (std::mem::replace(&mut self.view, view), std::mem::replace(&mut self.effects, effects));
-        let only_runs = unused.opaque.iter().all(|opaque| opaque.kind == OpaqueKind::Runner)
+        let only_runs = unused
+            .opaque
+            .iter()
+            .all(|opaque| matches!(opaque.kind, OpaqueKind::Runner | OpaqueKind::Vouched))
             && !unused.opaque.is_empty()
             && unused.acts.is_none()
             && unused.writer.is_none();
-        if !unused.is_read_only() || !unused_view.is_untouched() {
+        if only_runs {
+            self.ran_code = true;
+            self.enter();
+            unused.opaque.into_iter().for_each(|opaque| self.effects.push_opaque(opaque));
+        } else if !unused.is_read_only() || !unused_view.is_untouched() {
             let part =
                 unused.opaque.into_iter().next().map(|opaque| opaque.part).or(unused.acts).or(unused.writer);
-            let part = part.as_deref().unwrap_or("a branch");
-            if only_runs { self.runner(part) } else { self.act(part) }
+            self.act(part.as_deref().unwrap_or("a branch"));
         }
         self.effects.tampering.extend(unused.tampering);
     }
@@ -253,9 +259,19 @@ impl<'a> Shell<'a> {
     }
 
     pub fn unread(&mut self, kind: OpaqueKind, part: &str) {
-        let kind = if self.is_vouched_for && kind == OpaqueKind::Code { OpaqueKind::Runner } else { kind };
+        let kind =
+            self.vouch.kind.filter(|_| matches!(kind, OpaqueKind::Code | OpaqueKind::Runner)).unwrap_or(kind);
         self.enter();
-        self.effects.add_opaque(kind, &shown(part));
+        // Where the part is the command itself, and no option or inline code of it, the fuller name is used.
+        let name = self.vouch.name.as_ref();
+        let fuller = name.filter(|name| {
+            kind == OpaqueKind::Code && part.split(' ').skip(1).all(|word| listed(name, word))
+        });
+        let is_named = self.effects.opaque.iter().any(|earlier| earlier.command.as_ref() == name);
+        let is_offered =
+            self.vouch.may_be_listed && (fuller.is_some() || is_named || kind == OpaqueKind::Runner);
+        let command = name.filter(|_| is_offered).cloned();
+        self.effects.push_opaque(Opaque { part: shown(fuller.map_or(part, String::as_str)), kind, command });
     }
 
     /// Makes a program opaque for the steering variables that were set before it.
@@ -309,7 +325,7 @@ impl<'a> Shell<'a> {
 
     /// Something changes what is no file of the project.
     pub fn act(&mut self, part: &str) {
-        if self.is_vouched_for {
+        if self.vouch.kind.is_some() {
             return self.runner(part);
         }
         self.effects.acts.get_or_insert_with(|| shown(part));

@@ -6,7 +6,7 @@ use crate::platform::{paths, programs};
 use crate::text::listed;
 
 /// These take a plain word for a script, a task, a host or a command, and hand `--help` on to it.
-const HAND_ON: &str = "make gmake just task rake invoke inv nox tox poe hatch gradle mvn ant bazel ninja turbo nx mise yarn pnpm bun \
+pub const HAND_ON: &str = "make gmake just task rake invoke inv nox tox poe hatch gradle mvn ant bazel ninja turbo nx mise yarn pnpm bun \
     composer pdm mix rails ssh wsl watch strace gdb valgrind parallel flock su fish pwsh powershell lua julia R Rscript elixir dart \
     swift java kotlin sqlite3 vim nvim";
 /// So do these verbs, in any program.

@@ -44,7 +44,7 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
         {
             shell.opaque(part.trim_end());
         } else {
-            shell.runner(part.trim_end());
+            shell.as_command(&inner.operands, |shell| shell.runner(part.trim_end()));
         }
         return ran;
     }

@@ -130,6 +130,10 @@ impl Queries {
     }
 }
 
+pub fn knows(name: &str) -> bool {
+    TABLE.iter().any(|row| listed(row.names, name))
+}
+
 /// What the command prints, if it is a query.
 pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     if name == "sqlite3" {

@@ -1,6 +1,5 @@
 //! Test runners, linters, type checkers and builds, which run under review unless they fix or update.
 
-use crate::dials::List;
 use crate::effects::shell::options::{self, Parsed, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::Arg;
@@ -136,12 +135,12 @@ pub fn recognise(shell: &Shell, name: &str, words: &[Arg]) -> Option<String> {
     (!is_steered && !words.iter().any(|word| shell.may_be_option(word))).then_some(part)
 }
 
-/// Whether the command starts with an item of the `runs` list.
-pub fn is_listed(shell: &Shell, words: &[Arg]) -> bool {
-    shell.dials.list(List::RUNS).iter().any(|item| {
-        let mut given = words.iter().map(Arg::known);
-        !item.trim().is_empty() && item.split_whitespace().all(|word| given.next() == Some(Some(word)))
-    })
+pub fn is_fixing_option(word: &str) -> bool {
+    let option = word.split('=').next().unwrap_or(word);
+    // `--updated-since` and `--records` pick what a query shows.
+    option.starts_with('-')
+        && !["--no-", "--updated", "--records"].iter().any(|start| option.starts_with(start))
+        && FIXING_OPTIONS.split_ascii_whitespace().any(|pattern| wildcard(pattern, option))
 }
 
 impl Runner {
@@ -166,14 +165,11 @@ impl Runner {
 
     fn is_fixing(&self, word: &str) -> bool {
         let option = word.split('=').next().unwrap_or(word);
-        let is_common = option.starts_with('-')
-            && !option.starts_with("--no-")
-            && FIXING_OPTIONS.split_ascii_whitespace().any(|pattern| wildcard(pattern, option));
         // A short option may stand in a cluster, as in `-lw`.
         let is_cluster = word.len() == 3 && !word.starts_with("--") && word.starts_with('-');
         let in_cluster =
             is_cluster && word[1..].chars().any(|letter| listed(self.fixes, &format!("-{letter}")));
-        is_common || in_cluster || listed(self.fixes, word) || listed(self.fixes, option)
+        is_fixing_option(word) || in_cluster || listed(self.fixes, word) || listed(self.fixes, option)
     }
 
     fn is_task(&self, task: &str) -> bool {
@@ -211,7 +207,7 @@ impl Runner {
     }
 }
 
-fn says_fix(name: &str) -> bool {
+pub fn says_fix(name: &str) -> bool {
     let words = words_in_name(name);
     words.iter().any(|word| listed(FIXING_WORDS, word)) && !words.iter().any(|word| word == "no")
 }

@@ -204,7 +204,7 @@ fn version_manager(shell: &mut Shell, call: &Invocation) -> Ran {
     };
     let Some(command) = call.parsed.after(phrase) else { return super::unknown(shell, part.trim_end()) };
     let ran = wrap(shell, command);
-    shell.runner(&part);
+    shell.as_command(command, |shell| shell.runner(&part));
     ran
 }
 
