@@ -113,9 +113,7 @@ impl Pattern {
             folders if folders.ends_with('/') => format!("{folders}**"),
             other => other.to_owned(),
         };
-        if anchor.rules.case_blind {
-            pattern.tail = pattern.tail.to_lowercase();
-        }
+        pattern.tail = anchor.rules.folded(&pattern.tail);
         pattern
     }
 
@@ -274,6 +272,18 @@ mod tests {
     fn macos_is_case_blind_and_resolves_the_temp_folder() {
         assert!(matches(MACOS, "/Users/Dev/p", "Src/É*", "/users/dev/P/src/été.md"));
         assert!(matches(MACOS, "/Users/Dev/p", "/tmp/**", "/private/tmp/a"));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn only_macos_takes_both_forms_of_an_accent_for_one() {
+        for (glob, path) in [
+            ("caf\u{e9}/**/\u{e9}*", "/p/cafe\u{301}/e\u{301}t"),
+            ("cafe\u{301}/E\u{301}*", "/p/caf\u{e9}/\u{e9}t"),
+        ] {
+            assert!(matches(MACOS, "/p", glob, path));
+            assert!(!matches(LINUX, "/p", glob, path) && !matches(WINDOWS, "/p", glob, path));
+        }
     }
 
     #[test]

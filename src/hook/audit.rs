@@ -175,7 +175,9 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
             &checkouts.iter().map(|checkout| &checkout.repo).collect::<Vec<_>>(),
         );
     }
-    snapshot::trace(&mut sighting.steps, &inodes, call.started);
+    // The session's file was made anew when the call was let through.
+    let marker = context.store.session_file(context.session.id()).metadata().ok();
+    snapshot::trace(&mut sighting.steps, &inodes, call.started, marker.as_ref());
     if call.watch.is_some() {
         renames::pair_similar(&mut sighting.steps, texts);
     }

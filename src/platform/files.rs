@@ -173,6 +173,18 @@ pub fn is_older_than(metadata: &Metadata, time: u64) -> bool {
     born + slack < time
 }
 
+/// Whether the file is known to have been made after `earlier`, whatever its time of birth says.
+///
+/// On macOS, giving a file an earlier time, as `cp -p`, tar and unzip do, takes its birth back with it.
+/// But APFS and HFS+ number a volume's files in the order that they are made.
+pub fn is_made_after(metadata: &Metadata, earlier: Option<&Metadata>) -> bool {
+    cfg!(target_os = "macos") && is_numbered_after(identity(metadata), earlier.and_then(identity))
+}
+
+fn is_numbered_after(file: Option<(u64, u64)>, earlier: Option<(u64, u64)>) -> bool {
+    file.zip(earlier).is_some_and(|(file, earlier)| file.0 == earlier.0 && file.1 > earlier.1)
+}
+
 /// Gives a file the owner of another, where the system lets it.
 pub fn copy_owner(from: &Metadata, to: &Path) {
     #[cfg(unix)]
@@ -185,4 +197,17 @@ pub fn copy_owner(from: &Metadata, to: &Path) {
 pub fn metadata_in_place(path: &Path) -> Option<Metadata> {
     let metadata = path.symlink_metadata().ok()?;
     path.parent().is_none_or(|folder| super::paths::resolve(folder) == folder).then_some(metadata)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_numbered_after;
+
+    #[test]
+    fn numbers_tell_the_order_only_on_one_volume() {
+        assert!(is_numbered_after(Some((1, 9)), Some((1, 8))));
+        assert!(!is_numbered_after(Some((1, 7)), Some((1, 8))));
+        assert!(!is_numbered_after(Some((2, 9)), Some((1, 8))));
+        assert!(!is_numbered_after(Some((1, 9)), None));
+    }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// One system's rules, as a value, so that every system's can be tested on any of them.
 #[derive(Debug, Clone, Copy)]
 pub struct Rules {
@@ -62,8 +64,16 @@ impl Rules {
     /// One spelling for all those that name the same path.
     pub fn comparable(self, path: &Path) -> String {
         let text = path.to_string_lossy();
-        let slashed = self.slashed(&text);
-        if self.case_blind { slashed.to_lowercase() } else { slashed.into_owned() }
+        self.folded(&self.slashed(&text))
+    }
+
+    /// Without the differences that the file system does not mind. On macOS `é` may be one character or two.
+    pub fn folded(self, text: &str) -> String {
+        match self {
+            Rules { case_blind: false, .. } => text.to_owned(),
+            Rules { drives: false, .. } if !text.is_ascii() => text.to_lowercase().nfc().collect(),
+            _ => text.to_lowercase(),
+        }
     }
 }
 

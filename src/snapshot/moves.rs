@@ -4,6 +4,7 @@
 //! inode and its time of birth, so one that is older than the call was not made by it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Digest, Name, Step, Version};
@@ -11,7 +12,13 @@ use crate::platform::files;
 use crate::platform::stat::Stat;
 
 /// Fills in where each file came from. `inodes` are those from before the call, which `started` then.
-pub fn trace(steps: &mut BTreeMap<PathBuf, Step>, inodes: &HashMap<PathBuf, u64>, started: u64) {
+/// `marker` is a file that was made no earlier than that.
+pub fn trace(
+    steps: &mut BTreeMap<PathBuf, Step>,
+    inodes: &HashMap<PathBuf, u64>,
+    started: u64,
+    marker: Option<&Metadata>,
+) {
     let former: HashMap<u64, &PathBuf> = inodes.iter().map(|(path, inode)| (*inode, path)).collect();
     let mut vanished: HashMap<Version, Vec<PathBuf>> = HashMap::new();
     for step in steps
@@ -30,7 +37,7 @@ pub fn trace(steps: &mut BTreeMap<PathBuf, Step>, inodes: &HashMap<PathBuf, u64>
             step.shared_inode = files::shared_inode(&metadata);
             continue;
         }
-        let is_older = files::is_older_than(&metadata, started);
+        let is_older = files::is_older_than(&metadata, started) && !files::is_made_after(&metadata, marker);
         let by_inode = if is_older { former.get(&inode).map(|path| (*path).clone()) } else { None };
         if metadata.is_dir() {
             moved_folders.extend(by_inode.map(|from| (from, step.path.clone())));

@@ -34,7 +34,7 @@ impl Store {
     }
 
     /// An id is data from outside, so only its digest names a file.
-    fn session_file(&self, id: &str) -> PathBuf {
+    pub fn session_file(&self, id: &str) -> PathBuf {
         self.state_folder.join(format!("sessions/{}.json", Digest::of(id)))
     }
 

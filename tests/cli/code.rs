@@ -159,3 +159,36 @@ fn work_is_bounded() {
         assert!(reason.contains("edits is plan"), "{reason}");
     }
 }
+
+#[test]
+fn writes_to_the_files_of_a_glob_are_judged_in_advance() {
+    let desk = Desk::new();
+    desk.sh(
+        "mkdir -p src/deep docs; echo old | tee src/a.py src/deep/.b.py docs/c.py; echo other > docs/d.py",
+    );
+    let edit = |files: &str, test: &str| {
+        format!(
+            "python3 - <<'EOF'\nimport re\nfrom pathlib import Path\nfor p in {files}:\n    if {test}:\n        p.write_text(p.read_text().replace('old', 'new'))\nEOF"
+        )
+    };
+    desk.start("scope src; lines 100")
+        .offer_bash(&edit("sorted(Path('src').rglob('*.py'))", "p.is_file()"))
+        .is("silent");
+    assert_eq!(desk.used(), 4);
+    desk.offer_bash(&edit("Path('.').glob('*/*.py')", "'old' in p.read_text()")).is("deny").says("docs/c.py");
+    desk.offer_bash(&edit("Path('docs').iterdir()", "p.suffix == '.md'")).is("silent");
+    // Which files this picks cannot be told, so it is left to the audit.
+    desk.offer_bash(&edit("Path('.').glob('**/*.py')", "re.match('src', str(p))")).is("silent");
+}
+
+#[test]
+fn a_loop_that_resets_its_variables_settles() {
+    let code = "import json, sys
+for row in json.load(sys.stdin):
+    label = ''
+    if 'a' in row:
+        label = row['a']
+    print(label)";
+    let desk = Desk::new();
+    desk.start("edits plan").offer_bash(&format!("cat rows.json | python3 -c \"{code}\"")).is_quiet();
+}

@@ -24,6 +24,10 @@ const RUNNERS: &str = "pytest -x tests
     npm run test:unit -w web
     yarn workspace web typecheck
     bun run format:check
+    pnpm build && yarn validate
+    python3 -mpytest -x
+    set -a; source .env.ci; set +a; npm test
+    npx oxfmt --check . && fish_indent --check a.fish
     make -j 4 lint test
     ./gradlew :app:test
     bundle exec rspec
@@ -47,6 +51,8 @@ const OTHERS: &str = "pytest --snapshot-update
     npm run lint:fix
     npm run test:updateSnapshots
     npm run deploy
+    make build-and-push
+    npx oxfmt .
     npm install
     make
     make test install

@@ -209,6 +209,14 @@ impl Machine<'_> {
                 Some(self.pairs(&numbered.collect::<Vec<_>>()))
             }
             ("list" | "tuple", [List(slot)]) => self.items(*slot).map(|items| self.list(items.to_vec())),
+            ("sorted", [List(slot)]) => {
+                let mut paths = self
+                    .items(*slot)
+                    .filter(|items| items.iter().all(|item| matches!(item, Datum::Path(_))))?
+                    .to_vec();
+                paths.sort_by_cached_key(|path| path.as_path().map(PathBuf::from));
+                Some(self.list(paths))
+            }
             ("Object.entries", [Datum::Table(slot)]) => self.items(*slot).map(|items| self.pairs(&items)),
             _ => None,
         }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::datum::{Datum, Given, OpenFile};
 use super::library::Operation;
-use super::machine::{CWD, Machine};
+use super::machine::{BYTES_PER_STEP, CWD, Machine};
 use crate::effects::UNKNOWN;
-use crate::model::Content;
+use crate::model::{Certainty, Content};
 use crate::platform::paths::is_sink;
-use crate::text::listed;
+use crate::text::{listed, wildcard};
 
 /// Each looks at the disk, which costs as much as this many steps.
 const STEPS_PER_PATH: usize = 20;
@@ -190,12 +190,60 @@ impl Machine<'_> {
             (Datum::Path(path), "expanduser", Some([])) => {
                 Datum::path(&self.script.home?.join(path.strip_prefix("~/")?))
             }
+            (Datum::Path(folder), "glob", Some([Datum::Text(glob)])) => self.glob(folder, glob)?,
+            (Datum::Path(folder), "rglob", Some([Datum::Text(glob)])) => {
+                self.glob(folder, &format!("**/{glob}"))?
+            }
+            (Datum::Path(folder), "iterdir", Some([])) => self.glob(folder, "*")?,
+            (Datum::Path(_), "is_file" | "is_dir", Some([])) => {
+                let path = self.absolute(object).filter(|path| self.swept.contains(path))?;
+                let found = self.view.behind(&path);
+                Datum::Truth(found != Content::Absent && (found == Content::Folder) == (name == "is_dir"))
+            }
             (Datum::Path(_), "resolve", Some([])) => {
                 let path = self.absolute(object)?;
                 Datum::path(&self.view.locate(&path, true))
             }
             _ => return None,
         })
+    }
+
+    /// What `pathlib` finds below a folder. `None` if that cannot be told, or is not worth working out.
+    fn glob(&mut self, folder: &str, glob: &str) -> Option<Datum> {
+        if !self.script.reads_files
+            || self.is_dead
+            || glob.contains('[')
+            || glob.ends_with("**")
+            || glob.split('/').any(|part| ["", ".", ".."].contains(&part))
+        {
+            return None;
+        }
+        let top = self.absolute(&Datum::text(folder))?;
+        let mut found = vec![PathBuf::new()];
+        for part in glob.split('/') {
+            let mut deeper = if part == "**" { found.clone() } else { Vec::new() };
+            while let Some(inside) = found.pop() {
+                let real = self.view.locate(&top.join(&inside), true);
+                let names = self.view.names(&real);
+                if !self.affords_text((names.len() + 1) * STEPS_PER_PATH * BYTES_PER_STEP) {
+                    return None;
+                }
+                for name in names {
+                    if part == "**" && self.view.at(&real.join(&name)) == Content::Folder {
+                        found.push(inside.join(&name));
+                        deeper.push(inside.join(&name));
+                    } else if part != "**" && wildcard(part, name.to_str()?) {
+                        deeper.push(inside.join(&name));
+                    }
+                }
+            }
+            found = deeper;
+        }
+        found.sort();
+        self.swept.extend(found.iter().map(|inside| top.join(inside)));
+        // Their order is the file system's, so what is worked out from them is an estimate.
+        self.unknown();
+        Some(self.list(found.iter().map(|inside| Datum::path(&Path::new(folder).join(inside))).collect()))
     }
 
     pub fn absolute(&mut self, path: &Datum) -> Option<PathBuf> {
@@ -221,7 +269,10 @@ impl Machine<'_> {
         if self.reading.may_fail {
             self.view.doubt();
         }
-        let path = self.absolute(path);
+        // A test that cannot be decided picks some of a glob's files, and to judge all would deny by mistake.
+        let path = self
+            .absolute(path)
+            .filter(|path| self.view.certainty != Certainty::Possible || !self.swept.contains(path));
         self.reading.writes_blindly |= path.is_none();
         path
     }

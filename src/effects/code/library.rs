@@ -54,7 +54,7 @@ use Operation::*;
 const PYTHON: Library = Library {
     modules: "sys os os.path io pathlib shutil glob fnmatch json re csv tomllib yaml ast collections itertools functools math \
         statistics string textwrap difflib html unicodedata datetime time base64 binascii hashlib struct zlib gzip codecs copy pprint \
-        platform decimal shlex urllib urllib.parse xml xml.etree xml.etree.ElementTree",
+        platform plistlib decimal shlex urllib urllib.parse xml xml.etree xml.etree.ElementTree",
     preloaded: "",
     pure: "abs all any ascii bin bool bytearray bytes chr dict divmod enumerate filter float format frozenset hash hex int iter list map \
         max min next oct ord pow range reversed round set slice sorted str sum tuple zip input exit quit __name__ \
@@ -84,6 +84,7 @@ const PYTHON: Library = Library {
         binascii.hexlify binascii.unhexlify hashlib.md5 hashlib.sha1 hashlib.sha256 hashlib.sha512 struct.pack struct.unpack \
         struct.unpack_from struct.calcsize zlib.compress zlib.decompress zlib.crc32 gzip.compress gzip.decompress copy.copy \
         copy.deepcopy pprint.pprint pprint.pformat platform.system platform.machine platform.python_version decimal.Decimal \
+        plistlib.load plistlib.loads plistlib.dumps \
         shlex.split shlex.quote urllib.parse.quote urllib.parse.unquote urllib.parse.urlparse urllib.parse.urlencode \
         urllib.parse.parse_qs tree.getroot tree.find tree.findall tree.findtext tree.iter xml.etree.ElementTree.fromstring xml.etree.ElementTree.tostring \
         xml.etree.ElementTree.ParseError",

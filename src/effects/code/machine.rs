@@ -1,5 +1,7 @@
 //! What the reader knows at one point of a script: its variables, and how sure it is that it gets there.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::datum::{Closure, Datum, Namespace, OpenFile, Slot};
@@ -13,7 +15,7 @@ use crate::text::listed;
 /// Past this many steps the code is opaque. Past half of them, loops are no longer followed round by round.
 const MOST_STEPS: usize = 400_000;
 /// Working out this much text, or copying a list this long, counts as one step.
-const BYTES_PER_STEP: usize = 256;
+pub const BYTES_PER_STEP: usize = 256;
 const ITEMS_PER_STEP: usize = 16;
 /// The slot of the working folder.
 pub const CWD: Slot = 0;
@@ -37,8 +39,12 @@ pub struct Machine<'a> {
     /// Each slot that a branch has changed, with what it held.
     overwritten: Vec<(Slot, Datum)>,
     open_branches: usize,
-    /// The oldest slot that has been forgotten since a loop last asked.
+    /// The oldest slot that has been lost for good since a loop last asked.
     oldest_forgotten: Slot,
+    /// The oldest slot that the latest branch to end has left with another value.
+    oldest_changed: Slot,
+    /// The files that a glob has listed.
+    pub swept: HashSet<PathBuf>,
     /// The branch is not taken as things stand.
     pub is_dead: bool,
     /// Inside a function that can run at any time: the slots before this one are not its own.
@@ -67,6 +73,8 @@ impl<'a> Machine<'a> {
             overwritten: Vec::new(),
             open_branches: 0,
             oldest_forgotten: Slot::MAX,
+            oldest_changed: Slot::MAX,
+            swept: HashSet::new(),
             is_dead: false,
             own_slots: None,
             escaped: Vec::new(),
@@ -303,7 +311,7 @@ impl<'a> Machine<'a> {
     /// Walks code that may stop at any point. What it changes is unknown afterwards.
     pub fn loosely<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (result, overwritten) = self.branch(work);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for (slot, old) in &overwritten {
             let now = &mut self.variables[*slot].value;
             let vague = if now.is_plain() && old.is_plain() { Datum::Plain } else { Datum::Unknown };
@@ -311,9 +319,10 @@ impl<'a> Machine<'a> {
             self.escape(&now);
             self.escape(old);
         }
+        self.oldest_changed = Slot::MAX;
         for (slot, old) in overwritten {
             if seen.insert(slot) && !old.is_same(&self.variables[slot].value) {
-                self.oldest_forgotten = self.oldest_forgotten.min(slot);
+                self.oldest_changed = self.oldest_changed.min(slot);
                 if self.open_branches > 0 {
                     self.overwritten.push((slot, old));
                 }
@@ -348,7 +357,8 @@ impl<'a> Machine<'a> {
             self.oldest_forgotten = Slot::MAX;
             self.perhaps(&mut body);
             oldest = oldest.min(self.oldest_forgotten);
-            let is_settled = self.oldest_forgotten >= older && (round > 0 || names == self.visible_names());
+            let is_settled = self.oldest_forgotten.min(self.oldest_changed) >= older
+                && (round > 0 || names == self.visible_names());
             if is_settled || !self.affords(1) {
                 break;
             }

@@ -133,6 +133,10 @@ impl Machine<'_> {
             Datum::Path(path) if name == "parent" => {
                 return Datum::path(Path::new(&**path).parent().unwrap_or(Path::new(&**path)));
             }
+            Datum::Path(path) if name == "suffix" && !path.ends_with('.') => {
+                let ending = Path::new(&**path).extension().map(|ending| format!(".{}", ending.display()));
+                return Datum::text(&ending.unwrap_or_default());
+            }
             Datum::Path(path) if name == "name" && !path.ends_with('.') => {
                 return Datum::text(path.rsplit('/').next().unwrap_or_default());
             }

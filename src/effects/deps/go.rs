@@ -15,7 +15,7 @@ pub const GO: Ecosystem = Ecosystem {
         valued: "-C -tags -modfile -mod -require -droprequire -replace -dropreplace -exclude -dropexclude -retract \
             -dropretract -module -go -toolchain -godebug -dropgodebug -droptool -ignore -dropignore",
         adds: "get,mod edit",
-        harmless: "-n -print -json -replace",
+        harmless: "-n -print -json",
         brings: "-require",
         folder: "-C",
         ..MANAGER

@@ -27,8 +27,8 @@ pub const NPM: Ecosystem = Ecosystem {
                 --install-strategy --save-prefix --scope --otp --location --cpu --os --libc --depth --fetch-timeout --fetch-retries --maxsockets \
                 --audit-level --script-shell --proxy --https-proxy --noproxy --cafile --ca --cert --key --globalconfig --logs-dir --access \
                 --auth-type --lockfile-version --node-options --replace-registry-host --user-agent --python --arch --platform --min-release-age",
-            adds: "install,i,add,in,ins,inst,isntall,install-test,it,pkg set",
-            looks: "ls,list,ll,la,view,info,show,why,explain,outdated,root,prefix,search,config get,config list,pkg get",
+            adds: "install,i,add,in,ins,inst,insta,instal,isnt,isnta,isntal,isntall,install-t,install-te,install-tes,install-test,installTest,it,pkg set",
+            looks: "ls,list,ll,la,view,v,info,show,why,explain,outdated,root,prefix,search,config get,config list,pkg get",
             folder: "--prefix -C -w --workspace",
             member: "-w --workspace",
             ..MANAGER

@@ -31,6 +31,9 @@ const FOR_RUNNERS: &str = "PATH PYTHONPATH PYTHONWARNINGS PYTHONFAULTHANDLER PYT
 
 impl Shell<'_> {
     pub fn set(&mut self, name: &str, value: Vec<Arg>) {
+        if self.env.exports_all {
+            Rc::make_mut(&mut self.env.exported).insert(name.to_owned());
+        }
         let among = |patterns: &str| patterns.split_ascii_whitespace().any(|pattern| wildcard(pattern, name));
         let is_off = name.ends_with("PAGER")
             && value.iter().all(|arg| listed("cat", &arg.text) || arg.text.is_empty());

@@ -36,6 +36,8 @@ pub struct Environment {
     /// A shell option has changed what globs mean.
     pub odd_globs: bool,
     pub exits_on_error: bool,
+    /// After `set -a`.
+    pub exports_all: bool,
     /// True unless the command itself has started another shell.
     pub may_be_zsh: bool,
     /// A `cd` into a folder that is not there: where the shell really stays.

@@ -149,11 +149,12 @@ fn set(shell: &mut Shell, call: &Invocation) -> Ran {
     let names = |word: &str| call.parsed.operands.iter().any(|operand| operand.text == word);
     shell.env.exits_on_error |= call.parsed.has("-e") || names("errexit");
     change_globbing(shell, call.parsed.has("-f") || names("noglob"));
+    shell.env.exports_all |= call.parsed.has("-a") || names("allexport");
     // With these a redirect may be refused, or any variable may steer a program.
     if call.parsed.has("-C") || names("noclobber") {
         shell.view.doubt();
     }
-    if call.parsed.has("-a -k -P") || names("allexport") || names("keyword") || names("physical") {
+    if call.parsed.has("-k -P") || names("keyword") || names("physical") {
         shell.opaque("set");
     }
     if call.parsed.before_dashes == Some(0) {

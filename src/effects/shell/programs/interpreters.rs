@@ -32,6 +32,7 @@ pub const TABLE: &[Program] = &[
     Program {
         names: "python py pypy",
         valued: "-c -W -X",
+        attached: "-m",
         about: "--version -V -VV --help",
         run: python,
         ..INTERPRETER
@@ -55,7 +56,7 @@ pub const TOOLS: &[Program] = &[
     },
     Program { names: "rustc rustfmt ruff mypy psql ssh", about: "--version -V -vV --help", ..TOOL },
     Program { names: "java javac kotlin ffmpeg", about: "--version -version --help", ..TOOL },
-    Program { names: "terraform helm openssl zig", about: "--version version --help", ..TOOL },
+    Program { names: "terraform helm openssl zig", ..TOOL },
     Program {
         names: "cmake ninja meson mvn prettier black isort flake8 pylint pyright shellcheck shfmt sqlite3 mysql redis-cli pandoc swift lua julia \
             R elixir dart aws gcloud az brew apt apt-get pipx vim nvim gdb valgrind protoc just fish",
@@ -106,6 +107,17 @@ fn interpret(shell: &mut Shell, call: &Invocation) -> Ran {
 /// `python -m pip` is pip, though a `pip.py` in the project would be run in its place.
 fn python(shell: &mut Shell, call: &Invocation) -> Ran {
     let operands = &call.parsed.operands;
+    // `-mpip` is `-m pip`, and the words after it are the module's.
+    if let Some(module) = call.parsed.values_exactly("-m").next()
+        && let Some(at) = call.words.iter().position(|word| word.text.ends_with(&format!("m{}", module.text)))
+    {
+        let option = &call.words[at].text;
+        let parted = [Arg::exact(&option[..option.len() - module.text.len()]), module.clone()];
+        return wrap(
+            shell,
+            &[&[Arg::exact(call.name)], &call.words[..at], &parted, &call.words[at + 1..]].concat(),
+        );
+    }
     match call.parsed.word(0) {
         module @ ("pip" | "uv" | "poetry" | "pdm" | "pipenv") if call.parsed.has("-m") => {
             shell.unread(OpaqueKind::Runner, &format!("python -m {module}"));

@@ -144,7 +144,11 @@ fn is_local(shell: &Shell, parsed: &Parsed, argument: &Arg) -> bool {
     let path = argument.part(argument.text.split('[').next().unwrap_or_default());
     let is_there = shell.path(&path).is_some_and(|path| shell.view.behind(&path) != Content::Absent);
     let is_editable = parsed.values_exactly("-e --editable").any(|value| value == argument);
-    is_editable && !argument.text.contains(':')
+    // `go mod edit` may point the module that it requires at a folder.
+    let module = argument.text.split('@').next().unwrap_or_default();
+    let mut replaced = parsed.values_exactly("-replace").filter_map(|value| value.text.split_once('='));
+    replaced.any(|(old, new)| old.split('@').next() == Some(module) && new.starts_with(['.', '/']))
+        || is_editable && !argument.text.contains(':')
         || is_there && (argument.text.contains('/') || parsed.has_exactly("-e --editable"))
 }
 

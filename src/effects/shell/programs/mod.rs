@@ -7,6 +7,7 @@ mod awk;
 pub mod builtins;
 mod copying;
 mod find;
+mod forms;
 mod gh;
 mod git;
 mod git_discards;

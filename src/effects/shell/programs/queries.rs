@@ -112,7 +112,7 @@ const TABLE: &[Queries] = &[
         ..QUERIES
     },
     Queries { names: "workmux", verbs: "list,ls,status,capture,path", ..QUERIES },
-    Queries { names: "entire", verbs: "status,version", ..QUERIES },
+    Queries { names: "entire", verbs: "status", ..QUERIES },
 ];
 
 impl Queries {
@@ -138,6 +138,9 @@ pub fn knows(name: &str) -> bool {
 pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     if name == "sqlite3" {
         return only_selects(shell, words).then_some(Stream::ANY);
+    }
+    if let Some(answer) = super::forms::answer(shell, name, words) {
+        return Some(answer);
     }
     let mut rows = TABLE.iter().filter(|row| row.names.contains(name) && listed(row.names, name));
     let row = rows.find(|row| row.is_asked_by(name, words))?;

@@ -163,6 +163,7 @@ pub const TABLE: &[Program] = &[
     Program { names: "tr", run: translate, ..ROW },
     Program { names: "expr", run: |_, _| Ran::testing(Stream::ANY), ..ROW },
     Program { names: "ss", risky: "-K --kill -D --diag", ..ROW },
+    Program { names: "netstat", risky: "-z", ..ROW },
     Program { names: "scc", risky: "-o --output --format-multi", ..ROW },
     Program {
         names: "cloc",
@@ -174,7 +175,7 @@ pub const TABLE: &[Program] = &[
         ..ROW
     },
     Program {
-        names: "stat du df id groups printenv locale uptime free ps netstat who w users tty logname getconf getent lscpu lsblk lsb_release \
+        names: "stat du df id groups printenv locale uptime free ps who w users tty logname getconf getent lscpu lsblk lsb_release \
             sw_vers cal factor numfmt bc yes sleep namei pathchk eza exa dig nslookup host tput clear tokei",
         ..ROW
     },

@@ -34,7 +34,7 @@ const TABLE: &[Runner] = &[
     Runner {
         names: "pytest py.test unittest mypy pyright basedpyright pylint flake8 pyflakes pycodestyle pydocstyle bandit vulture \
             mocha stylelint shellcheck hadolint yamllint actionlint staticcheck govulncheck gotestsum rspec phpunit pest phpstan \
-            phpcs ctest bats svelte-check knip vale luacheck py_compile",
+            phpcs ctest bats svelte-check knip vale luacheck py_compile commitlint cspell htmlhint tflint swiftlint",
         ..RUNNER
     },
     Runner {
@@ -55,7 +55,12 @@ const TABLE: &[Runner] = &[
         ..RUNNER
     },
     Runner { names: "ruff", valued: "--config", verbs: "check,.", ..RUNNER },
-    Runner { names: "ty pyrefly", verbs: "check", ..RUNNER },
+    Runner { names: "ty pyrefly dprint", verbs: "check", ..RUNNER },
+    Runner { names: "vite next astro nuxt", verbs: "build,check,lint,typecheck", ..RUNNER },
+    Runner { names: "buf helm sqlfluff taplo terraform tofu", verbs: "lint,validate", ..RUNNER },
+    Runner { names: "oxfmt fish_indent stylua", needs: "--check", fixes: "-w", ..RUNNER },
+    Runner { names: "swiftformat", needs: "--lint", ..RUNNER },
+    Runner { names: "clang-format", needs: "--dry-run", fixes: "-i", ..RUNNER },
     Runner { names: "ruff black isort rustfmt", needs: "--check --check-only --diff", ..RUNNER },
     Runner { names: "prettier", needs: "--check -c --list-different -l", fixes: "-w", ..RUNNER },
     Runner { names: "gofmt goimports gofumpt shfmt", needs: "-l -d", fixes: "-w", ..RUNNER },
@@ -85,7 +90,7 @@ const TABLE: &[Runner] = &[
     Runner {
         names: "npm pnpm yarn bun",
         valued: "--prefix -C --dir --cwd -F --filter --workspace --loglevel --reporter",
-        verbs: "t",
+        verbs: "t,tst",
         fixes: "-u",
         tasks: Tasks::First,
         ..RUNNER
@@ -107,7 +112,7 @@ const TABLE: &[Runner] = &[
     Runner {
         names: "mvn mvnw gradle gradlew",
         valued: "-pl --projects -f -P -T -p --tests -x",
-        verbs: "compile,verify,build",
+        verbs: "compile",
         tasks: Tasks::Each,
         ..RUNNER
     },
@@ -118,10 +123,10 @@ const FIXING_OPTIONS: &str = "--fix --fix-only --fix-type --fix-layout -fix --wr
     --update* -update* --*-update --*-update-* --bless --accept --autocorrect* --auto-correct* --*regen* --overwrite --record* \
     --inline-snapshot --add-noqa --add-ignore --install-types --createstub --init --generate-baseline --set-baseline";
 /// A task checks if its name starts or ends with one of these.
-const CHECKING_WORDS: &str = "test tests lint typecheck check vet clippy";
+const CHECKING_WORDS: &str = "test tests e2e lint typecheck check vet clippy validate verify build";
 /// A task, a setting or a variable with one of these in its name does more.
 const FIXING_WORDS: &str = "fix autofix update updates write overwrite bless accept apply regen regenerate record addopts \
-    deploy publish release install";
+    deploy publish push upload release install";
 
 /// The few words that name a runner, if the command is one that only checks.
 pub fn recognise(shell: &Shell, name: &str, words: &[Arg]) -> Option<String> {
@@ -141,6 +146,11 @@ pub fn is_fixing_option(word: &str) -> bool {
     option.starts_with('-')
         && !["--no-", "--updated", "--records"].iter().any(|start| option.starts_with(start))
         && FIXING_OPTIONS.split_ascii_whitespace().any(|pattern| wildcard(pattern, option))
+}
+
+/// Whether a program is a test runner, a linter or the like, and runs no tasks.
+pub fn is_checker(name: &str) -> bool {
+    TABLE.iter().any(|runner| matches!(runner.tasks, Tasks::None) && listed(runner.names, name))
 }
 
 impl Runner {
@@ -184,7 +194,7 @@ impl Runner {
     fn first_task<'a>(&self, name: &str, parsed: &'a Parsed) -> Option<&'a str> {
         let named = parsed.after("workspace * run,workspace *,run,run-script,task");
         // npm and Deno run no task by its bare name.
-        let is_bare_allowed = !listed("npm deno", name) || listed("test t", parsed.word(0));
+        let is_bare_allowed = !listed("npm deno", name) || listed("test t tst", parsed.word(0));
         let task = &named.or(is_bare_allowed.then_some(&parsed.operands[..]))?.first()?.text;
         self.is_task(task).then_some(task)
     }

@@ -14,6 +14,10 @@ use crate::text::listed;
 const WRAPPER: Program =
     Program { leading: true, wary: true, run: |shell, call| wrap(shell, &call.parsed.operands), ..ROW };
 
+/// The scripts in a home folder that put a version manager's tools on the PATH.
+const VERSION_MANAGERS: &str =
+    ".cargo/env .nvm/nvm.sh .asdf/asdf.sh .sdkman/bin/sdkman-init.sh .local/bin/env";
+
 pub const TABLE: &[Program] = &[
     Program {
         names: "env",
@@ -224,6 +228,9 @@ fn command(shell: &mut Shell, call: &Invocation) -> Ran {
 
 /// Fetches and runs a tool, which may be a package manager.
 fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
+    if let Some(answer) = super::forms::answer(shell, call.name, call.words) {
+        return Ran::testing(answer);
+    }
     // `@biomejs/biome@2` is `biome`.
     let package = call.parsed.word(0).strip_prefix("@biomejs/").unwrap_or(call.parsed.word(0));
     let tool = package.split('@').next().unwrap_or_default();
@@ -360,8 +367,12 @@ fn run_text(shell: &mut Shell, program: &str, script: &Arg) -> Status {
 }
 
 fn eval(shell: &mut Shell, call: &Invocation) -> Ran {
+    let script = Arg::joined(call.words, " ");
+    if script.text == super::forms::ACTIVATION {
+        return Ran::with(Status::Likely);
+    }
     shell.act("eval");
-    Ran::with(run_text(shell, "eval", &Arg::joined(call.words, " ")))
+    Ran::with(run_text(shell, "eval", &script))
 }
 
 /// The handler runs later, if at all, so it is not known where or with which variables.
@@ -381,9 +392,17 @@ fn source(shell: &mut Shell, call: &Invocation) -> Ran {
     // `.env/bin/activate` is a virtual environment's, and only the last name is matched.
     shell.open_all(call.parsed.operands.first());
     let part = format!("source {}", call.parsed.word(0));
-    if part.ends_with("/activate") || part.ends_with("/.cargo/env") {
+    let name = call.parsed.word(0).rsplit('/').next().unwrap_or_default();
+    let path = call.parsed.operands.first().and_then(|file| shell.path(file));
+    let in_home =
+        path.as_ref().zip(shell.place.home).and_then(|(path, home)| path.strip_prefix(home).ok()?.to_str());
+    if name == "activate"
+        || part.ends_with("/.cargo/env") && in_home.is_none()
+        || name.starts_with(".env.")
+        || name.ends_with(".env")
+    {
         shell.unread(OpaqueKind::Runner, &part);
-    } else {
+    } else if !in_home.is_some_and(|file| listed(VERSION_MANAGERS, file)) {
         shell.opaque(&part);
     }
     Ran::printing(Stream::ANY)
