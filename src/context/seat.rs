@@ -50,7 +50,12 @@ impl Target {
     pub fn found_from(store: &Store, folder: &Path) -> Target {
         let likeliest = || Some(Target::Session(sessions::here(store, folder).first()?.id().to_owned()));
         let after_a_move = || stored::follow_move(store, folder).ok().and_then(|()| likeliest());
-        Target::from_environment().or_else(likeliest).or_else(after_a_move).unwrap_or(Target::Defaults)
+        let callers = || sessions::of_caller(store, folder).map(Target::Session);
+        Target::from_environment()
+            .or_else(callers)
+            .or_else(likeliest)
+            .or_else(after_a_move)
+            .unwrap_or(Target::Defaults)
     }
 }
 

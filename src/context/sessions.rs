@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use crate::harness;
 use crate::ledger::Session;
+use crate::platform::process::Process;
 use crate::platform::{self, paths};
 use crate::store::{Store, micros};
-use crate::text::{clip, list};
+use crate::text::{clip, list, listed};
 
 const SHORTEST_PART: usize = 6;
 
@@ -34,6 +36,27 @@ pub fn here(store: &Store, folder: &Path) -> Vec<Session> {
         all(store).into_iter().filter_map(|session| Some((rank(&session)?, session))).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, session)| session).collect()
+}
+
+/// The chat in whose shell this command was typed, for a harness that has no other way to take one.
+/// Until a hook has seen the chat, a session stands in for it, and then hands its dials over.
+pub fn of_caller(store: &Store, folder: &Path) -> Option<String> {
+    let (harness, process) = harness::ALL
+        .into_iter()
+        .filter(|harness| harness.is_commanded_by_shell())
+        .find_map(|harness| Some((harness, Process::ancestor(|name| listed(harness.programs, name))?)))?;
+    let is_its_own = |session: &Session| session.process() == Some(&process) && session.successor().is_none();
+    if let Some(session) = here(store, folder).into_iter().find(is_its_own) {
+        return Some(session.id().to_owned());
+    }
+    let (id, root) = (format!("{}-{}", harness.host.name, micros()), paths::resolve(folder));
+    let opened = store.update(&id, |session, _| {
+        session.locate(harness.host.name, &root, &root);
+        session.run_in(Some(process));
+        session.wake(micros());
+        Ok(())
+    });
+    opened.ok().map(|()| id)
 }
 
 /// The known id that this is, starts or ends. `None` if there is none, and an error if there are several.

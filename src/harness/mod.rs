@@ -4,17 +4,22 @@ pub mod borrowed;
 pub mod claude;
 pub mod codex;
 pub mod copilot;
+pub mod droid;
 mod fields;
 mod foreign;
 pub mod gemini;
 pub mod hermes;
 pub mod hook_entries;
+pub mod kilo;
+pub mod kimi;
 mod markdown;
 mod node_paths;
 pub mod opencode;
 pub mod pi;
 pub mod plugin;
 pub mod qwen;
+pub mod toml_hooks;
+pub mod vibe;
 
 use std::path::{Path, PathBuf};
 
@@ -29,7 +34,7 @@ use crate::text::listed;
 pub struct Harness {
     pub host: Host,
     pub title: &'static str,
-    /// The variable by which the agent's shell knows its session.
+    /// The variable by which the agent's shell knows its session. Empty if there is none.
     pub session_variable: &'static str,
     /// The names that it is started by. Like the next two, a list separated by spaces.
     pub programs: &'static str,
@@ -53,6 +58,13 @@ pub struct Harness {
     pub controls: fn(&Path) -> Vec<Control>,
 }
 
+impl Harness {
+    /// No hook of its hears of a prompt or a session, so the person commands Mixer through its shell.
+    pub fn is_commanded_by_shell(&self) -> bool {
+        self.host.spelling.starts_with('!')
+    }
+}
+
 /// What tells a harness's own files for one session.
 #[derive(Clone, Copy)]
 pub struct Conversation<'a> {
@@ -61,7 +73,7 @@ pub struct Conversation<'a> {
     pub root: &'a Path,
 }
 
-pub static ALL: [&Harness; 8] = [
+pub static ALL: [&Harness; 12] = [
     &claude::HARNESS,
     &codex::HARNESS,
     &gemini::HARNESS,
@@ -70,6 +82,10 @@ pub static ALL: [&Harness; 8] = [
     &opencode::HARNESS,
     &qwen::HARNESS,
     &pi::HARNESS,
+    &kilo::HARNESS,
+    &droid::HARNESS,
+    &kimi::HARNESS,
+    &vibe::HARNESS,
 ];
 
 pub fn named(name: &str) -> Option<&'static Harness> {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::foreign::{fetch, foreign};
-use super::{Conversation, Fields, Harness, node_paths, plugin};
-use crate::model::{Action, Control, Event, FileAction, Host, Matching, Replacement};
+use super::{Fields, Harness, node_paths, plugin};
+use crate::model::{Action, Control, Event, EventKind, FileAction, Host, Matching, Replacement};
 use crate::platform;
 
 pub static HARNESS: Harness = Harness {
@@ -24,30 +24,34 @@ pub static HARNESS: Harness = Harness {
     variables: "OPENCODE_PURE",
     loses_environment: |_| None,
     credentials: "opencode/auth.json",
-    read,
+    read: |payload| read_with(payload, action),
     write: plugin::write,
     config_folder,
-    own_files,
-    volatile,
+    own_files: |_| plans("opencode"),
+    volatile: |_| working_folders("opencode"),
     controls,
 };
 
-/// It follows XDG on every system.
-fn xdg_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
-    Some(super::folder_from(variable, under_home)?.join("opencode"))
+/// It follows XDG on every system. `name` is its own, or that of a harness that is built on it.
+fn xdg_folder(variable: &str, under_home: &str, name: &str) -> Option<PathBuf> {
+    Some(super::folder_from(variable, under_home)?.join(name))
+}
+
+pub(super) fn config_folder_of(name: &str) -> Option<PathBuf> {
+    xdg_folder("XDG_CONFIG_HOME", ".config", name)
 }
 
 fn config_folder() -> Option<PathBuf> {
-    xdg_folder("XDG_CONFIG_HOME", ".config")
+    config_folder_of("opencode")
 }
 
-fn data_folder() -> Option<PathBuf> {
-    xdg_folder("XDG_DATA_HOME", ".local/share")
+fn data_folder(name: &str) -> Option<PathBuf> {
+    xdg_folder("XDG_DATA_HOME", ".local/share", name)
 }
 
-fn read(payload: &Fields) -> Result<Option<Event>, String> {
-    let Some(mut event) = plugin::read(payload, action)? else { return Ok(None) };
-    if payload.text("tool_name").as_deref() == Some("bash")
+pub(super) fn read_with(payload: &Fields, tools: plugin::Tools) -> Result<Option<Event>, String> {
+    let Some(mut event) = plugin::read(payload, tools)? else { return Ok(None) };
+    if matches!(&event.kind, EventKind::Before(call) if call.command().is_some())
         && let Some(folder) = payload.object("tool_input").path("workdir")
     {
         event.cwd = node_paths::resolve(&event.cwd, &folder);
@@ -55,7 +59,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
     Ok(Some(event))
 }
 
-fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
+pub(super) fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     let (input, cwd) = (payload.object("tool_input"), super::working_folder(payload));
     let text = |key| input.text(key).unwrap_or_default();
     // An absolute path reaches the system as it is. `~` is a plain name.
@@ -90,14 +94,15 @@ fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
     })
 }
 
-fn own_files(_: Conversation) -> Vec<String> {
-    let outside_git = data_folder().map(|folder| format!("{}/plans/*.md", folder.display()));
-    outside_git.into_iter().chain([".opencode/plans/*.md".to_owned()]).collect()
+pub(super) fn plans(name: &str) -> Vec<String> {
+    let outside_git = data_folder(name).map(|folder| format!("{}/plans/*.md", folder.display()));
+    outside_git.into_iter().chain([format!(".{name}/plans/*.md")]).collect()
 }
 
-fn volatile(_: &Path) -> Vec<PathBuf> {
-    let others = [xdg_folder("XDG_STATE_HOME", ".local/state"), xdg_folder("XDG_CACHE_HOME", ".cache")];
-    others.into_iter().flatten().chain(data_folder()).collect()
+pub(super) fn working_folders(name: &str) -> Vec<PathBuf> {
+    let others =
+        [xdg_folder("XDG_STATE_HOME", ".local/state", name), xdg_folder("XDG_CACHE_HOME", ".cache", name)];
+    others.into_iter().flatten().chain(data_folder(name)).collect()
 }
 
 fn controls(root: &Path) -> Vec<Control> {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::context::Context;
+use crate::engine::rules;
 use crate::harness::Harness;
 use crate::ledger::Session;
 use crate::model::{Event, EventKind, Predecessor};
@@ -30,6 +31,54 @@ pub fn note_process(context: &mut Context, harness: &Harness, event: &Event) {
     }
 }
 
+/// Where no hook hears of a new chat or a resume, the first event in a process stands for it.
+/// Returns whether the dials may have changed.
+pub fn join_late(context: &mut Context, harness: &Harness, event: &Event) -> bool {
+    if !harness.is_commanded_by_shell()
+        || event.from_subagent
+        || context.session.turn().is_running && !context.session.has_ended(micros())
+    {
+        return false;
+    }
+    let process = process(harness, event);
+    if process.as_ref() == context.session.process() && context.session.harness().is_some() {
+        return false;
+    }
+    if context.change(|session| session.run_in(process)).is_err() {
+        return false;
+    }
+    if context.session.turn().number == 0 {
+        return take_over(context, &Predecessor::SameProcess).is_ok();
+    }
+    // A resumed chat keeps its own dials, but for those that were turned for it before it was known.
+    let earlier = latest_of_process(context).and_then(|id| context.store.session(&id).ok());
+    match earlier.filter(|earlier| earlier.turn().number == 0) {
+        Some(earlier) => {
+            context.change(|session| session.set_dials(earlier.dials().clone())).is_ok()
+                && follow(context, earlier.id()).is_ok()
+        }
+        None => start(context).is_ok(),
+    }
+}
+
+/// The rules then come with the first result that the model hears.
+pub fn start_unprompted_turn(context: &mut Context, event: &Event) {
+    if !event.may_start_turn || event.from_subagent || context.session.turn().is_running {
+        return;
+    }
+    let rules = rules::line(&context.dials, context.session.extra_lines());
+    // If this fails, so does opening the call.
+    let _ = context.change(|session| {
+        if !session.turn().is_running {
+            session.wake(micros());
+            session.start_turn(event, None);
+            if let Some(rules) = rules {
+                session.tell_later(rules);
+            }
+        }
+    });
+}
+
 pub fn start(context: &mut Context) -> Result<()> {
     context.change(|session| session.wake(micros()))
 }
@@ -49,11 +98,17 @@ pub fn take_over(context: &mut Context, predecessor: &Predecessor) -> Result<()>
         Predecessor::Link(link) => context.store.take_link(link),
         Predecessor::SameProcess => latest_of_process(context),
     };
-    let Some(id) = id else { return start(context) };
-    let earlier = context.store.session(&id)?;
+    match id {
+        Some(id) => follow(context, &id),
+        None => start(context),
+    }
+}
+
+fn follow(context: &mut Context, id: &str) -> Result<()> {
+    let earlier = context.store.session(id)?;
     let mut comments = Vec::new();
     if earlier.harness().is_some() && id != context.session.id() {
-        comments = context.store.update(&id, |earlier, _| {
+        comments = context.store.update(id, |earlier, _| {
             earlier.hand_over(context.session.id());
             Ok(earlier.drop_comments(&[]))
         })?;

@@ -41,11 +41,15 @@ pub fn handle(
         Ok(store) => Context::of_event(store, harness, event, started),
         Err(error) => return unable(event, &error),
     };
+    if life::join_late(&mut context, harness, event) {
+        context = Context::of_event(context.store, harness, event, started);
+    }
     if context.is_at_defaults() {
         nothing_at_stake();
     }
     life::note_process(&mut context, harness, event);
     let settled = after::settle(&mut context, event);
+    life::start_unprompted_turn(&mut context, event);
     if matches!(event.kind, EventKind::TurnEnded { .. }) {
         // Without it, undo goes by the branch of the turn's last change.
         let _ = record_branch(&context);

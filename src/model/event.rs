@@ -73,6 +73,8 @@ pub struct Event {
     pub model_hears: bool,
     /// Whether a message in the reply reaches the person.
     pub person_hears: bool,
+    /// No hook may have heard of the prompt, so a call after the end of a turn starts the next.
+    pub may_start_turn: bool,
     /// The turn is about to end by itself, and the reply can keep it going.
     pub may_go_on: bool,
     /// For the report of a call: how long it ran, without any wait for the person's yes.
@@ -152,6 +154,7 @@ impl Event {
             parent: None,
             model_hears: false,
             person_hears: true,
+            may_start_turn: false,
             may_go_on: false,
             ran_for: None,
             process: None,

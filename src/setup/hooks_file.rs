@@ -34,6 +34,36 @@ pub struct HooksFile {
     pub objection: fn(&Document) -> Option<Complaint>,
 }
 
+/// Where a file has its events.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// Under `hooks`.
+    Nested,
+    /// At the top level. It is edited inside a `hooks` that is never written.
+    Bare,
+}
+
+impl Layout {
+    const BEFORE: &str = "{\"hooks\":";
+
+    fn parse(self, path: &Path, text: &str) -> Result<Document> {
+        let document = parse(path, text)?;
+        if self == Layout::Nested || !document.value().is_object() {
+            return Ok(document);
+        }
+        let end = if text.contains("\r\n") { "\r\n}" } else { "\n}" };
+        parse(path, &format!("{}{text}{end}", Layout::BEFORE))
+    }
+
+    fn text(self, document: &Document) -> String {
+        let text = document.text();
+        match text.strip_prefix(Layout::BEFORE).and_then(|inner| inner.strip_suffix("\n}")) {
+            Some(inner) if self == Layout::Bare => inner.strip_suffix('\r').unwrap_or(inner).to_owned(),
+            _ => text,
+        }
+    }
+}
+
 impl HooksFile {
     pub fn path(&self, site: &Site) -> PathBuf {
         site.folder.join(if site.is_project { self.project_file } else { self.user_file })
@@ -46,28 +76,49 @@ impl HooksFile {
     }
 
     pub fn install(&self, site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
-        let path = self.path(site);
-        let before = plan::read(&path)?;
-        let mut document = parse(&path, before.as_deref().unwrap_or_default())?;
-        self.merge(&mut document, binary, &path, before.as_deref(), plan)
-            .with_context(|| left_alone(&path))?;
-        if let Some(Problem { what, fix }) = self.refusal(&path, &document) {
-            plan.notes.push(format!("{what} {fix}"));
-        }
-        plan.set(&path, Some(document.text()))?;
+        self.put(&self.path(site), Layout::Nested, self.events, binary, plan)?;
         self.command_file
             .map_or(Ok(()), |(name, text)| plan.set_command_file(&site.folder.join(name), Some(text)))
     }
 
     pub fn uninstall(&self, site: &Site, plan: &mut Proposal) -> Result<()> {
-        let path = self.path(site);
-        let mut document = parse(&path, &plan::read(&path)?.unwrap_or_default())?;
-        if !hook_entries::ours(&document.value()).is_empty() {
-            remove_entries(&mut document, |_| true, &path, plan).with_context(|| left_alone(&path))?;
-            prune(&mut document, &["hooks"], &path, plan)?;
-            plan.set(&path, what_is_left(document, &path, plan)?)?;
-        }
+        self.take_out(&self.path(site), Layout::Nested, plan)?;
         self.command_file.map_or(Ok(()), |(name, _)| plan.set_command_file(&site.folder.join(name), None))
+    }
+
+    /// Plans to have our entries in one file, at these events and no others.
+    pub fn put(
+        &self,
+        path: &Path,
+        layout: Layout,
+        events: &[&str],
+        binary: &str,
+        plan: &mut Proposal,
+    ) -> Result<()> {
+        if events.is_empty() {
+            return self.take_out(path, layout, plan);
+        }
+        let before = plan::read(path)?;
+        let mut document = layout.parse(path, before.as_deref().unwrap_or_default())?;
+        self.merge(&mut document, events, binary, path, before.as_deref(), plan)
+            .with_context(|| left_alone(path))?;
+        if let Some(Problem { what, fix }) = self.refusal(path, &document) {
+            plan.notes.push(format!("{what} {fix}"));
+        }
+        plan.set(path, Some(layout.text(&document)))
+    }
+
+    pub fn take_out(&self, path: &Path, layout: Layout, plan: &mut Proposal) -> Result<()> {
+        let mut document = layout.parse(path, &plan::read(path)?.unwrap_or_default())?;
+        if hook_entries::ours(&document.value()).is_empty() {
+            return Ok(());
+        }
+        remove_entries(&mut document, |_| true, path, plan).with_context(|| left_alone(path))?;
+        if layout == Layout::Bare {
+            return plan.set(path, Some(layout.text(&document)));
+        }
+        prune(&mut document, &["hooks"], path, plan)?;
+        plan.set(path, what_is_left(document, path, plan)?)
     }
 
     pub fn refusal(&self, path: &Path, document: &Document) -> Option<Problem> {
@@ -83,6 +134,7 @@ impl HooksFile {
     fn merge(
         &self,
         document: &mut Document,
+        events: &[&str],
         binary: &str,
         path: &Path,
         before: Option<&str>,
@@ -91,7 +143,7 @@ impl HooksFile {
         document.expect(&[], '{')?;
         document.expect(&["hooks"], '{')?;
         let mut containers = vec![vec![], vec!["hooks"]];
-        for event in self.events {
+        for event in events {
             document.expect(&["hooks", event], '[')?;
             containers.push(vec!["hooks", event]);
         }
@@ -109,7 +161,7 @@ impl HooksFile {
             document.append(&[], Some("hooks"), &json!({}))?;
         }
         let mut kept = Vec::new();
-        for event in self.events {
+        for event in events {
             kept.push((*event, put(document, event, self.handler_for(event, binary))?));
         }
         remove_entries(document, |entry| !kept.contains(&(entry.event, entry.place)), path, plan)

@@ -7,18 +7,23 @@ mod checkup;
 mod claude;
 mod codex;
 mod copilot;
+mod droid;
 mod gemini;
 mod hermes;
 mod hook_command;
 mod hooks_checks;
 mod hooks_file;
 mod jsonc;
+mod kilo;
+mod kimi;
 mod opencode;
 mod pi;
 mod plan;
 mod plugin;
 mod probe;
 mod qwen;
+mod toml_file;
+mod vibe;
 
 use std::path::{Path, PathBuf};
 
@@ -53,6 +58,10 @@ pub static ALL: &[&Installer] = &[
     &opencode::INSTALLER,
     &qwen::INSTALLER,
     &pi::INSTALLER,
+    &kilo::INSTALLER,
+    &droid::INSTALLER,
+    &kimi::INSTALLER,
+    &vibe::INSTALLER,
 ];
 
 /// A folder of one harness's settings.

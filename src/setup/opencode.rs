@@ -3,7 +3,7 @@
 use super::Installer;
 use super::plugin::Plugin;
 use crate::harness::opencode::HARNESS;
-use crate::harness::plugin::{FOR_OPENCODE, SCRIPT_FILES};
+use crate::harness::plugin::{FOR_OPENCODE, OPENCODE_FILES};
 
 pub static INSTALLER: Installer = Installer {
     harness: &HARNESS,
@@ -11,12 +11,8 @@ pub static INSTALLER: Installer = Installer {
     install: |site, binary, plan| PLUGIN.install(site, binary, plan),
     uninstall: |site, plan| PLUGIN.uninstall(site, plan),
     settings_json: None,
-    examine: |sites, checkup| {
-        for site in sites {
-            PLUGIN.examine(site, checkup);
-        }
-    },
+    examine: |sites, checkup| PLUGIN.examine_all(sites, checkup),
 };
 
-static PLUGIN: Plugin =
-    Plugin { parent: "plugins", files: SCRIPT_FILES, script: Some(FOR_OPENCODE), shell_tool: "bash" };
+pub const PLUGIN: Plugin =
+    Plugin { parent: "plugins", files: OPENCODE_FILES, script: Some(FOR_OPENCODE), shell_tool: "bash" };

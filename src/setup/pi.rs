@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::plugin::Plugin;
 use super::{Checkup, Installer, Proposal, Site, hooks_checks};
 use crate::harness::pi::{HARNESS, exclusions};
-use crate::harness::plugin::{FOR_PI, NAME, SCRIPT_FILES};
+use crate::harness::plugin::{FOR_PI, NAME, PI_FILES};
 
 pub static INSTALLER: Installer = Installer {
     harness: &HARNESS,
@@ -17,7 +17,7 @@ pub static INSTALLER: Installer = Installer {
 };
 
 static PLUGIN: Plugin =
-    Plugin { parent: "extensions", files: SCRIPT_FILES, script: Some(FOR_PI), shell_tool: "bash" };
+    Plugin { parent: "extensions", files: PI_FILES, script: Some(FOR_PI), shell_tool: "bash" };
 
 const TRUST: &str =
     "pi loads a project's extensions only in a folder that you trust. It asks when it starts there.";

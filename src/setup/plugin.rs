@@ -83,6 +83,12 @@ impl Plugin {
         plan.set(&self.folder(site).join(BINARY_PATH_FILE), None)
     }
 
+    pub fn examine_all(&self, sites: &[Site], checkup: &mut Checkup) {
+        for site in sites {
+            self.examine(site, checkup);
+        }
+    }
+
     /// Checks that a site's plugin, if it has one, is current and works.
     pub fn examine(&self, site: &Site, checkup: &mut Checkup) {
         if !self.is_installed(site) {

@@ -250,6 +250,15 @@ fn a_switch_or_an_altered_plugin_is_found_in_each_harness() {
         ("pi", "../home/.pi/agent/settings.json", excluded, "enabled"),
         ("pi", "../home/.pi/agent/extensions/agent-mixer/binary-path", "/gone/agent-mixer", "proven"),
         ("opencode", "../home/.config/opencode/plugins/agent-mixer.js", "export {", "current"),
+        ("kilo", "../home/.config/kilo/plugins/agent-mixer/harness.mjs", "export {", "current"),
+        ("droid", ".factory/settings.json", r#"{"hooksDisabled": true}"#, "enabled"),
+        (
+            "kimi",
+            "../home/.kimi-code/config.toml",
+            "hooks = [{command = '/gone/agent-mixer hook kimi'}]",
+            "enabled",
+        ),
+        ("vibe", "../home/.vibe/hooks.toml", "hooks = [{command = '/gone/agent-mixer hook vibe'}]", "proven"),
     ];
     for (harness, file, text, quality) in faults {
         let desk = Desk::new();

@@ -7,9 +7,10 @@ use crate::desk::{Desk, with};
 use crate::install::tree;
 
 /// Each harness's file, with two events that Mixer hooks.
-const HARNESSES: [(&str, &str, [&str; 2]); 4] = [
+const HARNESSES: [(&str, &str, [&str; 2]); 5] = [
     ("claude", ".claude/settings.json", ["PreToolUse", "Stop"]),
     ("codex", ".codex/hooks.json", ["PreToolUse", "Stop"]),
+    ("droid", ".factory/settings.json", ["PreToolUse", "Stop"]),
     ("gemini", ".gemini/settings.json", ["BeforeTool", "AfterAgent"]),
     ("qwen", ".qwen/settings.json", ["PreToolUse", "Stop"]),
 ];
@@ -153,8 +154,9 @@ fn every_harness_leaves_the_home_and_the_project_as_they_were() {
         let desk = Desk::new();
         desk.sh(start);
         let before = tree(&desk);
-        for harness in ["copilot", "opencode", "qwen", "pi"] {
-            for place in [&["--yes"][..], &["--yes", "--project"]] {
+        for harness in ["copilot", "opencode", "qwen", "pi", "kilo", "droid", "kimi", "vibe"] {
+            let places = if harness == "kimi" { 1 } else { 2 };
+            for place in [&["--yes"][..], &["--yes", "--project"]].into_iter().take(places) {
                 desk.run(&[&["install", harness], place].concat()).exits(0).says(": installed");
                 desk.run(&[&["install", harness], place].concat()).exits(0).says("already installed");
                 desk.run(&["doctor"]).exits(0).says("current, switched on, trusted, denied a test call");

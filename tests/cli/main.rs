@@ -62,6 +62,8 @@ mod journal;
 #[cfg(unix)]
 mod journal_property;
 #[cfg(unix)]
+mod kilo_droid_kimi_vibe;
+#[cfg(unix)]
 mod lines;
 #[cfg(unix)]
 mod plugins;

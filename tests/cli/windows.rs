@@ -120,8 +120,9 @@ fn a_long_list_fits_the_stack() {
 #[test]
 fn every_harness_is_installed_proven_and_uninstalled() {
     let desk = Desk::new();
-    let harnesses = ["claude", "codex", "copilot", "gemini", "hermes", "opencode", "pi", "qwen"];
-    harnesses.iter().for_each(|harness| _ = desk.run(&["install", harness, "--yes"]).exits(0));
+    for checkup in desk.run(&["doctor", "--json"]).json()["harnesses"].as_array().unwrap() {
+        desk.run(&["install", checkup["name"].as_str().unwrap(), "--yes"]).exits(0);
+    }
     let all_are = |fields: &[&str], wanted: bool| {
         let report = desk.run(&["doctor", "--json"]).json();
         for checkup in report["harnesses"].as_array().unwrap() {

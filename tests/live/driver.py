@@ -8,17 +8,24 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 import uuid
 from abc import ABC, abstractmethod
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
-from script import Play, Script, Step, Turn
+from script import Play, Script, Shell, Step, Turn
 from server import Json, ModelServer, Response
 
 PATIENCE_S = 120
 #: For what a harness would unpack into each new home folder. Two that unpack at once would collide.
 SHARED_CACHE = Path(__file__).parents[2] / "target/live/cache" / os.environ.get("PYTEST_XDIST_WORKER", "gw0")
+
+
+def end_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
 
 
 class Harness(ABC):
@@ -36,6 +43,15 @@ class Harness(ABC):
     ready: str
     #: Whether it shows that before it takes keys and knows its commands.
     loses_early_keys = False
+    #: What its screen asks at a first start, to which Enter says yes.
+    first_question: str | None = None
+    #: The key that makes its screen show all output.
+    unfolding_key: str | None = None
+    #: How often the model is asked when the person types a command.
+    requests_per_command = 0
+    #: Whether a hook can tell the model something with a prompt, and with a call's result.
+    hears_with_prompts = True
+    hears_with_results = True
     #: The event that comes before a tool call.
     before_event = "PreToolUse"
     #: The tools that a hook knows by another name than the model does.
@@ -49,6 +65,7 @@ class Harness(ABC):
             path.mkdir()
         #: For a harness that lets the person name the session.
         self.session_id = str(uuid.uuid4())
+        self.cleanup = contextlib.ExitStack()
         self.script = Script(self.calls_for)
         self.server = ModelServer(self.respond)
         self.env = {
@@ -87,7 +104,15 @@ class Harness(ABC):
         """Installs the hooks. A subclass then gives the trust that a person would give."""
         self.mixer("install", self.name, "--yes", *options)
 
+    def restart(self) -> None:
+        """Ends the program, for a harness that keeps one running. The next prompt starts another."""
+        self.cleanup.close()
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+
     def close(self) -> None:
+        self.cleanup.close()
         self.server.close()
 
     def say(self, prompt: str, *steps: Step) -> Turn:
@@ -104,6 +129,12 @@ class Harness(ABC):
     def command(self, words: str, *steps: Step) -> Turn:
         """The person types a Mixer command into the prompt."""
         return self.say(f"{self.spelling} {words}".strip(), *steps)
+
+    def told(self, prompt: str) -> str:
+        """What Mixer tells the model at its first chance in a new turn."""
+        if self.hears_with_prompts:
+            return self.say(prompt).context or ""
+        return self.say(prompt, Shell("true")).results[0]
 
     def mixer(self, *arguments: str) -> str:
         """The person runs `agent-mixer` in a terminal, in the project."""
@@ -130,6 +161,19 @@ class Harness(ABC):
         path = self.project / name
         return path.read_bytes().decode() if path.exists() else None
 
+    def start(self, command: list[str]) -> subprocess.Popen[str]:
+        """Starts a program that serves until the test ends, or has run out of patience."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(
+            command, cwd=self.project, env=self.env, text=True, start_new_session=True, **pipes
+        )
+        self.cleanup.enter_context(process)
+        timer = threading.Timer(2 * PATIENCE_S, end_group, [process.pid])
+        timer.start()
+        self.cleanup.callback(end_group, process.pid)
+        self.cleanup.callback(timer.cancel)
+        return process
+
     def run(self, command: list[str], stdin: str = "", *, may_fail: bool = False) -> str:
         """Runs a program, then ends what it left in its process group. `may_fail` allows exit code 1."""
         # A file, since a pipe would stay open for as long as any child lives.
@@ -145,8 +189,7 @@ class Harness(ABC):
             )
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.communicate(stdin.encode() or None, timeout=PATIENCE_S)
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            end_group(process.pid)
             status = process.wait()
             output.seek(0)
             printed = output.read().decode(errors="replace")

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
-import signal
 import subprocess
 import time
 from collections.abc import Callable
 
-from driver import Harness
+from driver import Harness, end_group
 from script import Step, Turn
 
 PATIENCE_S = 60
@@ -26,6 +24,12 @@ class Screen:
         command = command or agent.interactive()
         started = self._tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", *window, *command)
         self._process = int(started)
+        if agent.first_question:
+            self.wait_for(agent.first_question)
+            self.press("Enter")
+        if agent.unfolding_key:
+            self.wait_for(agent.ready)
+            self.press(agent.unfolding_key)
 
     def _tmux(self, *arguments: str) -> str:
         command = [*self._client, *arguments]
@@ -88,8 +92,7 @@ class Screen:
 
     def kill(self) -> None:
         """Leaves the harness no time for a last word."""
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._process, signal.SIGKILL)
+        end_group(self._process)
 
     def close(self) -> None:
         # The server is gone already if the harness has quit.

@@ -19,9 +19,9 @@ def test_a_stray_is_reported_held_and_undone(agent: Harness):
     )
 
     report, held = (result.partition("Agent Mixer:")[2] for result in turn.results)
-    assert "docs/notes.md" in report and "undo" in report
+    assert not agent.hears_with_results or "docs/notes.md" in report and "undo" in report
     assert held and agent.text("src/app.py") == "app\n"
     assert agent.text("docs/notes.md") == "rewritten\n"
 
-    assert agent.command("undo").requests == 0
+    assert agent.command("undo").requests == agent.requests_per_command
     assert agent.text("docs/notes.md") == uncommitted

@@ -25,15 +25,16 @@ def test_the_defaults_add_nothing_and_stop_no_edit(agent: Harness):
 def test_a_command_turns_each_dial_without_a_model_request(agent: Harness):
     for words in ["edits plan", "scope src/** tests/**", "lines 40", "deps block"]:
         turn = agent.command(words)
-        assert turn.requests == 0
-    # With the slash in Codex too, where a bare `mixer …` that does not parse is an ordinary prompt.
-    mistake = agent.say("/mixer edits sideways")
+        assert turn.requests == agent.requests_per_command
+    # With the slash, where a bare `mixer …` that does not parse is an ordinary prompt.
+    spelling = "/mixer" if agent.spelling == "mixer" else agent.spelling
+    mistake = agent.say(f"{spelling} edits sideways")
 
     board = agent.board()
     values = {dial: board[dial]["value"] for dial in ["edits", "scope", "lines", "deps"]}
     assert values == {"edits": "plan", "scope": ["src/**", "tests/**"], "lines": 40, "deps": "block"}
     assert {board[dial]["source"] for dial in values} == {"session"}
-    assert mistake.requests == 0
+    assert mistake.requests == agent.requests_per_command
     if agent.prints_answers:
         assert "[plan]" in turn.output and "[block]" in turn.output
         assert "sideways" in mistake.output
@@ -56,14 +57,14 @@ def test_surgical_stops_what_goes_too_far_and_lets_the_rest_through(agent: Harne
     )
 
     outside, outside_by_shell, too_big, in_manifest, by_command, edit, write, over = turn.results
-    assert stopped(turn.context or "", "src/**", "30")
+    assert stopped((turn.context or "") if agent.hears_with_prompts else edit, "src/**", "30")
     assert stopped(outside, "scope", "docs/notes.md", agent.spelling)
     assert stopped(outside_by_shell, "scope", "NOTES.md")
     assert stopped(too_big, "lines", "31")
     assert stopped(in_manifest, "deps", "leftpad")
     assert stopped(by_command, "deps", "left-pad")
     assert stopped(over, "lines", "8")
-    assert "Agent Mixer:" not in edit + write
+    assert "Agent Mixer:" not in (edit + write if agent.hears_with_prompts else write)
     for name in ["docs/notes.md", "NOTES.md", "src/big.py", "src/more.py"]:
         assert agent.text(name) is None
     assert agent.text("src/requirements.txt") == "flask\n"
@@ -91,7 +92,7 @@ def test_plan_lets_the_agent_look_and_nothing_else(agent: Harness):
     assert agent.text("app.py") == "answer = 42\n"
 
 
-@pytest.mark.without("pi")
+@pytest.mark.without("pi", "droid")
 def test_a_subagent_shares_the_budget(agent: Harness):
     agent.command("lines 10")
     helper = Delegate(Write("too_big.txt", lines(7)), Write("helper.txt", lines(5)))
@@ -102,8 +103,8 @@ def test_a_subagent_shares_the_budget(agent: Harness):
     assert (agent.text("too_big.txt"), agent.text("late.txt")) == (None, None)
     assert (agent.text("own.txt"), agent.text("helper.txt")) == (lines(4), lines(5))
     assert agent.board()["lines"]["used"] == 9
-    # Neither has a way to reach a subagent before its first call.
-    assert agent.name in ("gemini", "qwen") or stopped(helper.turn.context or "", "10")
+    # These have no way to reach a subagent before its first call.
+    assert agent.name in ("gemini", "qwen", "kimi", "vibe") or stopped(helper.turn.context or "", "10")
 
 
 def test_the_agent_cannot_turn_a_dial(agent: Harness):
@@ -115,7 +116,7 @@ def test_the_agent_cannot_turn_a_dial(agent: Harness):
     assert agent.board()["lines"]["value"] == 5
 
 
-@pytest.mark.only("codex", "gemini", "opencode")
+@pytest.mark.only("codex", "gemini", "opencode", "kilo", "droid", "kimi")
 def test_approve_lets_the_held_package_through_and_no_other(agent: Harness):
     agent.create({"requirements.txt": "flask\n"})
     add = Edit("requirements.txt", "flask\n", "flask\nrequests\n")
@@ -141,3 +142,13 @@ def test_a_path_with_an_at_sign_is_judged_as_this_version_writes_it(agent: Harne
         drops_the_sign,
         not drops_the_sign,
     )
+
+
+@pytest.mark.only("vibe")
+def test_approve_in_the_shell_lets_the_next_try_through(agent: Harness):
+    agent.create({"requirements.txt": "flask\n"})
+    add = Edit("requirements.txt", "flask\n", "flask\nrequests\n")
+    assert stopped(agent.say("Add an HTTP client.", add).results[0], "!agent-mixer approve")
+    agent.command("approve")
+    agent.say("Try again.", add)
+    assert agent.text("requirements.txt") == "flask\nrequests\n"

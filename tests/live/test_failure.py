@@ -8,7 +8,7 @@ from driver import Harness
 from script import Delegate, Write
 
 
-@pytest.mark.only("copilot", "opencode", "qwen", "pi")
+@pytest.mark.only("copilot", "opencode", "qwen", "pi", "kilo", "droid", "kimi", "vibe")
 def test_without_the_binary_a_prompt_goes_through_and_a_write_does_not(bare_agent: Harness):
     agent = bare_agent
     agent.binary = shutil.copy(agent.binary, agent.home / "agent-mixer")
@@ -20,7 +20,7 @@ def test_without_the_binary_a_prompt_goes_through_and_a_write_does_not(bare_agen
     assert turn.context and agent.text("notes.txt") is None
 
 
-@pytest.mark.only("copilot", "opencode", "qwen")
+@pytest.mark.only("copilot", "opencode", "qwen", "kilo", "kimi")
 def test_a_subagents_prompt_is_no_command_and_its_subagent_is_bound_too(agent: Harness):
     agent.command("edits plan")
     inner = Delegate(Write("deep.txt", "deep\n"))

@@ -8,7 +8,7 @@ import pytest
 from driver import Harness
 from script import Write
 
-pytestmark = pytest.mark.without("hermes")
+pytestmark = pytest.mark.without("hermes", "kimi")
 
 
 def test_a_user_and_a_project_install_together_charge_a_call_once(agent: Harness):
@@ -39,5 +39,6 @@ def test_a_project_install_works_alone_until_it_is_uninstalled(bare_agent: Harne
     assert agent.text("notes.txt") is None
 
     agent.mixer("uninstall", agent.name, "--project", "--yes")
+    agent.restart()
     agent.say("Try again.", Write("notes.txt", "notes\n"))
     assert agent.text("notes.txt") == "notes\n"

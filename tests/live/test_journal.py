@@ -2,6 +2,8 @@
 
 import contextlib
 
+import pytest
+
 from driver import Harness
 from screen import Screen
 from script import Edit, Shell
@@ -23,17 +25,20 @@ def test_a_turn_is_undone_and_the_model_is_told(agent: Harness):
     agent.say("Tidy up.", *STEPS)
     assert "+two = 2 ** 1" in agent.mixer("diff")
 
-    assert agent.command("undo turn").requests == 0
+    assert agent.command("undo turn").requests == agent.requests_per_command
     assert is_as_it_was(agent)
-    context = agent.say("Carry on.").context or ""
-    assert "undid your changes to docs/notes.md, pkg/__init__.py" in context
+    assert "undid your changes to docs/notes.md, pkg/__init__.py" in agent.told("Carry on.")
 
 
+@pytest.mark.without("droid")
 def test_the_receipt_and_the_diff_can_be_read_on_the_screen(agent: Harness):
     agent.commit(FILES)
     with contextlib.closing(Screen(agent)) as screen:
         screen.wait_for(agent.ready)
         screen.type("Tidy up.", *STEPS)
+        if not agent.hears_with_results:
+            screen.wait_for("Done.")
+            screen.type("And now?")
         screen.wait_for("Done.", f"Agent Mixer: turn 1 · 2 files, +2 \u22122 · {agent.spelling} diff")
 
         screen.type(f"{agent.spelling} diff")

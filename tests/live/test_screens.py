@@ -18,13 +18,13 @@ def screen(agent: Harness) -> Iterator[Screen]:
         print(screen.text())
 
 
-@pytest.mark.without("hermes")
+@pytest.mark.without("hermes", "droid")
 def test_the_board_and_a_denial_show_with_their_globs_whole(agent: Harness, screen: Screen):
     agent.create({"src/app.py": "", "tests/test_app.py": ""})
 
     screen.type(f"{agent.spelling} preset surgical")
     screen.wait_for("[auto] ask review plan", "src/** tests/**", "allow [ask] block")
-    assert not any("preset surgical" in request for request in agent.server.requests)
+    assert agent.requests_per_command or not any("preset surgical" in sent for sent in agent.server.requests)
 
     screen.type("Write it down.", Write("docs/__init__.py", "notes\n"))
     screen.wait_for("Done.", "(src/**, tests/**)", f"{agent.spelling} scope add docs/__init__.py")
@@ -72,13 +72,13 @@ def test_a_refused_edit_gives_its_lines_back(agent: Harness, screen: Screen):
     assert agent.text("notes.md") is None
 
 
-@pytest.mark.without("hermes")
+@pytest.mark.without("hermes", "droid")
 def test_the_dials_survive_clear(agent: Harness, screen: Screen):
     screen.type(f"{agent.spelling} edits plan")
-    screen.wait_for("[plan]")
+    screen.wait_for("[plan]", *["Done."] * agent.requests_per_command)
     before = agent.board()["session"]
 
-    screen.type("/new" if agent.name in ("codex", "opencode", "pi") else "/clear")
+    screen.type("/clear" if agent.name in ("claude", "copilot", "gemini", "qwen") else "/new")
     screen.wait_until(lambda: "[plan]" not in screen.text(), "the screen was not cleared")
     screen.type("Write it down.", Write("notes.md", "notes\n"))
     screen.wait_for("Done.")

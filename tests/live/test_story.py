@@ -21,7 +21,7 @@ def test_a_turn_is_bounded_audited_and_taken_back(agent: Harness):
     agent.commit(FILES)
     agent.create(UNCOMMITTED)
 
-    assert agent.command("scope src/**").requests == 0
+    assert agent.command("scope src/**").requests == agent.requests_per_command
     scope = agent.board()["scope"]
     assert (scope["value"], scope["source"]) == (["src/**"], "session")
 
@@ -33,23 +33,23 @@ def test_a_turn_is_bounded_audited_and_taken_back(agent: Harness):
         Shell("python3 src/rewrite.py"),
     )
     outside, edit, write, script = turn.results
-    assert stopped(turn.context or "", "src/**")
+    assert stopped((turn.context or "") if agent.hears_with_prompts else edit, "src/**")
     assert stopped(outside, "scope", "docs/plan.md") and agent.text("docs/plan.md") is None
-    assert "Agent Mixer:" not in edit + write
+    assert "Agent Mixer:" not in (edit + write if agent.hears_with_prompts else write)
     assert (agent.text("src/app.py"), agent.text("src/new.py")) == ("a = 1\nb = 3\n", "c = 4\n")
-    assert stopped(script, "docs/notes.md") and agent.text("docs/notes.md") == "rewritten\n"
+    assert agent.text("docs/notes.md") == "rewritten\n"
+    assert stopped(script if agent.hears_with_results else agent.told("Well?"), "docs/notes.md")
 
-    assert agent.command("undo turn").requests == 0
+    assert agent.command("undo turn").requests == agent.requests_per_command
     assert {name: agent.text(name) for name in FILES} == FILES | UNCOMMITTED
     assert agent.text("src/new.py") is None
 
-    told = agent.say("Carry on.").context or ""
-    assert stopped(told, "src/app.py", "src/new.py", "docs/notes.md")
+    assert stopped(agent.told("Carry on."), "src/app.py", "src/new.py", "docs/notes.md")
 
     agent.command("comment src/app.py:2 Why isn't this named?")
     agent.mixer("send")
-    told = agent.say("See my comment.").context or ""
-    assert told.count("src/app.py:2") == 1 and "b = 2" in told and "this named?" in told
+    comment = agent.told("See my comment.")
+    assert comment.count("src/app.py:2") == 1 and "b = 2" in comment and "this named?" in comment
     assert agent.board()["comments"] == []
 
     assert unlisted_tools(agent) == []

@@ -16,8 +16,12 @@ pub const BINARY_PATH_FILE: &str = "binary-path";
 pub const NAME: &str = "agent-mixer";
 /// The file that a JavaScript host loads. It lies beside the plugin's folder.
 pub const SCRIPT: &str = "agent-mixer.js";
-/// What a JavaScript plugin has in its folder.
-pub const SCRIPT_FILES: &[(&str, &str)] = &[("binary.mjs", include_str!("agent-mixer/binary.mjs"))];
+const RUNNER: (&str, &str) = ("binary.mjs", include_str!("agent-mixer/binary.mjs"));
+/// What each JavaScript plugin has in its folder.
+pub const PI_FILES: &[(&str, &str)] = &[RUNNER];
+pub const OPENCODE_FILES: &[(&str, &str)] =
+    &[RUNNER, ("harness.mjs", include_str!("agent-mixer/harness.mjs"))];
+pub const KILO_FILES: &[(&str, &str)] = &[RUNNER, ("harness.mjs", "export default \"kilo\";\n")];
 pub const FOR_OPENCODE: &str = include_str!("opencode.js");
 pub const FOR_PI: &str = include_str!("pi.js");
 

@@ -1,6 +1,7 @@
-// Written by `agent-mixer install opencode`. It decides nothing: each event goes to the binary.
+// Written by `agent-mixer install opencode` or `kilo`. It decides nothing: each event goes to the binary.
 
 import { isFirstToSee, send } from "./agent-mixer/binary.mjs";
+import harness from "./agent-mixer/harness.mjs";
 
 /**
  * @typedef {object} Client
@@ -42,7 +43,7 @@ export async function AgentMixer({ client, directory }) {
     if (!main) {
       // A subagent that passed for a main session would have neither the dials nor the budget.
       const { data } = await client.session.get({ path: { id: session } });
-      if (!data) throw new Error("Agent Mixer: opencode did not say whose session this is. Try again.");
+      if (!data) throw new Error(`Agent Mixer: ${harness} did not say whose session this is. Try again.`);
       main = data.parentID ? await findMain(data.parentID) : session;
       mainSessions.set(session, main);
     }
@@ -56,7 +57,7 @@ export async function AgentMixer({ client, directory }) {
   function relay(session, payload) {
     const main = mainSessions.get(session);
     const agent = main === session ? "main" : "subagent";
-    const reply = send("opencode", { session_id: main, agent, cwd: directory, ...payload });
+    const reply = send(harness, { session_id: main, agent, cwd: directory, ...payload });
     if (reply.for_person) toast(reply.for_person);
     return reply;
   }
@@ -132,10 +133,11 @@ export async function AgentMixer({ client, directory }) {
      * @param {Call} call
      * @param {{ output?: string, content?: object[], metadata?: { exit?: number | null } }} [result]
      */
-    async "tool.execute.after"({ sessionID, callID }, result) {
+    async "tool.execute.after"({ tool, sessionID, callID }, result) {
       open.delete(callID);
       const status = [0, undefined].includes(/** @type {any} */ (result?.metadata?.exit)) ? "ok" : "error";
-      const reply = relay(sessionID, { hook_event_name: "post_tool_call", tool_use_id: callID, status });
+      const call = { tool_name: tool, tool_use_id: callID, status };
+      const reply = relay(sessionID, { hook_event_name: "post_tool_call", ...call });
       if (!result || !reply.for_model) return;
       if (result.content) result.content.push({ type: "text", text: reply.for_model });
       else result.output = `${result.output ?? ""}\n\n${reply.for_model}`;
@@ -146,7 +148,7 @@ export async function AgentMixer({ client, directory }) {
      * @param {{ env: Record<string, string> }} output
      */
     async "shell.env"({ sessionID }, { env }) {
-      if (sessionID) env.OPENCODE_SESSION_ID = await findMain(sessionID);
+      if (sessionID) env[`${harness.toUpperCase()}_SESSION_ID`] = await findMain(sessionID);
     },
 
     /** @param {{ event: { type: string, properties: any } }} input */

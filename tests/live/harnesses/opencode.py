@@ -24,13 +24,14 @@ class Opencode(ChatHarness):
             "options": {"baseURL": f"{self.server.url}/v1", "apiKey": "dummy"},
             "models": {MODEL: {}},
         }
+        prefix = self.name.upper()
         return {
-            "OPENCODE_CONFIG_CONTENT": json.dumps(
+            f"{prefix}_CONFIG_CONTENT": json.dumps(
                 {"provider": {"local": provider}, "model": f"local/{MODEL}"}
             ),
-            "OPENCODE_DISABLE_AUTOUPDATE": "1",
-            "OPENCODE_DISABLE_MODELS_FETCH": "1",
-            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            f"{prefix}_DISABLE_AUTOUPDATE": "1",
+            f"{prefix}_DISABLE_MODELS_FETCH": "1",
+            f"{prefix}_DISABLE_LSP_DOWNLOAD": "1",
             # Plugins load only once opencode has tried to fetch a package. This makes it give up at once.
             "npm_config_offline": "true",
             "XDG_CACHE_HOME": str(SHARED_CACHE),
@@ -43,7 +44,7 @@ class Opencode(ChatHarness):
         return self.run(["opencode", "run", "--auto", *session], prompt, may_fail=prompt.startswith("/mixer"))
 
     def interactive(self) -> list[str]:
-        return ["opencode"]
+        return [self.name]
 
     def calls_for(self, step: Step) -> Play:
         match step:
