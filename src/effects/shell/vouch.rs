@@ -17,7 +17,8 @@ const INLINE_CODE: &str = "-c -e -p -r -s --eval --print";
 /// A word after one of these may be a secret.
 const BEFORE_SECRET: &str = "auth key login pass passwd password secret set token";
 /// To list such a command would only turn its denial into strays.
-const CHANGES: &str = "add create delete fmt format remove rm uninstall upgrade";
+const CHANGES: &str = "add cherry-pick clean clone close create delete fmt format generate init merge prune pull remove reset restart \
+    revert rm send-keys stop tidy uninstall upgrade";
 
 /// The command that is being read.
 #[derive(Default, Clone)]
@@ -44,8 +45,9 @@ impl Shell<'_> {
         if self.dials.get::<Edits>() >= Edits::Review {
             vouch.name = self.leading_words(words);
             let changes =
-                |name: &String| runners::says_fix(name) || name.split(' ').any(|word| listed(CHANGES, word));
-            vouch.may_be_listed = vouch.name.as_ref().is_some_and(|name| !changes(name)) && !fixes(words);
+                |word: &str| !word.contains(['.', '/']) && (runners::says_fix(word) || listed(CHANGES, word));
+            vouch.may_be_listed =
+                vouch.name.as_ref().is_some_and(|name| !name.split([' ', ':']).any(changes)) && !fixes(words);
         }
         let outer = std::mem::replace(&mut self.vouch, vouch);
         let result = work(self);
