@@ -14,6 +14,7 @@ pub mod kilo;
 pub mod kimi;
 mod markdown;
 mod node_paths;
+pub mod nodecode;
 pub mod opencode;
 pub mod pi;
 pub mod plugin;
@@ -73,7 +74,7 @@ pub struct Conversation<'a> {
     pub root: &'a Path,
 }
 
-pub static ALL: [&Harness; 12] = [
+pub static ALL: [&Harness; 13] = [
     &claude::HARNESS,
     &codex::HARNESS,
     &gemini::HARNESS,
@@ -86,6 +87,7 @@ pub static ALL: [&Harness; 12] = [
     &droid::HARNESS,
     &kimi::HARNESS,
     &vibe::HARNESS,
+    &nodecode::HARNESS,
 ];
 
 pub fn named(name: &str) -> Option<&'static Harness> {

@@ -82,6 +82,7 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
                 ..Reply::default()
             });
         }
+        EventKind::AllowedAlways { call } => context.change(|session| session.allow_always(call))?,
         EventKind::Planning(planning) => context.change(|session| session.set_planning(*planning))?,
         EventKind::Cleared { link } => {
             context.store.leave_link(link, &event.session)?;

@@ -84,6 +84,13 @@ impl Session {
         held
     }
 
+    /// What this open call was asked about needs no further yes in the session.
+    pub fn allow_always(&mut self, call: &str) {
+        for key in self.open.iter().filter(|open| open.id == call).flat_map(|open| &open.asked) {
+            grant(&mut self.approvals.always, key);
+        }
+    }
+
     /// The person has said yes to what an open call was asked about.
     pub fn hear_yes(&mut self, asked: &[Key]) {
         for key in asked {

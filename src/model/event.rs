@@ -89,6 +89,10 @@ pub enum EventKind {
     Prompt(Prompt),
     SubagentStarted,
     Before(Call),
+    /// The person's yes to this call is for the rest of the session.
+    AllowedAlways {
+        call: String,
+    },
     After {
         call: String,
         outcome: Outcome,

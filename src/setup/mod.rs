@@ -16,6 +16,7 @@ mod hooks_file;
 mod jsonc;
 mod kilo;
 mod kimi;
+mod nodecode;
 mod opencode;
 mod pi;
 mod plan;
@@ -62,6 +63,7 @@ pub static ALL: &[&Installer] = &[
     &droid::INSTALLER,
     &kimi::INSTALLER,
     &vibe::INSTALLER,
+    &nodecode::INSTALLER,
 ];
 
 /// A folder of one harness's settings.

@@ -1,9 +1,9 @@
 //! opencode: a plugin, which it loads without being told to and without asking for trust.
 
 use super::Installer;
-use super::plugin::Plugin;
+use super::plugin::{Entry, Plugin};
 use crate::harness::opencode::HARNESS;
-use crate::harness::plugin::{FOR_OPENCODE, OPENCODE_FILES};
+use crate::harness::plugin::{FOR_OPENCODE, NAME, OPENCODE_FILES};
 
 pub static INSTALLER: Installer = Installer {
     harness: &HARNESS,
@@ -14,5 +14,10 @@ pub static INSTALLER: Installer = Installer {
     examine: |sites, checkup| PLUGIN.examine_all(sites, checkup),
 };
 
-pub const PLUGIN: Plugin =
-    Plugin { parent: "plugins", files: OPENCODE_FILES, script: Some(FOR_OPENCODE), shell_tool: "bash" };
+pub const PLUGIN: Plugin = Plugin {
+    parent: "plugins",
+    name: NAME,
+    files: OPENCODE_FILES,
+    entry: Entry::Beside(FOR_OPENCODE),
+    shell_tool: "bash",
+};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::plugin::Plugin;
+use super::plugin::{Entry, Plugin};
 use super::{Checkup, Installer, Proposal, Site, hooks_checks};
 use crate::harness::pi::{HARNESS, exclusions};
 use crate::harness::plugin::{FOR_PI, NAME, PI_FILES};
@@ -16,8 +16,13 @@ pub static INSTALLER: Installer = Installer {
     examine,
 };
 
-static PLUGIN: Plugin =
-    Plugin { parent: "extensions", files: PI_FILES, script: Some(FOR_PI), shell_tool: "bash" };
+static PLUGIN: Plugin = Plugin {
+    parent: "extensions",
+    name: NAME,
+    files: PI_FILES,
+    entry: Entry::Beside(FOR_PI),
+    shell_tool: "bash",
+};
 
 const TRUST: &str =
     "pi loads a project's extensions only in a folder that you trust. It asks when it starts there.";

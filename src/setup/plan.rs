@@ -12,6 +12,8 @@ use crate::platform::{self, files};
 use crate::store::{self, Store};
 
 const LARGEST_FILE: u64 = 16 << 20;
+/// Marks a folder in the receipt that the install made.
+const MADE: &str = "made";
 /// The words by which a command file of ours is known, and the Python original's.
 const SIGNATURES: [&str; 3] = [
     "Agent Mixer's hook takes this command",
@@ -36,6 +38,8 @@ pub struct Proposal {
     pub saved_defaults: Vec<(&'static str, toml_edit::Value)>,
     /// Folders that the harness has compiled from our files. An uninstall removes them.
     pub caches: Vec<PathBuf>,
+    /// Folders of Mixer's own that an install makes. An uninstall removes those that are still empty.
+    pub new_folders: Vec<PathBuf>,
     /// The outermost folder that an install may have made.
     folder: PathBuf,
     /// An uninstall removes whatever it leaves empty, unless the install found it so. This holds the
@@ -69,6 +73,7 @@ impl Proposal {
             notes,
             saved_defaults: Vec::new(),
             caches: Vec::new(),
+            new_folders: Vec::new(),
             folder: outermost_folder(site),
             found_empty: found_empty.unwrap_or_default(),
             receipt,
@@ -116,6 +121,15 @@ impl Proposal {
         Ok(())
     }
 
+    pub fn make_folder(&mut self, folder: PathBuf) {
+        for missing in folder.ancestors().take_while(|folder| !folder.exists()) {
+            self.remember_empty(missing, MADE, "");
+        }
+        if !folder.exists() {
+            self.new_folders.push(folder);
+        }
+    }
+
     /// Notes that this `part` of a file was there before the install, empty, and spelled as `text`.
     pub fn remember_empty(&mut self, path: &Path, part: &str, text: &str) {
         self.found_empty.insert(format!("{}#{part}", path.display()), text.to_owned());
@@ -126,6 +140,10 @@ impl Proposal {
     }
 
     pub fn apply_install(&self) -> Result<()> {
+        for folder in &self.new_folders {
+            files::create_private_folder(folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+        }
         if !self.saved_defaults.is_empty() {
             Store::locate()?.add_saved(&self.saved_defaults)?;
         }
@@ -145,6 +163,12 @@ impl Proposal {
         self.changes.iter().try_for_each(|change| self.apply(change))?;
         if let Some(receipt) = self.receipt.as_ref().filter(|receipt| fs::remove_file(receipt).is_ok()) {
             let _ = receipt.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
+        }
+        let mut made: Vec<&str> =
+            self.found_empty.keys().filter_map(|key| key.strip_suffix(MADE)?.strip_suffix('#')).collect();
+        made.sort();
+        for folder in made.into_iter().rev() {
+            let _ = fs::remove_dir(folder);
         }
         Ok(())
     }

@@ -6,35 +6,48 @@ use anyhow::{Result, bail};
 
 use super::probe::{self, ShellCall};
 use super::{Checkup, Proposal, Site, plan};
-use crate::harness::plugin::{BINARY_PATH_FILE, NAME, SCRIPT};
+use crate::harness::plugin::{BINARY_PATH_FILE, SCRIPT};
+
+/// The file that the harness loads first.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    /// One of the plugin's files, by name.
+    Inside(&'static str),
+    /// For a harness that loads single files: the text of one that lies beside the folder.
+    Beside(&'static str),
+}
 
 pub struct Plugin {
     /// The folder, within a site, from which the harness loads plugins.
     pub parent: &'static str,
+    /// Its own folder's name.
+    pub name: &'static str,
     /// By path within the plugin's folder.
     pub files: &'static [(&'static str, &'static str)],
-    /// For a harness that loads single files: the one that lies beside the folder.
-    pub script: Option<&'static str>,
+    pub entry: Entry,
     /// The harness's name for its shell tool.
     pub shell_tool: &'static str,
 }
 
 impl Plugin {
     pub fn folder(&self, site: &Site) -> PathBuf {
-        site.folder.join(self.parent).join(NAME)
+        site.folder.join(self.parent).join(self.name)
     }
 
-    /// The file that the harness loads first.
     pub fn entry(&self, site: &Site) -> PathBuf {
-        match self.script {
-            Some(_) => site.folder.join(self.parent).join(SCRIPT),
-            None => self.folder(site).join("__init__.py"),
+        match self.entry {
+            Entry::Beside(_) => site.folder.join(self.parent).join(SCRIPT),
+            Entry::Inside(name) => self.folder(site).join(name),
         }
+    }
+
+    fn script(&self) -> Option<&'static str> {
+        if let Entry::Beside(text) = self.entry { Some(text) } else { None }
     }
 
     fn code(&self, site: &Site) -> Vec<(PathBuf, &'static str)> {
         let inside = self.files.iter().map(|(name, text)| (self.folder(site).join(name), *text));
-        inside.chain(self.script.map(|text| (self.entry(site), text))).collect()
+        inside.chain(self.script().map(|text| (self.entry(site), text))).collect()
     }
 
     /// Whether someone else's plugin has taken the name.
@@ -50,7 +63,7 @@ impl Plugin {
     }
 
     pub fn install(&self, site: &Site, binary: &str, plan: &mut Proposal) -> Result<()> {
-        match (self.is_foreign(site), self.script) {
+        match (self.is_foreign(site), self.script()) {
             (true, Some(_)) => {
                 bail!("{} is another plugin. Rename it, and install again.", self.entry(site).display())
             }
@@ -95,7 +108,7 @@ impl Plugin {
             return;
         }
         let (folder, fix) = (self.folder(site), site.install_command());
-        checkup.found_install(&if self.script.is_some() { self.entry(site) } else { folder.clone() });
+        checkup.found_install(&if self.script().is_some() { self.entry(site) } else { folder.clone() });
         for (path, text) in self.code(site) {
             if plan::read(&path).ok().flatten().as_deref() != Some(text) {
                 let name = path.strip_prefix(&folder).unwrap_or(&path).display();

@@ -70,6 +70,14 @@ impl Store {
         })
     }
 
+    /// Every folder that a hook may need.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let mut folders = vec![self.state_folder.clone(), self.config_folder.clone()];
+        folders.extend(self.key_file.parent().map(PathBuf::from));
+        folders.dedup();
+        folders
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.config_folder.join("config.toml")
     }

@@ -251,6 +251,8 @@ fn a_switch_or_an_altered_plugin_is_found_in_each_harness() {
         ("pi", "../home/.pi/agent/extensions/agent-mixer/binary-path", "/gone/agent-mixer", "proven"),
         ("opencode", "../home/.config/opencode/plugins/agent-mixer.js", "export {", "current"),
         ("kilo", "../home/.config/kilo/plugins/agent-mixer/harness.mjs", "export {", "current"),
+        ("nodecode", "../home/.nodecode/config.jsonc", r#"{"agent-mixer": {"enabled": false}}"#, "enabled"),
+        ("nodecode", "../home/.nodecode/cells/nodecode-agent-mixer/store-paths", "/gone", "current"),
         ("droid", ".factory/settings.json", r#"{"hooksDisabled": true}"#, "enabled"),
         (
             "kimi",

@@ -154,8 +154,8 @@ fn every_harness_leaves_the_home_and_the_project_as_they_were() {
         let desk = Desk::new();
         desk.sh(start);
         let before = tree(&desk);
-        for harness in ["copilot", "opencode", "qwen", "pi", "kilo", "droid", "kimi", "vibe"] {
-            let places = if harness == "kimi" { 1 } else { 2 };
+        for harness in ["copilot", "opencode", "qwen", "pi", "kilo", "droid", "kimi", "vibe", "nodecode"] {
+            let places = if ["kimi", "nodecode"].contains(&harness) { 1 } else { 2 };
             for place in [&["--yes"][..], &["--yes", "--project"]].into_iter().take(places) {
                 desk.run(&[&["install", harness], place].concat()).exits(0).says(": installed");
                 desk.run(&[&["install", harness], place].concat()).exits(0).says("already installed");

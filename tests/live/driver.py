@@ -161,9 +161,9 @@ class Harness(ABC):
         path = self.project / name
         return path.read_bytes().decode() if path.exists() else None
 
-    def start(self, command: list[str]) -> subprocess.Popen[str]:
+    def launch(self, command: list[str]) -> subprocess.Popen[str]:
         """Starts a program that serves until the test ends, or has run out of patience."""
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = subprocess.Popen(
             command, cwd=self.project, env=self.env, text=True, start_new_session=True, **pipes
         )

@@ -38,6 +38,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
             let action = tools(&tool, payload)?;
             EventKind::Before(Call::new(id, tool, action))
         }
+        "call_allowed" => EventKind::AllowedAlways { call: id },
         "post_tool_call" => EventKind::After { call: id, outcome: outcome(payload) },
         "pre_llm_call" => {
             let text = payload.text("prompt").unwrap_or_default();

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use yaml_rust2::Yaml;
 
-use super::plugin::Plugin;
+use super::plugin::{Entry, Plugin};
 use super::{Checkup, Installer, Proposal, Site, plan};
 use crate::harness::hermes::config::{self, ORIGINAL};
 use crate::harness::hermes::{HARNESS, PLUGIN, PLUGIN_FILES, plugin_folder};
@@ -19,8 +19,13 @@ pub static INSTALLER: Installer =
     Installer { harness: &HARNESS, project_folder: None, install, uninstall, settings_json: None, examine };
 
 const ENABLE: &str = "hermes plugins enable agent-mixer --no-allow-tool-override";
-static FILES: Plugin =
-    Plugin { parent: "plugins", files: PLUGIN_FILES, script: None, shell_tool: "terminal" };
+static FILES: Plugin = Plugin {
+    parent: "plugins",
+    name: PLUGIN,
+    files: PLUGIN_FILES,
+    entry: Entry::Inside("__init__.py"),
+    shell_tool: "terminal",
+};
 
 struct Config {
     path: PathBuf,

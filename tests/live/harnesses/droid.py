@@ -32,7 +32,7 @@ class Droid(ChatHarness):
 
     @cached_property
     def process(self) -> subprocess.Popen[str]:
-        process = self.start(
+        process = self.launch(
             [*PROGRAM, "--input-format", "stream-jsonrpc", "--output-format", "stream-jsonrpc"]
         )
         session = {

@@ -26,7 +26,7 @@ class Kilo(Opencode):
 
     @cached_property
     def address(self) -> str:
-        server = self.start(["kilo", "serve", "--hostname", "127.0.0.1", "--port", "0"])
+        server = self.launch(["kilo", "serve", "--hostname", "127.0.0.1", "--port", "0"])
         return next(found[0] for line in server.stdout or [] if (found := re.search(r"http://\S+", line)))
 
     @cached_property
