@@ -16,7 +16,7 @@ const LARGEST_RELAYED: u64 = 64 << 10;
 
 pub fn command() -> Command {
     let port = Arg::new("port").long("port").value_name("N").value_parser(value_parser!(u16));
-    Command::new("ui").about("Open the mixing desk in a browser").args([
+    Command::new("ui").about("Open the desk and the timeline in a browser").args([
         port.help(format!("Listen on this port of 127.0.0.1 (default: {DEFAULT_PORT}; 0: any free one)")),
         flag("no-open", "Only print the address"),
         flag("relay", "Answer one request of a Hermes panel on stdin").hide(true),
@@ -42,6 +42,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "{address}\nWhoever has this address can turn the dials and undo changes. Ctrl-C stops the console."
     ));
     if !matches.get_flag("no-open") {
+        let address = server.address_with_ticket()?;
         std::thread::spawn(move || {
             if let Err(error) = browser::open(&address) {
                 output::complain(&format!("{error:#}. Open the address above in a browser."));

@@ -34,8 +34,8 @@ pub struct CommentRow {
     pub sent: bool,
     /// The quoted lines are no longer in the file.
     pub outdated: bool,
-    /// The text that it was written on, and its last line there.
-    pub origin: Option<(Digest, usize)>,
+    /// The text that it was written on, and its first and last line there.
+    pub origin: Option<(Digest, usize, usize)>,
 }
 
 impl CommentRow {
@@ -53,7 +53,7 @@ impl CommentRow {
             text: comment.text.clone(),
             sent: comment.is_sent,
             outdated: found.is_some_and(|found| !found.is_intact),
-            origin: passage.map(|passage| (passage.version, passage.last)),
+            origin: passage.map(|passage| (passage.version, passage.first, passage.last)),
         }
     }
 

@@ -229,9 +229,11 @@ pub fn values_of(turn: &Adjustment, context: &Context) -> Result<Values> {
         (Adjustment::RemoveGlobs(removed), _) => {
             let listed = context.dials.scope.value.iter().zip(globs.clone());
             for glob in removed {
-                let Some((_, spelled)) =
-                    listed.clone().find(|(shown, spelled)| same(shown, glob) || same(spelled, glob))
-                else {
+                // `src` and `src/**` mean the same, and both may be listed.
+                let exact = listed.clone().find(|(shown, _)| *shown == glob);
+                let alike =
+                    || listed.clone().find(|(shown, spelled)| same(shown, glob) || same(spelled, glob));
+                let Some((_, spelled)) = exact.or_else(alike) else {
                     bail!(
                         "`{}` is not in the scope, which is {}. Nothing changed.",
                         clip(glob, 60),

@@ -1,21 +1,57 @@
 //! Who may ask. Any web page can send requests to 127.0.0.1, and so can any user of the machine.
 
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, anyhow};
 
 use super::Refusal;
 use super::http::Head;
 use crate::model::Digest;
 
+/// Long enough for a browser to start.
+const TICKET_LASTS: Duration = Duration::from_secs(120);
+
 pub struct Gate {
     port: u16,
     token: String,
+    /// What the browser is given in the token's place, and when it was made.
+    ticket: Mutex<Option<(String, Instant)>>,
+}
+
+fn random_word() -> Result<String> {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).map_err(|error| anyhow!("cannot make a random token: {error}"))?;
+    Ok(format!("{:032x}", u128::from_be_bytes(random)))
 }
 
 impl Gate {
     pub fn new(port: u16) -> Result<Gate> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(|error| anyhow!("cannot make a random token: {error}"))?;
-        Ok(Gate { port, token: format!("{:032x}", u128::from_be_bytes(random)) })
+        Ok(Gate { port, token: random_word()?, ticket: Mutex::default() })
+    }
+
+    /// An address that is fit for a command line, which other users may read.
+    pub fn address_with_ticket(&self) -> Result<String> {
+        let ticket = random_word()?;
+        let address = format!("http://127.0.0.1:{}/?ticket={ticket}", self.port);
+        *self.ticket.lock().unwrap_or_else(std::sync::PoisonError::into_inner) =
+            Some((ticket, Instant::now()));
+        Ok(address)
+    }
+
+    /// The token for a ticket, once.
+    pub fn redeem(&self, given: &[u8], is_another_user: bool) -> Result<&str, Refusal> {
+        let mut ticket = self.ticket.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let is_good = |(word, made): &mut (String, Instant)| {
+            !is_another_user && Digest::of(&*word) == Digest::of(given) && made.elapsed() < TICKET_LASTS
+        };
+        match ticket.take_if(is_good) {
+            Some(_) => Ok(&self.token),
+            None => Err(Refusal::new(
+                401,
+                "This link is used up. Open the address that `agent-mixer ui` printed.",
+            )),
+        }
     }
 
     pub fn address(&self) -> String {

@@ -5,75 +5,55 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::to_json;
+use super::turn_list::Bookmark;
 use crate::commands::board::Board;
 use crate::commands::history::History;
 use crate::context::{Context, Seat};
 use crate::journal::strays;
-use crate::model::{Author, Digest, TurnId};
+use crate::model::{Digest, TurnId};
 use crate::store::micros;
 
 /// To find the open strays is to read each of their files. This is some 200 entries.
 const LARGEST_SEARCHED: u64 = 64 << 10;
-const MOST_LISTED: usize = 50;
+const MOST_WATCHED: u64 = 50;
 /// How often a panel looks again at more than that, since a commit closes strays without a trace here.
 const STALE_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
 pub struct Glance {
-    /// Differs whenever a turn's files may.
+    /// The top of the workspace whose timeline this is.
+    workspace: String,
+    /// Differs whenever the turns or their files may.
     stamp: String,
-    /// The session's latest, the latest first.
-    turns: Vec<ListedTurn>,
     /// The number of the turn that the agent is at work on.
     running: Option<u64>,
 }
 
-#[derive(Serialize)]
-struct ListedTurn {
-    number: u64,
-    /// Of its first change, in seconds since 1970.
-    time: u64,
-    #[serde(skip)]
-    size: u64,
-}
-
 impl Glance {
     pub fn of(seat: &Seat, context: &Context, board: &Board) -> Glance {
-        let session = &context.session;
-        let (turns, last) =
-            History::of_session(seat).and_then(|history| listed(&history)).unwrap_or_default();
-        let sizes: Vec<_> = turns.iter().map(|turn| (turn.number, turn.size)).collect();
+        let turn = context.session.turn();
+        let history = History::of_session(seat).ok();
+        let state = history.as_ref().and_then(|history| state_of(history).ok());
         let strays: Vec<_> = board.strays.iter().map(|stray| &stray.path).collect();
         let period = has_uncounted_strays(context).then(|| micros() / 1_000_000 / STALE_AFTER.as_secs());
         Glance {
-            stamp: Digest::of(format!("{sizes:?} {last:?} {strays:?} {period:?}")).to_string(),
-            turns,
-            running: session
-                .turn()
-                .recorded
-                .last()
-                .map(|id| id.number)
-                .filter(|_| session.turn().is_running && !board.ended),
+            workspace: history
+                .map(|history| history.timeline().top.display().to_string())
+                .unwrap_or_default(),
+            stamp: Digest::of(format!("{state:?} {strays:?} {period:?}")).to_string(),
+            running: turn.recorded.last().map(|id| id.number).filter(|_| turn.is_running && !board.ended),
         }
     }
 }
 
-/// The session's turns, and the number and size of the workspace's last, which may be an undo of one of them.
-fn listed(history: &History) -> Result<(Vec<ListedTurn>, (u64, u64))> {
+/// The number of the last turn, the sizes of the latest, and how far they have been reviewed.
+fn state_of(history: &History) -> Result<String> {
     let timeline = history.timeline();
-    let mut turns = Vec::new();
-    timeline.each_turn(|turn| {
-        if turn.by == Author::Agent && history.is_own(&turn) && timeline.has(turn.number) {
-            turns.push(ListedTurn {
-                number: turn.number,
-                time: turn.at,
-                size: timeline.length_of(turn.number),
-            });
-        }
-        turns.len() < MOST_LISTED
-    })?;
     let last = timeline.last_number()?;
-    Ok((turns, (last, timeline.length_of(last))))
+    let sizes: Vec<u64> =
+        (last.saturating_sub(MOST_WATCHED)..=last).map(|number| timeline.length_of(number)).collect();
+    Ok(format!("{last} {sizes:?} {}", to_json(&Bookmark::load(history))))
 }
 
 /// Strays were seen in turns that are too large to search at every poll.

@@ -91,6 +91,10 @@ impl<'a> Connection<'a> {
         self.read_more().is_err()
     }
 
+    pub fn is_of_another_user(&self) -> bool {
+        crate::platform::peer::is_another_user(self.stream)
+    }
+
     pub fn head(&mut self) -> Result<Head, Refusal> {
         loop {
             if let Some((head, length)) = Head::parse(&self.pending)? {

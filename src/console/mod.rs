@@ -1,6 +1,8 @@
 //! The web console. It does what the grammar does, and a path in a request only picks from the journal.
 
 mod ask;
+mod colours;
+mod file_diff;
 mod gate;
 mod glance;
 mod http;
@@ -8,7 +10,9 @@ mod review;
 mod routes;
 mod seen;
 mod server;
+mod turn_list;
 mod view;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +23,8 @@ use crate::commands::{self, Shown};
 use crate::context::{Seat, Target};
 use crate::dials::grammar::{Adjustment, Command};
 use crate::dials::{SWITCHES, Values};
+use crate::ledger::Session;
+use crate::platform::paths;
 use crate::store::micros;
 use ask::Ask;
 
@@ -76,7 +82,15 @@ impl Console {
         let seat = self.seat_for(None, false)?;
         let has_ended = |id| seat.store.session(id).is_ok_and(|session| session.has_ended(micros()));
         if self.follows_latest && seat.session_id().is_none_or(has_ended) {
-            return Ok(Seat { target: Target::Saved, ..seat });
+            let folder = paths::resolve(&seat.folder);
+            let is_live_below = |session: &Session| {
+                !session.has_ended(micros())
+                    && session.root().is_some_and(|root| paths::is_within(root, &folder))
+            };
+            let below =
+                view::recent_sessions(&seat.store).into_iter().find(|(session, _)| is_live_below(session));
+            let target = below.map_or(Target::Saved, |(session, _)| Target::Session(session.id().to_owned()));
+            return Ok(Seat { target, ..seat });
         }
         Ok(seat)
     }

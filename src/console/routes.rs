@@ -34,6 +34,10 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
     {
         return Ok(Response { status: 200, kind, body: (*text).to_owned() });
     }
+    if (head.method.as_str(), head.route.as_str()) == ("POST", "/ticket") {
+        let token = gate.redeem(&connection.body(&head)?, connection.is_of_another_user())?;
+        return Ok(Response::json(&serde_json::json!({ "token": token })));
+    }
     gate.check_token(&head)?;
     match (head.method.as_str(), head.route.as_str()) {
         ("GET", "/api/board") => Ok(Response::json(&Board::of(&seat(console, &head.query)?))),

@@ -39,6 +39,11 @@ impl Server {
         self.gate.address()
     }
 
+    /// The same for the browser that the console opens itself. It works once, and not for long.
+    pub fn address_with_ticket(&self) -> Result<String> {
+        self.gate.address_with_ticket()
+    }
+
     pub fn serve(self, console: Console) -> ! {
         let shared = Arc::new((console, self.gate));
         let mut open: VecDeque<Weak<TcpStream>> = VecDeque::new();

@@ -12,9 +12,11 @@ use crate::dials::{Choice, SWITCHES, Switch};
 use crate::harness;
 use crate::ledger::Session;
 use crate::store::log::LogEntry;
-use crate::store::micros;
+use crate::store::{Store, micros};
 
-const SESSIONS_SHOWN: usize = 20;
+const ENDED_SHOWN: usize = 20;
+/// A session that has not been written for this long counts as ended.
+const LIVE_WITHIN: Duration = Duration::from_secs(12 * 3600);
 const DECISIONS_SHOWN: usize = 30;
 
 #[derive(Serialize)]
@@ -68,7 +70,7 @@ impl DeskView {
             lines: preset.lines,
             deps: preset.deps.name(),
         });
-        let sessions = seat.store.sessions().take(SESSIONS_SHOWN);
+        let sessions = recent_sessions(&seat.store).into_iter();
         DeskView {
             status,
             lists: board.lists.keys().copied().collect(),
@@ -81,6 +83,22 @@ impl DeskView {
             log: seat.store.recent(seat.session_id(), DECISIONS_SHOWN),
         }
     }
+}
+
+/// Every live session and the latest that have ended, each with the time since it was written.
+pub fn recent_sessions(store: &Store) -> Vec<(Session, Duration)> {
+    let mut sessions = Vec::new();
+    let mut others = 0;
+    for (session, unwritten) in store.sessions() {
+        let is_live = !session.has_ended(micros()) && unwritten < LIVE_WITHIN;
+        others += usize::from(!is_live);
+        if is_live || others <= ENDED_SHOWN {
+            sessions.push((session, unwritten));
+        } else if unwritten >= LIVE_WITHIN {
+            break;
+        }
+    }
+    sessions
 }
 
 impl Recent {

@@ -16,7 +16,7 @@ function lists() {
 function warnings() {
   const node = element("ul", { class: "warnings", "aria-label": "Warnings", "aria-live": "polite" });
   const showList = listing(node, (/** @type {string[]} */ all) => all.map((text) => element("li", {}, ...prose(text))));
-  return { node, show: ({ board }) => showList(board.warnings) };
+  return { node, show: ({ board }) => showList(board.warnings.map((text) => advised(text, board.session))) };
 }
 
 /** @param {Decision} entry */

@@ -16,7 +16,16 @@ function nameOf(target) {
 }
 
 /**
- * The desk moves by itself from no session to a live one, and along a `/clear`, but never under a hand.
+ * @param {string} path
+ * @param {string} folder
+ */
+function liesIn(path, folder) {
+  return path === folder || (path.startsWith(folder) && /^[\\/]/.test(path.slice(folder.length)));
+}
+
+/**
+ * The desk moves by itself to a live session from none or from one that has ended, and along a `/clear`.
+ * It never moves under a hand.
  * @param {PanelOptions} options
  * @param {() => boolean} isInHand
  */
@@ -46,13 +55,16 @@ function course({ target, fixed, memory }, isInHand) {
     },
     /**
      * Tells whether this board may go on the screen.
-     * @param {Board} board
+     * @param {View} view
      */
-    arrive(board) {
+    arrive({ board, sessions }) {
       if (shown && isPinned() && nameOf(targetOf(board)) !== nameOf(shown)) return false;
       [shown, isPicked] = [targetOf(board), false];
+      const folder = board.ended && follows() ? board.root : choice.awaits;
+      const next = sessions.find(({ root, ended }) => folder && !ended && liesIn(root, folder));
       // Once there is a session the desk stays on it, even if another one becomes the latest.
       if (board.successor !== null && follows()) choose({ target: { session: board.successor }, stays: false });
+      else if (next) choose({ target: { session: next.id }, stays: false });
       else if (board.session !== null) choose({ target: shown, stays: choice.stays && board.ended });
       return true;
     },

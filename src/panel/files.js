@@ -1,104 +1,135 @@
-// A turn's files: a row for each, and only so many rows at a time.
+// A review's files: an index with a filter, and a card for each. Only so many are on the page at a time.
 
 const FILES_AT_ONCE = 100;
 
-/** @typedef {{file: ChangedFile, review: Review}} Listed */
-
-/** @param {ChangedFile} file */
-function fileFace({ action, from, path, stray, doubtful, added, removed }) {
-  const marks = [];
-  if (stray) marks.push(element("mark", { class: "stray", title: "The dials would have stopped this" }, "stray"));
-  if (doubtful) marks.push(element("mark", { title: "It may be someone else's, so Undo turn leaves it" }, "doubtful"));
-  return [
-    element("small", { "data-action": action }, action),
-    element("span", { class: "path" }, element("code", {}, from ? `${from} → ${path}` : path), ...marks),
-    element("span", { class: "count" }, element("ins", {}, `+${added}`), " ", element("del", {}, `−${removed}`)),
-  ];
-}
-
 /**
- * @param {Listed} listed
- * @param {Remote} remote
- * @param {Message} note
- * @returns {Row<Listed>}
+ * Every word has to fit the path or the name that it had. `*` and `?` make a word a glob, and `!` excludes.
+ * @param {string} words
+ * @returns {(file: ChangedFile) => boolean}
  */
-function fileRow(listed, remote, note) {
-  const name = printable(listed.file.path);
-  const seen = () => ({ turn: listed.review.turn, newest: listed.review.newest, file: listed.file.id });
-  /** @type {ReturnType<typeof diffView> | undefined} */
-  let diff;
-  const opener = button({ class: "opener", "aria-expanded": "false" }, () => {
-    diff?.node.remove();
-    diff = diff ? undefined : diffView(remote, listed.file.path);
-    opener.ariaExpanded = String(Boolean(diff));
-    if (diff) node.append(diff.node);
-    diff?.show(seen());
-  });
-  const showFace = listing(opener, fileFace);
-  const keep = { class: "key", "aria-label": `Keep ${name}`, title: "Accept it as your own. It leaves this list." };
-  const keys = keyGroup(
-    guardedButton({ class: "key", "aria-label": `Undo ${name}` }, () => remote.send({ undo: seen() }, note), "Undo"),
-    guardedButton(keep, () => remote.send({ keep: seen() }, note), "Keep"),
-  );
-  const node = element("li", { class: "file" }, opener, keys);
-  return {
-    node,
-    show(latest) {
-      const hasChanged = latest.file.id !== listed.file.id;
-      listed = latest;
-      showFace(listed.file);
-      if (!hasChanged) return;
-      settle(node);
-      diff?.show(seen());
-    },
+function fileFilter(words) {
+  /** @param {string} word */
+  const matcher = (word) => {
+    if (!/[*?{]/.test(word)) return (/** @type {string} */ path) => path.includes(word);
+    /** @type {Record<string, string>} */
+    const meanings = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+    const source = word
+      .replace(/\*{3,}/g, "**")
+      .replace(/\*\*\/|\*\*|[*?.+^$()|[\]\\]/g, (part) => meanings[part] ?? `\\${part}`)
+      .replace(/\{([^{}]*)\}|[{}]/g, (brace, choices) => (choices === undefined ? `\\${brace}` : `(${choices.replaceAll(",", "|")})`));
+    const glob = new RegExp(`(^|/)${source}(/|$)`);
+    return (/** @type {string} */ path) => glob.test(path);
+  };
+  const tests = words.toLowerCase().split(/\s+/).filter((word) => word && word !== "!");
+  const rules = tests.map((word) => ({ excludes: word.startsWith("!"), fits: matcher(word.replace(/^!/, "")) }));
+  return ({ path, from }) => {
+    const names = [path, from ?? path].map((name) => name.toLowerCase());
+    return rules.every(({ excludes, fits }) => names.some(fits) !== excludes);
   };
 }
 
 /**
- * @param {Remote} remote
- * @param {Message} note
+ * @param {ChangedFile} file
+ * @param {number} comments
+ */
+function indexFace(file, comments) {
+  const cut = file.path.lastIndexOf("/") + 1;
+  return [
+    element("b", { "data-action": file.action, title: file.action }, { create: "A", remove: "D", move: "R" }[file.action] ?? "M"),
+    element("span", { class: "name" }, file.path.slice(cut), " ", element("small", {}, file.path.slice(0, cut))),
+    ...(comments ? [element("mark", { class: "noted", title: counted(comments, "comment") }, String(comments))] : []),
+    ...fileMarks(file),
+    lineCounts(file),
+  ];
+}
+
+/**
+ * @param {Bench} bench
  * @param {HTMLElement} home
  */
-function fileList(remote, note, home) {
+function fileList(bench, home) {
   /** @type {Review | undefined} */
   let review;
+  /** @type {Draft[]} */
+  let drafts = [];
   let room = FILES_AT_ONCE;
-  const list = element("ul", { "aria-label": "Changed files" });
-  const filter = element("input", { class: "filter", placeholder: "Filter by path", "aria-label": "Filter by path" });
-  const more = button({ class: "key" }, () => render(room + FILES_AT_ONCE), "Show more");
+  const entries = element("ul", { "aria-label": "Changed files" });
+  const cards = element("div", { class: "cards" });
+  const filter = element("input", { class: "filter", placeholder: "Filter: name, *.py, !tests", "aria-label": "Filter by path" });
+  const more = button({ class: "key" }, () => render(room + FILES_AT_ONCE), "Show more files");
   const tally = element("p");
   const foot = element("footer", {}, tally, more);
-  const showRows = keyedRows(
-    list,
-    home,
-    (/** @type {Listed} */ { file, review }) => `${review.turn} ${file.doubtful} ${file.path}`,
-    (listed) => fileRow(listed, remote, note),
-  );
+  const count = element("small");
+
+  /** @param {Element | undefined} card */
+  function goTo(card) {
+    card?.scrollIntoView({ block: "start" });
+    /** @type {HTMLElement | undefined} */ (card)?.focus({ preventScroll: true });
+  }
+
+  /** @param {Listed} listed */
+  const keyOf = ({ file }) => `${file.doubtful} ${file.path}`;
+  const showCards = keyedRows(cards, home, keyOf, (listed) => fileCard(listed, bench));
+  const showEntries = keyedRows(entries, home, keyOf, (listed) => {
+    const jump = button({ title: printable(listed.file.path) }, () => goTo(cards.children[[...entries.children].indexOf(node)]));
+    const showFace = listing(jump, (/** @type {Listed} */ { file, drafts }) => indexFace(file, drafts.length));
+    const node = element("li", {}, jump);
+    return { node, show: showFace };
+  });
   filter.addEventListener("input", () => render(FILES_AT_ONCE));
+  filter.addEventListener("keydown", ({ key }) => key === "Enter" && goTo(cards.children[0]));
+  cards.addEventListener("focusin", () => {
+    for (const [index, card] of [...cards.children].entries()) entries.children[index].ariaCurrent = String(hasFocus(card));
+  });
 
   /** @param {number} rows */
   function render(rows) {
     room = rows;
-    const [all, sought] = [review?.files ?? [], filter.value.toLowerCase()];
-    const found = all.filter(({ path }) => path.toLowerCase().includes(sought));
-    const shown = found.slice(0, room);
-    showRows(shown.flatMap((file) => (review ? { file, review } : [])));
-    filter.hidden = all.length <= 12 && !sought;
+    const all = review?.files ?? [];
+    const found = all.filter(fileFilter(filter.value));
+    const span = review?.span ?? "";
+    const shown = found.slice(0, room).map((file) => ({ file, span, drafts: drafts.filter(({ path }) => path === file.path) }));
+    showEntries(shown);
+    showCards(shown);
     foot.hidden = shown.length === all.length;
+    setText(count, found.length === all.length ? String(all.length) : `${found.length} of ${all.length}`);
     setText(tally, `${shown.length.toLocaleString("en")} of ${counted(all.length, "file")}`);
     if (found.length <= room && hasFocus(more)) home.focus({ preventScroll: true });
     more.hidden = found.length <= room;
   }
 
+  /** The card that has the focus if that is in sight, else the one at the top of the window. */
+  function current() {
+    const all = [...cards.children];
+    const isInSight = (/** @type {Element} */ card) => {
+      const { top, bottom } = card.getBoundingClientRect();
+      return bottom > 60 && top < innerHeight;
+    };
+    const focused = all.findIndex((card) => hasFocus(card) && isInSight(card));
+    return { index: focused >= 0 ? focused : all.findIndex(isInSight), isFocused: focused >= 0 };
+  }
+
   return {
-    node: element("div", { class: "files" }, filter, list, foot),
-    isBeingRead: () => list.querySelector(".diff") !== null,
-    /** @param {Review} [latest] */
-    show(latest) {
-      const isSameTurn = latest?.turn === review?.turn;
-      if (!isSameTurn) filter.value = "";
+    index: element("section", { class: "index" }, element("h2", {}, "files ", count), filter, entries),
+    node: element("div", { class: "files" }, cards, foot),
+    filter,
+    /** @param {1 | -1} step */
+    step(step) {
+      const { index, isFocused } = current();
+      const next = isFocused ? index + step : Math.max(index, 0);
+      if (next === cards.children.length && !more.hidden) render(room + FILES_AT_ONCE);
+      goTo(cards.children[next]);
+    },
+    comment: () => /** @type {HTMLElement | undefined} */ (cards.children[current().index]?.querySelector(".remark"))?.click(),
+    /**
+     * @param {Review | undefined} latest
+     * @param {Draft[]} comments
+     */
+    show(latest, comments) {
+      if (latest === review && JSON.stringify(comments) === JSON.stringify(drafts)) return;
       review = latest;
-      render(isSameTurn ? room : FILES_AT_ONCE);
+      drafts = comments;
+      render(latest ? room : FILES_AT_ONCE);
     },
   };
 }

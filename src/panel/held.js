@@ -1,22 +1,32 @@
 // The requests that wait for the person. A number stands for one request for good, and a press names it.
 
+/** @param {string} diff */
+function heldPatch(diff) {
+  /** @param {string} line */
+  const kindOf = (line) => (/^(--- (a\/|\/dev)|\+\+\+ (b\/|\/dev)|[^-+ ])/.test(line) ? "heading" : { "+": "added", "-": "removed" }[line[0]]);
+  const rows = diff.split("\n").map((line) => element("div", { class: kindOf(line) ?? "" }, line));
+  return element("div", { class: "patch", role: "group", tabindex: "0", "aria-label": "The edit" }, ...rows);
+}
+
 /**
  * @param {Held} request
  * @param {(words: string, afterwards?: string) => unknown} answer
  */
-function heldRow({ id, call, grants, stage }, answer) {
+function heldRow({ id, call, grants, stage, diff, refused_before }, answer) {
   const retry = "Ask the agent to try again.";
   const always = { class: "key", title: "Approve, and do not ask about this again in this session" };
+  const again = refused_before ? [element("mark", {}, "refused before")] : [];
   const node = element(
     "li",
     { "aria-label": `Request ${id}` },
-    element("p", { class: "call" }, element("small", {}, `#${id} ${stage}`), element("code", {}, call)),
+    element("p", { class: "call" }, element("small", {}, `#${id} ${stage}`), element("code", {}, call), ...again),
     keyGroup(
       guardedButton({ class: "key go" }, () => answer(`approve ${id}`, retry), "Approve"),
       guardedButton(always, () => answer(`approve ${id} always`, retry), "For the session"),
       guardedButton({ class: "key" }, () => answer(`refuse ${id}`), "Refuse"),
     ),
     element("p", { class: "grants" }, "A yes lets it", ...grants.map((grant) => element("b", {}, ...prose(grant)))),
+    ...(diff ? [heldPatch(diff)] : []),
   );
   return { node };
 }

@@ -2,6 +2,7 @@
 
 /** The marks of the lines fader, from the top. 0 is off. */
 const BUDGETS = [0, 1000, 500, 200, 100, 50, 30, 20, 10];
+const ZERO_IS_OFF = "0 turns the budget off, so a turn has no limit. To allow no change, set edits to plan.";
 
 /**
  * Where a budget lies among the marks.
@@ -21,15 +22,28 @@ function linesStrip(remote) {
     [lines.value, lines.source, lines.extra, ended],
     exact.isTyped() || journal.running,
   ]);
-  const set = (/** @type {number | string} */ value) => remote.send(`lines ${value}`, note);
+  /** @type {(value: number | string, afterwards?: string) => Promise<boolean>} */
+  const set = (value, afterwards) => remote.send(`lines ${value}`, note, afterwards);
   const slot = fader(BUDGETS.length, { "aria-label": "Line budget" }, (stop) => set(BUDGETS[stop]));
   const marks = BUDGETS.map((budget) => button({ tabindex: "-1" }, () => set(budget), `${budget || "off"}`));
   const scale = element("div", { class: "marks", "aria-hidden": "true" }, ...marks);
   const exact = field({ class: "exact", inputmode: "numeric", "aria-label": "Exact line budget" }, "Set", note, (text) =>
-    text ? set(quoted(text)) : note.say("Type a number of lines, or `off`.", true),
+    text ? set(quoted(text), /^0+$/.test(text) ? ZERO_IS_OFF : "") : note.say("Type a number of lines, or `off`.", true),
   );
   exact.input.addEventListener("focus", () => exact.input.select());
   let budget = 0;
+  // Between two marks the native input stands on the nearer one, and its own step would pass that by.
+  slot.range.addEventListener("keydown", (event) => {
+    const step = { ArrowUp: -1, ArrowRight: -1, PageUp: -1, ArrowDown: 1, ArrowLeft: 1, PageDown: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const size = (/** @type {number} */ lines) => lines || Infinity;
+    const next = step > 0 ? BUDGETS.find((mark) => size(mark) < size(budget)) : BUDGETS.findLast((mark) => size(mark) > size(budget));
+    if (next === undefined) return;
+    budget = next;
+    slot.moveTo(stopOf(budget));
+    set(budget);
+  });
   const more = guardedButton({ class: "key more", title: "One more budget, for one turn only" }, () => set(`+${budget}`));
   const travel = element("div", { class: "travel" }, slot.node, scale);
 

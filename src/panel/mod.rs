@@ -1,4 +1,4 @@
-//! The mixing desk, written once and joined with each host's glue into one script.
+//! The Desk and the Timeline, written once and joined with each host's glue into one script.
 //!
 //! Hermes Desktop loads a single file that can import nothing of ours, so the files here are plain
 //! scripts that share one scope. `.ci/lint-js` checks them that way.
@@ -10,7 +10,8 @@ macro_rules! panel {
             include_str!("style/desk.css"),
             include_str!("style/controls.css"),
             include_str!("style/activity.css"),
-            include_str!("style/changes.css"),
+            include_str!("style/timeline.css"),
+            include_str!("style/diff.css"),
             include_str!("style/layouts.css"),
             "`;\n",
             include_str!("elements.js"),
@@ -24,9 +25,14 @@ macro_rules! panel {
             include_str!("master.js"),
             include_str!("picker.js"),
             include_str!("held.js"),
+            include_str!("code.js"),
             include_str!("diff.js"),
+            include_str!("comments.js"),
+            include_str!("card.js"),
             include_str!("files.js"),
-            include_str!("changes.js"),
+            include_str!("turns.js"),
+            include_str!("undo.js"),
+            include_str!("timeline.js"),
             include_str!("activity.js"),
             include_str!("desk.js"),
             include_str!("course.js"),

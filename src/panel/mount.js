@@ -34,6 +34,7 @@ function mountPanel(holder, options) {
     send,
     read: (ask) => link.ask(route.shown() ?? options.target, ask),
     pick(choice) {
+      desk.dropTyped();
       route.pick(choice);
       actions += 1;
       refresh();
@@ -83,7 +84,7 @@ function mountPanel(holder, options) {
     try {
       /** @type {View} */
       const view = await link.ask(route.next(), "view");
-      if (!isCurrent() || !route.arrive(view.board)) return;
+      if (!isCurrent() || !route.arrive(view)) return;
       desk.show(view);
       onStatus?.(statusOf(view));
     } catch (error) {

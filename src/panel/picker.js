@@ -15,16 +15,27 @@ function shortId(id) {
   return id.length > 12 ? `…${id.slice(-6)}` : id;
 }
 
-/** @param {string} root */
-function folderOf(root) {
-  return root.split(/[\\/]/).at(-1);
+/**
+ * As much of a folder's path as tells it from the others.
+ * @param {string} root
+ * @param {string[]} roots
+ */
+function folderOf(root, roots) {
+  /** @type {(path: string, depth: number) => string} */
+  const tail = (path, depth) => path.split(/[\\/]/).slice(-depth).join("/");
+  let depth = 1;
+  while (depth < 30 && roots.some((other) => other !== root && tail(other, depth) === tail(root, depth))) depth += 1;
+  return tail(root, depth);
 }
 
-/** @param {Recent} session */
-function sessionLabel({ id, title, harness, root, ended, idle_seconds, held, strayed }) {
+/**
+ * @param {Recent} session
+ * @param {string[]} roots
+ */
+function sessionLabel({ id, title, harness, root, ended, idle_seconds, held, strayed }, roots) {
   // The flags come first, since a closed list cuts off the end.
   const flags = ended ? ["ended"] : [held && `${held} held`, strayed && "strayed"];
-  return [...flags, title, folderOf(root), harness, shortId(id), ago(idle_seconds)].filter(Boolean).join(" · ");
+  return [...flags, title, folderOf(root, roots), harness, shortId(id), ago(idle_seconds)].filter(Boolean).join(" · ");
 }
 
 /**
@@ -47,9 +58,13 @@ function picker(remote) {
     node,
     show({ board, sessions }) {
       hasProject ||= board.target === "project";
-      known = sessions.toSorted((a, b) => Number(a.ended) - Number(b.ended));
+      // The arrow keys go through a closed list, so its order holds while it has the focus.
+      const order = hasFocus(node) ? known.map(({ id }) => id) : [];
+      const rank = (/** @type {Recent} */ { id, ended }) => (order.includes(id) ? order.indexOf(id) : order.length + Number(ended));
+      known = sessions.toSorted((a, b) => rank(a) - rank(b));
+      const roots = [...new Set(sessions.map(({ root }) => root))];
       /** @type {[Target, string][]} */
-      const options = known.map((session) => [{ session: session.id }, sessionLabel(session)]);
+      const options = known.map((session) => [{ session: session.id }, sessionLabel(session, roots)]);
       if (board.session !== null && !sessions.some(({ id }) => id === board.session)) {
         options.unshift([{ session: board.session }, board.title || `Session ${shortId(board.session)}`]);
       }
@@ -63,9 +78,9 @@ function picker(remote) {
 }
 
 /**
- * The other live sessions that want the person, each with the reason.
+ * The other live sessions that want the person, each with the reason. After an end, the saved defaults too.
  * @param {View} view
- * @returns {[string, string][]}
+ * @returns {[Choice, string][]}
  */
 function callsFromOthers({ board, sessions }) {
   const live = sessions.filter(({ ended, root }) => root && !ended);
@@ -79,7 +94,10 @@ function callsFromOthers({ board, sessions }) {
     else if (strayed) calls.push([id, `${name} has strayed`]);
     else if (id === latestHere?.id) calls.push([id, `${name} is live here`]);
   }
-  return calls.slice(0, 3);
+  /** @type {[Choice, string][]} */
+  const offers = calls.slice(0, 3).map(([session, words]) => [{ target: { session }, stays: false }, words]);
+  if (board.ended) offers.push([{ target: { saved: true }, stays: false, awaits: board.root }, "Set the saved defaults for the next session"]);
+  return offers;
 }
 
 /**
@@ -88,8 +106,8 @@ function callsFromOthers({ board, sessions }) {
  */
 function otherSessions(remote) {
   const node = element("div", { class: "others", role: "group", "aria-label": "Other sessions" });
-  const showCalls = listing(node, (/** @type {[string, string][]} */ calls) =>
-    calls.map(([session, words]) => button({}, () => remote.pick({ target: { session }, stays: false }), words)),
+  const showCalls = listing(node, (/** @type {[Choice, string][]} */ calls) =>
+    calls.map(([choice, words]) => button({}, () => remote.pick(choice), words)),
   );
   return { node, show: (view) => showCalls(callsFromOthers(view)) };
 }

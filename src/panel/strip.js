@@ -33,6 +33,16 @@ function strip(dial, controls, note, show) {
   };
 }
 
+/** After this, what stands in a field has been left there. */
+const TYPING_PAUSE_MS = 10_000;
+/** @type {WeakMap<Element, number>} */
+const typedAt = new WeakMap();
+
+/** @param {Element} input */
+function isBeingTyped(input) {
+  return hasFocus(input) && document.hasFocus() && Date.now() - (typedAt.get(input) ?? 0) < TYPING_PAUSE_MS;
+}
+
 /**
  * A field that is sent with Enter or its key, and never by leaving it. Escape drops what was typed.
  * @param {Record<string, string>} attributes
@@ -50,7 +60,9 @@ function field(attributes, key, note, submit) {
     input.value = resting;
     input.classList.remove("typed");
   };
+  input.addEventListener("abandon", drop);
   input.addEventListener("input", () => {
+    typedAt.set(input, Date.now());
     input.classList.toggle("typed", input.value !== resting);
     note.say("");
   });

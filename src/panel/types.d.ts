@@ -8,7 +8,7 @@ type SwitchName = "edits" | "deps" | "syntax";
 type Switch = { name: SwitchName; about: string; role: string; positions: { name: string; meaning: string }[] };
 /** The same goes for lists. */
 type ListName = "runs";
-type Held = { id: number; call: string; grants: string[]; stage: string };
+type Held = { id: number; call: string; grants: string[]; stage: string; diff: string; refused_before: boolean };
 
 interface Board extends Record<SwitchName, Dial<string>>, Record<ListName, string[]> {
   session: string | null;
@@ -21,12 +21,13 @@ interface Board extends Record<SwitchName, Dial<string>>, Record<ListName, strin
   lines: Dial<number> & { used: number; extra?: number };
   syntax: Dial<string> & { checked: number; passed: number; blocked: number };
   held: Held[];
+  comments: Draft[];
   warnings: string[];
 }
 
 type Preset = { name: string; edits: string; scope: string[]; lines: number; deps: string };
 type Decision = Record<"time" | "session" | "decision" | "tool" | "target" | "stage" | "reason", string>;
-type Glance = { stamp: string; turns: { number: number; time: number }[]; running: number | null };
+type Glance = { workspace: string; stamp: string; running: number | null };
 
 interface Recent extends Record<"id" | "harness" | "root" | "title", string> {
   ended: boolean;
@@ -47,36 +48,85 @@ interface View {
   log: Decision[];
 }
 
-interface ChangedFile {
-  id: number;
+type EntryId = { turn: number; offset: number };
+type Heading = { number: number; by: string; harness: string; prompt: string; time: number; size: number };
+type TurnList = { turns: Heading[]; reviewed: number | null };
+type Bookmark = { turn: number; entries: number };
+
+interface Summary extends Record<"number" | "files" | "added" | "removed", number> {
+  undone: boolean;
+  alerts: { kind: string; text: string }[];
+}
+
+interface ChangedFile extends Record<"stray" | "doubtful" | "skipped" | "undone", boolean> {
+  id: EntryId;
+  stamp: string;
   path: string;
   action: string;
   from: string | null;
   added: number;
   removed: number;
-  stray: boolean;
-  doubtful: boolean;
 }
 
 interface Review {
-  turn: number;
-  newest: number;
+  span: string;
+  stamp: string;
+  turns: number[];
+  end: Bookmark | null;
   figures: string[];
+  remarks: string[];
   files: ChangedFile[];
-  redo: { undo: number; turn: number } | null;
+  calls: { tool: string; about: string }[];
+  can_redo: boolean;
 }
 
-type Excerpt = { lines: string[]; left: number; withheld: string };
-/** A turn, or one of its files, as it is on the screen. */
-type Seen = { turn: number; newest: number; file?: number };
-type Press = { undo: Seen } | { keep: Seen } | { redo: { undo: number } };
-type Ask = "view" | { files: { turn: number } } | { diff: { seen: Seen; from: number } } | Press;
+/** Where a colour ends, and its kind. */
+type Stretch = [number, string];
+/** For each side, its first line and the one after its last, from 0. */
+type Run = { same: boolean; lines: [number, number][] };
+type Side = { version: string | null; lines: string[]; marks: Record<number, [number, number][] | undefined> };
+type FileDiff = { sides: Side[]; hunks: Run[][]; remark: string; has_parts: boolean };
+/** A text's digest, and a first and a last line of it, from 1. */
+type Lines = [string, number, number];
+
+interface Draft extends Record<"sent" | "outdated", boolean>, Record<"from" | "to", number | null> {
+  id: number;
+  path: string | null;
+  text: string;
+  origin: Lines | null;
+}
+
+/** Turns, one of their files or one of its hunks, as it is on the screen. */
+type Seen = { span: string; stamp?: string; file?: EntryId; undone?: boolean; hunk?: number };
+type Undo = { seen: Seen; force: boolean };
+type Foresight = { title: string; number: number; stamp: string; moves: { path: string; action: string }[]; remarks: string[] };
+type Remark = { seen: Seen; lines: Lines | null; text: string };
+type Press = { undo: Undo } | { keep: Seen } | { redo: number } | { comment: Remark } | { reviewed: Bookmark };
+type Look = { summaries: number[] } | { files: string } | { diff: Seen } | { colours: Seen } | { foresee: Undo };
+type Ask = "view" | "turns" | "foresee_redo" | Look | Press;
+
+/** What the Timeline gives each file's card. */
+interface Bench {
+  remote: Remote;
+  note: Message;
+  /** It goes ahead at once if only the `own` paths move. */
+  undo(seen: Seen, options: { own?: string[]; force?: boolean }): Promise<void>;
+  /** Resolves to the answer or an error, or to nothing if that was no longer wanted when its turn came. */
+  fetch(ask: Look, isWanted: () => boolean): Promise<any>;
+  whenInSight(node: Element, listener: (isNear: boolean) => void): void;
+}
+
 type Done = { notes: string[]; successor?: string | null };
 
 /** With neither field, the target that the console was started for. */
 type Target = { session?: string; saved?: true };
 /** It `stays` on a session that was picked for its past, and does not follow that one's `/clear`. */
-type Choice = { target: Target; stays: boolean };
+type Choice = {
+  target: Target;
+  stays: boolean;
+  /** It moves on to the next session in this folder or below it. */
+  awaits?: string;
+};
 
 /** The way to the binary. Both reject with a message for the person. */
 interface Link {
@@ -108,6 +158,8 @@ interface PanelOptions {
   locked?: string;
   /** Carries the choice over a reload. */
   memory?: { recall(): Choice | null; keep(choice: Choice): void };
+  /** The panel is the whole page, so the address names its view and every key is its own. */
+  ownsPage?: boolean;
   /** Hears the status line, or nothing while the binary does not answer. */
   onStatus?(status?: string): void;
 }

@@ -5,6 +5,7 @@ pub mod child;
 pub mod files;
 pub mod last_word;
 pub mod paths;
+pub mod peer;
 pub mod process;
 pub mod programs;
 pub mod stat;

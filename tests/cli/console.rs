@@ -12,7 +12,6 @@ const LOOSEN: &str = r#"{"command": "edits auto"}"#;
 
 struct Console {
     process: Child,
-    address: String,
     authority: String,
     token: String,
 }
@@ -33,7 +32,7 @@ impl Console {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (authority, token) = address.strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
-        Console { process, authority: authority.into(), token: token.into(), address }
+        Console { process, authority: authority.into(), token: token.into() }
     }
 
     fn connect(&self) -> TcpStream {
@@ -69,9 +68,14 @@ impl Console {
 
     /// A turn's files, and what a press on the first of them names.
     fn files(&self, turn: u64) -> (Value, Value) {
-        let review = self.ask(json!({"files": {"turn": turn}})).json();
-        let seen = json!({"turn": turn, "newest": review["newest"], "file": review["files"][0]["id"]});
-        (review, seen)
+        let review = self.ask(json!({"files": turn.to_string()})).json();
+        let seen = review["files"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row["undone"] == false)
+            .map(|row| json!({"span": review["span"], "stamp": row["stamp"], "file": row["id"]}));
+        (review, seen.unwrap_or_default())
     }
 
     fn command(&self, query: &str, command: &str) -> Answer {
@@ -224,10 +228,10 @@ fn a_request_reaches_no_path_outside_the_journal() {
     }
     console.command("", "undo notes.txt").refuses(409, "nothing to undo");
     assert!(!console.command("", "diff notes.txt").body.contains("private"));
+    console.ask(json!({"diff": {"span": "1", "file": "notes.txt"}})).refuses(400, "no such");
     console
-        .ask(json!({"diff": {"seen": {"turn": 1, "newest": 0, "file": "notes.txt"}, "from": 0}}))
-        .refuses(400, "no such");
-    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "there is no turn 1");
+        .ask(json!({"undo": {"seen": {"span": "1", "file": {"turn": 1, "offset": 7}}}}))
+        .refuses(409, "there is no turn 1");
     for command in ["--project edits plan", "edits plan --project", "install --yes", "check -- ls"] {
         assert_eq!(console.command("", command).status, 400, "{command}");
     }
@@ -258,20 +262,23 @@ fn a_press_takes_the_file_that_was_shown_and_nothing_newer() {
     let console = Console::start(&desk, &[]);
     let (_, stale) = console.files(1);
     desk.run_write("`a`,", "two\n");
-    for word in ["undo", "keep"] {
-        console.ask(json!({word: stale})).refuses(409, "than was shown");
+    for press in [json!({"undo": {"seen": stale}}), json!({"keep": stale})] {
+        console.ask(press).refuses(409, "than was shown");
     }
     let (review, seen) = console.files(1);
     desk.run_write("b", "other\n");
-    console.ask(json!({"undo": {"turn": 1, "newest": review["newest"]}})).refuses(409, "than was shown");
-    console.ask(json!({"undo": seen})).json();
+    console
+        .ask(json!({"undo": {"seen": {"span": "1", "stamp": review["stamp"]}}}))
+        .refuses(409, "than was shown");
+    console.ask(json!({"undo": {"seen": seen}})).json();
     assert!(!desk.root.join("`a`,").exists() && desk.read("b") == "other\n");
-    console.ask(json!({"undo": seen})).refuses(409, "already");
+    console.ask(json!({"undo": {"seen": seen}})).refuses(409, "already");
 
-    let (review, seen) = console.files(1);
-    console.ask(json!({"undo": seen})).json();
-    console.ask(json!({"redo": {"undo": review["redo"]["undo"]}})).refuses(409, "not the one that was shown");
-    console.ask(json!({"redo": {"undo": console.files(1).0["redo"]["undo"]}})).json();
+    let redo = || json!({"redo": console.ask(json!("foresee_redo")).json()["number"]});
+    let (earlier, seen) = (redo(), console.files(1).1);
+    console.ask(json!({"undo": {"seen": seen}})).json();
+    console.ask(earlier).refuses(409, "not the one that was shown");
+    console.ask(redo()).json();
     assert!(!desk.root.join("`a`,").exists() && desk.read("b") == "other\n");
 }
 
@@ -289,11 +296,27 @@ fn a_press_reaches_an_earlier_turn_and_leaves_the_later_one() {
     let console = Console::start(&desk, &[]);
     let (review, stray) = console.files(1);
     assert_eq!(review["files"][0]["path"], "outside");
-    console.ask(json!({"undo": {"turn": 1, "newest": 0, "file": 7}})).refuses(409, "no such file");
-    console.ask(json!({"undo": stray})).json();
-    console.ask(json!({"undo": console.files(1).1})).json();
+    console
+        .ask(json!({"undo": {"seen": {"span": "1", "file": {"turn": 1, "offset": 7}}}}))
+        .refuses(409, "no such file");
+    console.ask(json!({"undo": {"seen": stray}})).json();
+    console.ask(json!({"undo": {"seen": console.files(1).1}})).json();
     assert_eq!(desk.sh("ls outside src/inside src/later 2>/dev/null; true"), "src/later\n");
     assert!(console.command("", "turns").body.contains("(undone) Carry on."));
+}
+
+#[test]
+fn no_route_shows_a_credential_files_text() {
+    let desk = Desk::furnished();
+    desk.write(".env", "KEY=hunter2\n");
+    desk.turn("Move it.", "mv .env settings.py");
+    let console = Console::start(&desk, &[]);
+    let (_, seen) = console.files(1);
+    assert!(console.ask(json!({"diff": seen})).json()["remark"].as_str().unwrap().contains("credential"));
+    assert_eq!(console.ask(json!({"colours": seen})).json(), json!([[], []]));
+    let lines = json!([desk.sh("git hash-object settings.py").trim(), 1, 1]);
+    console.ask(json!({"comment": {"seen": seen, "lines": lines, "text": "x"}})).refuses(409, "credential");
+    assert!(!console.command("", "comment settings.py:1 x").body.contains("hunter2"));
 }
 
 #[test]
@@ -331,7 +354,7 @@ fn a_busy_port_names_the_way_out() {
 }
 
 #[test]
-fn the_browser_is_given_the_address_and_its_absence_is_no_failure() {
+fn the_browser_is_given_a_ticket_and_its_absence_is_no_failure() {
     let desk = Desk::new();
     let start = || Console::from(desk.program(BINARY).env("PATH", &desk.root).args(["ui", "--port", "0"]));
     let mut without = start();
@@ -341,7 +364,14 @@ fn the_browser_is_given_the_address_and_its_absence_is_no_failure() {
 
     desk.sh(r#"mkfifo opened; printf '#!/bin/sh\necho "$1" >opened' | tee open >xdg-open; chmod +x *open"#);
     let with = start();
-    assert_eq!(desk.read("opened").trim(), with.address);
+    let opened = desk.read("opened");
+    let (_, ticket) = opened.trim().split_once("/?ticket=").unwrap();
+    assert!(!opened.contains(&with.token));
+    let redeem =
+        |ticket| with.exchange(&with.request("POST /ticket", ticket).replace("Authorization", "X-None"));
+    redeem("guess").refuses(401, "used up");
+    assert_eq!(redeem(ticket).json()["token"], with.token);
+    redeem(ticket).refuses(401, "used up");
 }
 
 #[test]

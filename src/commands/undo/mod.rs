@@ -2,6 +2,7 @@
 
 mod choose;
 mod prepare;
+mod pressed;
 mod report;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 pub use choose::{latest_undo, strayed_turns};
+pub use pressed::Press;
 
 use super::history::History;
 use super::record::record;
@@ -38,15 +40,6 @@ pub fn redo(seat: &Seat, options: UndoOptions) -> Result<String> {
     let mut history = History::of_session(seat)?;
     let _lock = begin(&mut history, options)?;
     let choice = choose::redo(&history, options)?;
-    finish(seat, &history, choice, options)
-}
-
-/// An undo of whatever `select` makes of the timeline once no other undo is at work on it.
-pub fn undo_selected(seat: &Seat, select: impl FnOnce(&History) -> Result<Selection>) -> Result<String> {
-    let options = UndoOptions::default();
-    let mut history = History::of_session(seat)?;
-    let _lock = begin(&mut history, options)?;
-    let choice = choose::of(&history, select(&history)?, options)?;
     finish(seat, &history, choice, options)
 }
 

@@ -76,11 +76,16 @@ pub fn find(change: &[Revision], top: &Path, earlier: impl FnOnce() -> Vec<Revis
     };
     let (had_only, has_only) = (with_only(&old), with_only(&new));
 
+    // Of two cases in a file that differ only in name, one may go.
+    let bodies: HashSet<_> = new.iter().filter(|placed| !placed.case.is_skipped).map(body).collect();
+
     let mut harms = Vec::new();
     for (was, heir) in old.iter().zip(&heirs).filter(|(was, _)| !was.case.is_skipped) {
         let heir = heir.map(|index| &new[index]);
         let harm = match heir {
-            None if gains.absorb(&was.case) => continue,
+            None if gains.absorb(&was.case) || was.case.lines.len() > 2 && bodies.contains(&body(was)) => {
+                continue;
+            }
             None => Harm::Deleted,
             Some(now) if now.case.is_skipped => Harm::Skipped,
             Some(now) if !now.case.is_only && has_only.contains(now.path) && !had_only.contains(was.path) => {
@@ -121,6 +126,10 @@ fn deed(harm: Harm, names: &[String]) -> String {
         Harm::Sidelined => format!("an `only` switches off {}", counted(names.len() as u64, "test")),
         Harm::FewerAssertions => format!("fewer assertions in {}", list(names, 70)),
     }
+}
+
+fn body<'a>(placed: &'a Placed) -> (&'a Path, Vec<String>) {
+    (placed.path, placed.case.lines.iter().map(|line| line.replacen(&placed.case.name, "", 1)).collect())
 }
 
 type Identity = (PathBuf, String, String);

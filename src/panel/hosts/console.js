@@ -3,15 +3,26 @@
 /** After this a look at the dials is given up, and the next one is tried. A change is always waited for. */
 const LOOK_PATIENCE_MS = 8000;
 
+/**
+ * The browser that the console opens gets a ticket, which is good for the token once.
+ * @param {string | null} ticket
+ * @returns {Promise<string | null>}
+ */
+async function redeem(ticket) {
+  const answer = ticket && (await fetch("/ticket", { method: "POST", body: ticket }).catch(() => null));
+  return answer && answer.ok ? (await answer.json()).token : null;
+}
+
 /** Moves the token out of the address, where a screenshot would show it. A reload still finds it. */
-function takeToken() {
-  const given = new URLSearchParams(location.search).get("token");
+async function takeToken() {
+  const query = new URLSearchParams(location.search);
+  const given = query.get("token") ?? (await redeem(query.get("ticket")));
   try {
     if (given) {
       sessionStorage.removeItem("choice");
       sessionStorage.setItem("token", given);
     }
-    history.replaceState(null, "", "/");
+    history.replaceState(null, "", `/${location.hash}`);
     return sessionStorage.getItem("token");
   } catch {
     // The browser allows no storage, so the token stays in the address.
@@ -55,9 +66,12 @@ function consoleLink(token) {
   };
 }
 
-mountPanel(document.body.appendChild(element("main")), {
-  link: consoleLink(takeToken()),
-  target: {},
-  memory: tabMemory(),
-  onStatus: (status) => (document.title = `${status ?? "no signal"} – Agent Mixer`),
-});
+takeToken().then((token) =>
+  mountPanel(document.body.appendChild(element("main")), {
+    link: consoleLink(token),
+    target: {},
+    memory: tabMemory(),
+    ownsPage: true,
+    onStatus: (status) => (document.title = `${status ?? "no signal"} – Agent Mixer`),
+  }),
+);

@@ -53,6 +53,16 @@ class Console:
     def region(self, name: str) -> Locator:
         return self.page.get_by_role("region", name=name, exact=True)
 
+    def timeline(self) -> Locator:
+        self.page.get_by_role("tab", name="Timeline").click()
+        return self.region("Timeline")
+
+    def turn(self, number: int) -> Locator:
+        return self.page.locator(f'[data-turn="{number}"] .turn')
+
+    def diff(self, path: str) -> Locator:
+        return self.region(f"Diff of {path}")
+
     def pick(self, session: str | None) -> None:
         value = f'{{"session":"{session}"}}' if session else '{"saved":true}'
         self.page.get_by_label("Whose dials").select_option(value)
@@ -76,7 +86,7 @@ class Console:
         self.page.mouse.up(click_count=2)
 
     def record(self, request: Request) -> None:
-        if request.post_data_json:
+        if "/api/" in request.url and request.post_data_json:
             self.asked.append(request.post_data_json)
 
 

@@ -28,8 +28,16 @@ class Studio:
         board: Json = json.loads(self.mixer("board", "--json", *(target or ("--session", self.session))))
         return board
 
-    def prompt(self, text: str = "Carry on.") -> None:
-        self._hook("claude", "UserPromptSubmit", {"prompt": text, "prompt_id": str(next(self._ids))})
+    def prompt(self, text: str = "Carry on.") -> str:
+        """What the model is told with it."""
+        reply = self._hook("claude", "UserPromptSubmit", {"prompt": text, "prompt_id": str(next(self._ids))})
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+    def turn(self, prompt: str, *commands: str) -> None:
+        self.prompt(prompt)
+        for command in commands:
+            self.make(command)
+        self.stop()
 
     def stop(self) -> None:
         self._hook("claude", "Stop", {})
@@ -41,6 +49,12 @@ class Studio:
         self.end("clear")
         self.session = successor
         self._hook("claude", "SessionStart", {"source": "clear"})
+
+    def move(self, folder: str, session: str) -> None:
+        """Another session starts in another folder."""
+        self.project = (self.project / folder).resolve()
+        self.project.mkdir(parents=True)
+        self.session = session
 
     def shell(self, command: str) -> None:
         """The person runs a command."""
@@ -78,6 +92,9 @@ class Studio:
         """The verdict on new files by Codex, which holds a request where Claude Code would ask."""
         files = "".join(f"*** Add File: {path}\n+text\n" for path in paths)
         return self._offer("codex", "apply_patch", {"command": f"*** Begin Patch\n{files}*** End Patch"})
+
+    def install(self, packages: str) -> str:
+        return self._offer("codex", "Bash", {"command": f"npm install {packages}"})
 
     def _offer(self, harness: str, tool: str, arguments: Json) -> str:
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": str(next(self._ids))}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import signal
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Browser, Route, expect
 
-from .console import MARKUP, Console
+from .console import MARKUP, Console, opened
 from .studio import Studio
 
 
@@ -205,3 +205,63 @@ def test_a_wrong_token_and_a_stopped_server_are_explained(console: Console) -> N
     console.server.kill()
     expect(alert).to_contain_text("The console has stopped")
     expect(console.key("auditor")).to_be_disabled()
+
+
+def test_a_scroll_that_starts_on_a_track_moves_no_dial(studio: Studio, browser: Browser) -> None:
+    studio.mixer("edits", "plan")
+    with browser.new_context(
+        viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True, reduced_motion="reduce"
+    ) as phone:
+        page = phone.new_page()
+        touch = phone.new_cdp_session(page)
+
+        def swipe(part: str, distance: int) -> None:
+            box = console.strip("edits").locator(part).bounding_box()
+            assert box
+            points = [
+                {"x": box["x"] + box["width"] / 2, "y": box["y"] + 20 + distance * step / 5}
+                for step in range(6)
+            ]
+            for kind, point in zip(["touchStart"] + ["touchMove"] * 5, points, strict=True):
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+            console.let_poll()
+
+        with opened(page, studio.binary, studio.project, studio.env) as console:
+            swipe(".fader", -120)
+            assert console.sent("command") == [] and page.evaluate("scrollY") > 0
+            swipe(".cap", -200)
+            console.shows("auto")
+
+
+def test_a_click_that_never_arrived_does_not_stay_lit(console: Console) -> None:
+    lost: list[Route] = []
+
+    def fail_from_the_click_on(route: Route) -> None:
+        if lost or "command" in route.request.url:
+            lost.append(route)
+            route.abort()
+        else:
+            route.fallback()
+
+    console.page.route("**/api/**", fail_from_the_click_on)
+    console.strip("edits").get_by_label("plan").click()
+    console.shows("no signal")
+    expect(console.strip("edits").get_by_label("auto")).to_be_checked()
+
+
+def test_the_lines_fader_passes_no_mark_by_and_zero_is_explained(studio: Studio, console: Console) -> None:
+    for start, key, end in [("45", "ArrowUp", "50"), ("35", "ArrowDown", "30")]:
+        studio.mixer("lines", start)
+        console.shows(f"{start} left")
+        console.page.get_by_role("slider", name="Line budget").press(key)
+        console.shows(f" {end} left")
+    console.enter("Exact line budget", "0")
+    expect(console.message("lines")).to_contain_text("0 turns the budget off")
+
+
+def test_a_cross_removes_its_own_spelling(studio: Studio, console: Console) -> None:
+    studio.mixer("scope", "src", "src/**")
+    console.key("Remove src/**").click()
+    expect(console.strip("scope").get_by_role("listitem")).to_have_count(1)
+    assert studio.board()["scope"]["value"] == ["src"]

@@ -53,6 +53,17 @@ def test_a_request_that_arrives_during_a_click_is_not_approved(studio: Studio, c
     assert [request["id"] for request in studio.board()["held"]] == [2]
 
 
+def test_a_yes_after_a_refusal_reaches_the_model(studio: Studio, console: Console) -> None:
+    studio.install("zod")
+    key(console, 1, "Refuse").click()
+    expect(console.region("Held")).to_contain_text("Refused")
+    studio.install("zod left-pad")
+    key(console, 2, "Approve").click()
+    expect(console.region("Held")).to_contain_text("Approved")
+    told = studio.prompt()
+    assert "approved" in told and "npm:zod" in told and "Do not try" not in told
+
+
 @pytest.mark.only("codex")
 def test_codex_goes_on_after_approve_on_the_page(agent: Harness, page: Page) -> None:
     agent.mixer("save", "edits", "ask")
@@ -62,9 +73,14 @@ def test_codex_goes_on_after_approve_on_the_page(agent: Harness, page: Page) -> 
         page, str(agent.binary), agent.project, agent.env, "--session", agent.board()["session"]
     ) as console:
         expect(console.region("Held")).to_contain_text("change notes.md")
-        key(console, 1, "Approve").click()
+        expect(console.region("Held").locator(".patch .added")).to_have_text("+notes")
+        key(console, 1, "Refuse").click()
+        expect(console.region("Held")).to_contain_text("Refused")
+        assert "refused this" in (agent.say("Once more.", Write("notes.md", "notes\n")).context or "")
+        expect(console.region("Held")).to_contain_text("refused before")
+        key(console, 2, "Approve").click()
         expect(console.region("Held")).to_contain_text("Ask the agent to try again")
         agent.say("Try again.", Write("notes.md", "notes\n"))
         assert agent.text("notes.md") == "notes\n"
-        expect(console.region("Changes")).to_contain_text("notes.md")
+        expect(console.timeline()).to_contain_text("notes.md")
         expect(console.region("Held")).to_be_hidden()

@@ -48,8 +48,9 @@ def test_the_tab_and_the_chat_bar_steer_a_running_chat(agent: Hermes, dashboard:
     expect(tab.get_by_role("group", name="edits")).to_contain_text("Source: session")
     agent.say("Again.", Write("second.txt", "text\n"))
     assert agent.text("second.txt") == "text\n"
+    tab.get_by_role("tab", name="Timeline").click()
     tab.get_by_role("button", name="Undo second.txt").click()
-    expect(tab.get_by_role("region", name="Changes")).to_contain_text("removed 1 file")
+    expect(tab.get_by_role("region", name="Timeline")).to_contain_text("removed 1 file")
     assert agent.text("second.txt") is None
 
     (agent.home / ".hermes/plugins/agent-mixer/binary-path").write_text(str(agent.home / "gone"))

@@ -102,18 +102,69 @@ def test_a_clear_is_followed_but_not_under_a_half_typed_value(studio: Studio, co
 
 def test_beside_a_project_file_it_shows_what_it_writes(studio: Studio, page: Page) -> None:
     studio.end()
-    (studio.project / ".agent-mixer.toml").write_text('edits = "plan"\n')
+    (studio.project / ".agent-mixer.toml").write_text('edits = "plan"\nscope = ["lib/**"]\n')
     with opened(page, studio.binary, studio.project, studio.env) as console:
         expect(page.locator(".hint")).to_contain_text("saved defaults, for every project")
         console.strip("edits").get_by_label("ask").click()
         console.shows("ask · anywhere")
         expect(console.strip("edits")).to_contain_text("Here the project file sets plan")
         assert studio.board("--saved")["edits"]["value"] == "ask"
+        console.enter("Glob to add", "nowhere/**")
+        expect(console.message("scope")).to_contain_text("Removing every glob lifts it")
+        expect(console.strip("scope").get_by_text("Here the project file sets lib/**")).to_be_visible()
     with opened(page, studio.binary, studio.project, studio.env, "--project") as console:
         console.is_on("Project file")
         console.strip("edits").get_by_label("auto").click()
         expect(console.message("edits")).to_contain_text("your saved edits ask is stricter")
-        assert studio.text(".agent-mixer.toml") == 'edits = "auto"\n'
+        assert studio.text(".agent-mixer.toml") == 'edits = "auto"\nscope = ["lib/**"]\n'
+
+
+def test_after_an_end_it_offers_the_defaults_and_follows_the_next_session(
+    studio: Studio, console: Console
+) -> None:
+    studio.end()
+    console.key("Set the saved defaults for the next session").click()
+    console.is_on("Saved defaults")
+    studio.move("web", "s2")
+    studio.prompt("Below.")
+    console.is_on("Below.")
+    studio.end()
+    studio.session = "s3"
+    studio.prompt("The next.")
+    console.is_on("The next.")
+
+
+def test_leftover_text_holds_nothing_up_and_goes_with_its_session(studio: Studio, console: Console) -> None:
+    field = console.page.get_by_label("Glob to add")
+    field.fill("left")
+    field.blur()
+    studio.clear("s2")
+    console.is_on("s2")
+    expect(field).to_have_value("")
+    field.fill("over")
+    console.pick(None)
+    expect(field).to_have_value("")
+
+
+def test_the_picker_keeps_live_sessions_its_order_and_folders_apart(studio: Studio, console: Console) -> None:
+    picker = console.page.get_by_label("Whose dials")
+    studio.move("one/app", "s2")
+    studio.prompt("Two.")
+    studio.move("../../two/app", "s3")
+    studio.prompt("Three.")
+    for number in range(22):
+        studio.session = f"over-{number}"
+        studio.prompt("Over.")
+        studio.end()
+    live = picker.locator("option").filter(has_not_text="ended")
+    expect(picker).to_contain_text("over-21")
+    order = ["Three. · two/app", "Two. · one/app", "Carry on.", "Saved defaults"]
+    expect(live).to_contain_text(order)
+    picker.focus()
+    studio.session = "s2"
+    studio.stop()
+    console.let_poll()
+    expect(live).to_contain_text(order)
 
 
 @pytest.mark.only("claude")
