@@ -16,7 +16,7 @@ pub static HARNESS: Harness = Harness {
         can_ask: true,
         reports_refusals: true,
         reports_background: true,
-        can_go_on: false,
+        can_go_on: true,
     },
     title: "pi",
     session_variable: "PI_SESSION_ID",

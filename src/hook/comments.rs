@@ -21,6 +21,11 @@ pub fn deliver(context: &mut Context, event: &Event, reply: Reply) -> Reply {
 
 /// The message that keeps a turn from ending, if comments wait and the harness allows that.
 pub fn keep_going(context: &mut Context, event: &Event) -> Option<String> {
+    if matches!(event.kind, EventKind::Prompt(_)) { None } else { as_message(context, event) }
+}
+
+/// The comments that wait, for a harness to send to the model as a message of their own.
+pub fn as_message(context: &mut Context, event: &Event) -> Option<String> {
     if !event.may_go_on || !context.session.has_sent_comments() {
         return None;
     }

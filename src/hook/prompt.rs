@@ -48,7 +48,7 @@ fn about_mistakes(mistakes: &[String]) -> Option<String> {
 /// Whether this is a `send` that has something to hand over, and can take it to the model.
 pub fn sends_comments(context: &Context, event: &Event, prompt: &Prompt) -> bool {
     !context.session.comments().is_empty()
-        && event.model_hears
+        && (event.model_hears || event.may_go_on)
         && context.session.is_typed(event, prompt)
         && prompt.command.as_deref().is_some_and(|words| Command::from_line(words) == Ok(Command::Send))
 }
@@ -64,6 +64,7 @@ fn send(context: &mut Context, event: &Event, words: &str) -> Reply {
     });
     match sent {
         Ok(count) => Reply {
+            go_on: super::comments::as_message(context, event),
             for_model: rules::line(&context.dials, context.session.extra_lines()),
             for_person: Some(format!("Agent Mixer: sent {}.", counted(count as u64, "comment"))),
             ..Reply::default()

@@ -1,14 +1,16 @@
 """Comments at the two ends of a turn, where harnesses differ most."""
 
+import contextlib
 import json
 
 import pytest
 
 from driver import Harness
+from screen import Screen
 from script import News, ToolCall, Write
 
 
-@pytest.mark.only("claude", "codex", "copilot", "gemini", "qwen")
+@pytest.mark.only("claude", "codex", "copilot", "gemini", "hermes", "pi", "qwen")
 def test_a_comment_keeps_the_turn_from_ending(agent: Harness, monkeypatch: pytest.MonkeyPatch):
     scripted = agent.script.next_call
     late = ["Said at the last moment."]
@@ -32,4 +34,16 @@ def test_send_in_a_prompt_goes_on_to_the_model(agent: Harness):
     agent.create({"app.py": "a = 1\n"})
     assert agent.command("comment app.py:1 Name it.").requests == 0
     assert agent.command("send").requests > 0
+    assert any("the person's comment" in json.dumps(request) for request in agent.server.requests)
+
+
+@pytest.mark.only("hermes", "pi")
+def test_send_on_the_screen_starts_a_turn(agent: Harness):
+    agent.create({"app.py": "a = 1\n"})
+    with contextlib.closing(Screen(agent)) as screen:
+        screen.wait_for(agent.ready)
+        screen.type("/mixer comment app.py:1 Name it.")
+        screen.wait_for("is a draft")
+        screen.type("/mixer send")
+        screen.wait_for("Done.")
     assert any("the person's comment" in json.dumps(request) for request in agent.server.requests)

@@ -52,6 +52,8 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
         }
         "on_session_end" if !from_subagent => EventKind::TurnEnded { refused: false },
         "session_opened" => EventKind::SessionStarted,
+        // It ends no call, and only gives the comments that wait a chance to keep the turn going.
+        "before_stop" => EventKind::BatchEnded(Vec::new()),
         "session_closed" => EventKind::SessionEnded,
         "session_continued" => {
             EventKind::Continued(Predecessor::Session(payload.required("previous_session_id")?))
@@ -65,6 +67,7 @@ pub fn read(payload: &Fields, tools: Tools) -> Result<Option<Event>, String> {
         turn: payload.word("turn_id"),
         from_subagent,
         process: payload.raw("process_id").and_then(|id| id.parse().ok()),
+        may_go_on: !from_subagent && payload.flag("can_go_on"),
         model_hears: !payload.flag("model_is_deaf")
             && listed("pre_llm_call pre_tool_call post_tool_call", &name),
         ..Event::new(payload.text("session_id").unwrap_or_default(), cwd, kind)
@@ -94,6 +97,7 @@ pub fn write(_: &str, reply: &Reply) -> Value {
     for (key, text) in [
         ("answer", &reply.whole_answer()),
         ("for_model", &reply.for_model),
+        ("go_on", &reply.go_on),
         ("for_person", &reply.for_person),
     ] {
         if let Some(text) = text {

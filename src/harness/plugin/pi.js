@@ -29,6 +29,7 @@ async function findVersion() {
 /**
  * @param {{
  *   on(name: string, handler: (event: any, context: Context) => unknown): void,
+ *   sendUserMessage(text: string, options: { deliverAs: "followUp" }): void,
  *   registerCommand(
  *     name: string,
  *     command: { description: string, handler(words: string, context: Context): Promise<void> },
@@ -57,6 +58,7 @@ export default function agentMixer(pi) {
     const shown = [reply.for_person, reply.answer].filter(Boolean).join("\n");
     if (shown && context.hasUI) context.ui.notify(shown, "info");
     else if (shown) console.error(shown);
+    if (reply.go_on) pi.sendUserMessage(reply.go_on, { deliverAs: "followUp" });
     return reply;
   }
 
@@ -71,7 +73,8 @@ export default function agentMixer(pi) {
 
   pi.registerCommand("mixer", {
     description: "Show or turn Agent Mixer's dials",
-    handler: async (words, context) => void relay(context, { hook_event_name: "command", words }),
+    // Without its screen, pi quits before a turn that a command has started.
+    handler: async (words, context) => void relay(context, { hook_event_name: "command", words, can_go_on: context.hasUI }),
   });
 
   pi.on("input", (event, context) => {
@@ -119,6 +122,10 @@ export default function agentMixer(pi) {
 
   // Only a call that never ran gets here unreported.
   pi.on("tool_execution_end", (event, context) => report(context, event.toolCallId, "blocked"));
+
+  pi.on("turn_end", ({ message }, context) => {
+    if (message?.stopReason === "stop") relay(context, { hook_event_name: "before_stop", can_go_on: true });
+  });
 
   pi.on("agent_settled", (_, context) => void relay(context, { hook_event_name: "on_session_end" }));
 

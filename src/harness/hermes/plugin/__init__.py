@@ -19,6 +19,7 @@ def register(ctx: Any) -> None:
         relay.post_tool_call,
         relay.transform_tool_result,
         relay.transform_llm_output,
+        relay.pre_verify,
         relay.on_session_end,
         relay.on_session_reset,
         relay.subagent_start,

@@ -39,7 +39,10 @@ class Relay:
                 session = chat.session or self._sessions.get(chat.name) or chat.name
                 self._arrive(chat.name, session, chat.project)
                 payload |= {"session_id": session, "project": chat.project}
-            return str(binary.send(payload)["answer"])
+            reply = binary.send({**payload, "can_go_on": host.cli_chat(self._ctx) is not None})
+            if message := reply.get("go_on"):
+                self._ctx.inject_message(message)
+            return str(reply.get("answer") or reply["for_person"])
         except Exception as error:
             return f"Agent Mixer: {_cause(error)}. Calls that may write are blocked meanwhile. {FIX}"
 
@@ -135,6 +138,15 @@ class Relay:
         speaker = self._speakers.find(session_id)
         notices = drain(speaker.person.untold) if speaker and speaker.role == "main" else ""
         return f"{response_text}\n\n{notices}" if notices else None
+
+    def pre_verify(self, session_id: str = "", **_: object) -> Json | None:
+        """Fires before a turn that edited code ends. Comments that wait keep it going."""
+        speaker = self._speakers.find(session_id)
+        try:
+            message = speaker and self._send(speaker, "before_stop", can_go_on=True).get("go_on")
+        except NoAnswer:
+            return None
+        return {"action": "continue", "message": message} if message else None
 
     def on_session_end(self, session_id: str = "", task_id: str = "", **_: object) -> None:
         """Despite its name, this fires at the end of every turn."""

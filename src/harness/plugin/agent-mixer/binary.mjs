@@ -11,6 +11,7 @@ import { readFileSync } from "node:fs";
  * @property {string} [answer]
  * @property {string} [for_model]
  * @property {string} [for_person]
+ * @property {string} [go_on]
  */
 
 /** @typedef {{ hook_event_name: string, tool_name?: string, [field: string]: unknown }} Payload */
