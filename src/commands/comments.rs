@@ -155,7 +155,7 @@ pub fn take_passage(
         BadValue(format!("{name} has {count}. Name one of them, as in {name}:1, or the first and the last, as in {name}:1-2."))
     })?;
     if super::secrecy::hides(&history.context, &history.texts, path, version) {
-        passage = Passage { quote: Vec::new(), above: Vec::new(), below: Vec::new(), ..passage };
+        passage.drop_text();
     }
     Ok(passage)
 }

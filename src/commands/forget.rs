@@ -9,6 +9,7 @@ use super::record::record;
 use crate::context::Seat;
 use crate::journal::forget;
 use crate::platform::paths;
+use crate::store::Store;
 use crate::text::{clip, counted, list};
 
 /// With no names, the whole timeline goes.
@@ -18,12 +19,14 @@ pub fn forget(seat: &Seat, names: &[String]) -> Result<String> {
     let _lock = timeline.exists().then(|| timeline.lock_for_undo()).transpose()?;
     let (what, forgotten) = match names {
         [] => {
+            forget_in_sessions(store, &|path| paths::is_within(path, &timeline.top))?;
             let turns = counted(timeline.numbers().len() as u64, "turn");
             (format!("this workspace's {turns}"), forget::everything(store, timeline)?)
         }
         _ => {
             let meant = meanings(&history, names)?;
             let is_meant = |path: &Path| meant.iter().any(|folder| paths::is_within(path, folder));
+            forget_in_sessions(store, &is_meant)?;
             (format!("the texts of {}", list(names, 200)), forget::paths(store, &history.turns, &is_meant)?)
         }
     };
@@ -37,6 +40,21 @@ pub fn forget(seat: &Seat, names: &[String]) -> Result<String> {
     }
     record(seat, "forget", &list(names, 380), &text);
     Ok(text)
+}
+
+/// Comments and held requests quote files too.
+fn forget_in_sessions(store: &Store, is_meant: &dyn Fn(&Path) -> bool) -> Result<()> {
+    for (session, _) in store.sessions() {
+        let mut without = session.clone();
+        without.forget_texts(is_meant);
+        if without != session {
+            store.update(session.id(), |session, _| {
+                session.forget_texts(is_meant);
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
 }
 
 fn meanings(history: &History, names: &[String]) -> Result<Vec<PathBuf>> {

@@ -1,5 +1,7 @@
 //! The person's comments, from draft to delivery.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::session::Session;
@@ -39,6 +41,15 @@ pub struct Passage {
     pub is_removed: bool,
 }
 
+impl Passage {
+    /// Only the numbers of its lines stay.
+    pub fn drop_text(&mut self) {
+        self.quote.clear();
+        self.above.clear();
+        self.below.clear();
+    }
+}
+
 impl Session {
     pub fn comments(&self) -> &[Comment] {
         &self.comments.list
@@ -73,6 +84,16 @@ impl Session {
 
     pub fn take_sent_comments(&mut self) -> Vec<Comment> {
         self.comments.list.extract_if(.., |comment| comment.is_sent).collect()
+    }
+
+    /// Drops what its comments quote of these files, and the held requests that show their diffs.
+    pub fn forget_texts(&mut self, is_meant: &dyn Fn(&Path) -> bool) {
+        let is_named = |name: &Option<Name>| name.as_ref().is_some_and(|name| is_meant(&name.0));
+        let comments = self.comments.list.iter_mut().filter(|comment| is_named(&comment.path));
+        for passage in comments.filter_map(|comment| comment.passage.as_mut()) {
+            passage.drop_text();
+        }
+        self.approvals.held.retain(|request| !request.grounds.iter().any(|ground| is_named(&ground.path)));
     }
 
     /// The turn had ended, and goes on with this message. A harness may hand that back as a prompt.

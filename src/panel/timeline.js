@@ -82,7 +82,13 @@ function timelineView(remote, reveal) {
     const oldest = list.reviewed === null ? undefined : unreviewed().at(-1);
     return oldest ? spanOf(oldest.number, lastNumber()) : String(list.turns.find(({ by }) => by === "agent")?.number ?? "");
   }
-  const wanted = () => picked ?? news();
+  /** A range takes in the undos that follow it, or a hunk that went back would still show in it. */
+  function wanted() {
+    if (!picked?.includes("..")) return picked ?? news();
+    const [first, last] = endsOf(picked);
+    const next = list.turns.findLast(({ number, by }) => number > last && by === "agent");
+    return spanOf(first, Math.max(last, (next?.number ?? lastNumber() + 1) - 1));
+  }
   const isWriting = () => [...node.querySelectorAll("textarea")].some(({ value }) => value !== "");
 
   /** @param {string | undefined} span */

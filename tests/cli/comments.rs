@@ -89,6 +89,16 @@ fn credentials_are_in_no_quote_and_no_held_diff() {
 }
 
 #[test]
+fn forget_takes_the_quotes_and_the_held_diffs_too() {
+    let desk = with_file();
+    desk.dial("comment a.py:3 why; edits ask");
+    desk.hook("codex", "PreToolUse", desk.bash_call("echo five >> a.py")).is("deny");
+    desk.dial("forget a.py --yes");
+    let board = desk.board();
+    assert!(board["comments"][0]["from"] == 3 && !board.to_string().contains("three"), "{board}");
+}
+
+#[test]
 fn a_yes_covers_the_edit_that_was_shown() {
     let desk = with_file();
     let offer = |command: &str| desk.hook("codex", "PreToolUse", desk.bash_call(command));

@@ -158,7 +158,8 @@ fn assertions(code: &str, language: &Language) -> usize {
             None => !is_method && wildcard(pattern, word),
         };
         // `assert.equal` is one assertion, and so is `expect(x).to.equal`.
-        if !word.is_empty() && !(is_chained && is_method) && language.assertions.split('|').any(fits) {
+        let is_its_own = !(is_chained && is_method);
+        if !word.is_empty() && is_its_own && language.assertions.split('|').any(fits) {
             count += 1;
             is_chained = !is_method;
         }

@@ -72,6 +72,16 @@ def test_a_diff_has_colours_words_white_space_and_context(
     assert text.startswith("import os") and "None" in text and "\t" not in text
 
 
+def test_a_hunk_that_is_undone_in_a_range_leaves_it(studio: Studio, console: Console, pane: Locator) -> None:
+    studio.turn("First.", "sed -i '10s/= 10/= None/' src/long.py")
+    studio.turn("Second.", "sed -i '90s/= 90/= True/' src/long.py")
+    console.turn(1).click()
+    console.key("From here on").click()
+    console.key("Undo hunk 1").click()
+    expect(console.diff("src/long.py").locator(".added")).to_have_text(["value_90 = True"])
+    assert studio.text("src/long.py") == LONG.replace("= 90", "= True")
+
+
 def test_it_opens_on_what_came_since_the_last_review(studio: Studio, console: Console, pane: Locator) -> None:
     studio.turn("First.", "echo 1 > a")
     expect(pane.get_by_role("heading", name="Turn 1 First.")).to_be_visible()
