@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import signal
+import subprocess
 
 import pytest
-from playwright.sync_api import Browser, Route, expect
+from playwright.sync_api import Browser, Page, Route, expect
 
 from .console import MARKUP, Console, opened
 from .studio import Studio
@@ -265,3 +266,18 @@ def test_a_cross_removes_its_own_spelling(studio: Studio, console: Console) -> N
     console.key("Remove src/**").click()
     expect(console.strip("scope").get_by_role("listitem")).to_have_count(1)
     assert studio.board()["scope"]["value"] == ["src"]
+
+
+def test_the_browser_that_ui_opens_gets_in_by_its_ticket(studio: Studio, page: Page) -> None:
+    studio.shell("mkfifo opened; printf '#!/bin/sh\\necho \"$1\" > opened' > xdg-open; chmod +x xdg-open")
+    command = [studio.binary, "ui", "--port", "0"]
+    env = studio.env | {"PATH": str(studio.project)}
+    with subprocess.Popen(command, cwd=studio.project, env=env, stdout=subprocess.DEVNULL) as server:
+        try:
+            page.goto((studio.text("opened") or "").strip())
+            expect(page.locator(".line")).to_contain_text("deps ask")
+            assert "ticket" not in page.url
+            page.reload()
+            expect(page.locator(".line")).to_contain_text("deps ask")
+        finally:
+            server.kill()
