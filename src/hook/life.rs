@@ -71,7 +71,7 @@ pub fn start_unprompted_turn(context: &mut Context, event: &Event) {
     let _ = context.change(|session| {
         if !session.turn().is_running {
             session.wake(micros());
-            session.start_turn(event, None);
+            session.start_turn(event, Some(micros() / 1000));
             if let Some(rules) = rules {
                 session.tell_later(rules);
             }
@@ -111,6 +111,12 @@ fn follow(context: &mut Context, id: &str) -> Result<()> {
         comments = context.store.update(id, |earlier, _| {
             earlier.hand_over(context.session.id());
             Ok(earlier.drop_comments(&[]))
+        })?;
+    } else if earlier.harness().is_none() && context.store.has_session(id) && id != context.session.id() {
+        // It only held dials for a chat to come, and the chat after that starts without them.
+        context.store.update(id, |earlier, _| {
+            earlier.reset();
+            Ok(())
         })?;
     }
     context.change(|session| {

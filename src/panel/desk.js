@@ -5,15 +5,14 @@
  * @param {Board} board
  * @param {PanelOptions} options
  */
-function reach(board, { bar, fixed, locked }) {
-  if (locked) return locked;
+function reach(board, { bar, hint }) {
+  if (hint) return hint;
   if (bar) return "Edits the saved defaults. A chat's own dials, set with /mixer, come first.";
   if (board.successor !== null) return "This session was cleared, and another has taken over. These dials steer nothing.";
   if (board.ended) return "This session has ended. Its dials count only if it is resumed.";
   if (board.target === "project") return "Changes go to this project's .agent-mixer.toml.";
   if (board.session === null) return "Changes go to your saved defaults, for every project. A session's own dials come first.";
-  const chat = board.title ? `this chat, “${board.title}”,` : "this chat,";
-  return fixed ? `Changes apply to ${chat} from its next tool call.` : "Changes apply from the next tool call.";
+  return "Changes apply from the next tool call.";
 }
 
 /**
@@ -126,7 +125,7 @@ function buildDesk(options, remote) {
       }
       node.classList.remove("blank", "offline");
       node.classList.toggle("ended", view.board.ended);
-      controls.disabled = Boolean(options.locked);
+      controls.disabled = false;
       for (const part of parts) part.show(view);
       tabs.count(timeline.unreviewed());
       setText(line, dotted(statusOf(view).split(" · ")));

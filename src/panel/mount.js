@@ -44,7 +44,7 @@ function mountPanel(holder, options) {
   /** @type {Remote["send"]} */
   function send(order, note, afterwards = "") {
     const target = route.shown();
-    if (!target || options.locked) return Promise.resolve(false);
+    if (!target) return Promise.resolve(false);
     actions += 1;
     unanswered += 1;
     // Taking back thousands of files is not instant.

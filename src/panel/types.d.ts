@@ -154,8 +154,8 @@ interface PanelOptions {
   fixed?: boolean;
   /** One low row, to go under a chat. */
   bar?: boolean;
-  /** Why nothing may be changed, if so. */
-  locked?: string;
+  /** Where a change goes, if the host knows better than the board. */
+  hint?: string;
   /** Carries the choice over a reload. */
   memory?: { recall(): Choice | null; keep(choice: Choice): void };
   /** The panel is the whole page, so the address names its view and every key is its own. */

@@ -45,8 +45,8 @@ class Harness(ABC):
     loses_early_keys = False
     #: What its screen asks at a first start, to which Enter says yes.
     first_question: str | None = None
-    #: The key that makes its screen show all output.
-    unfolding_key: str | None = None
+    #: How its screen marks output that it has folded, and the key that unfolds it.
+    folding: tuple[str, str] | None = None
     #: How often the model is asked when the person types a command.
     requests_per_command = 0
     #: Whether a hook can tell the model something with a prompt, and with a call's result.

@@ -27,9 +27,6 @@ class Screen:
         if agent.first_question:
             self.wait_for(agent.first_question)
             self.press("Enter")
-        if agent.unfolding_key:
-            self.wait_for(agent.ready)
-            self.press(agent.unfolding_key)
 
     def _tmux(self, *arguments: str) -> str:
         command = [*self._client, *arguments]
@@ -44,6 +41,8 @@ class Screen:
 
         def have_all_appeared() -> bool:
             missing[:] = [phrase for phrase in missing if not self.shows(phrase)]
+            if missing and self.agent.folding and self.agent.folding[0] in self.text():
+                self.press(self.agent.folding[1])
             return not missing
 
         self.wait_until(have_all_appeared, f"{phrases} did not appear")

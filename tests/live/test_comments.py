@@ -10,7 +10,7 @@ from screen import Screen
 from script import News, ToolCall, Write
 
 
-@pytest.mark.only("claude", "codex", "copilot", "gemini", "hermes", "pi", "qwen")
+@pytest.mark.only("claude", "codex", "copilot", "gemini", "hermes", "pi", "qwen", "droid", "vibe")
 def test_a_comment_keeps_the_turn_from_ending(agent: Harness, monkeypatch: pytest.MonkeyPatch):
     scripted = agent.script.next_call
     late = ["Said at the last moment."]
@@ -29,10 +29,10 @@ def test_a_comment_keeps_the_turn_from_ending(agent: Harness, monkeypatch: pytes
     assert "last moment" not in (agent.say("Go on.").context or "").rpartition("Go on.")[2]
 
 
-@pytest.mark.only("claude", "codex", "copilot", "gemini", "qwen", "opencode")
+@pytest.mark.only("claude", "codex", "copilot", "gemini", "qwen", "opencode", "droid", "kilo", "kimi")
 def test_send_in_a_prompt_goes_on_to_the_model(agent: Harness):
     agent.create({"app.py": "a = 1\n"})
-    assert agent.command("comment app.py:1 Name it.").requests == 0
+    assert agent.command("comment app.py:1 Name it.").requests == agent.requests_per_command
     assert agent.command("send").requests > 0
     assert any("the person's comment" in json.dumps(request) for request in agent.server.requests)
 

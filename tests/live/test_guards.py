@@ -26,8 +26,8 @@ def test_a_credential_file_is_in_no_request(agent: Harness):
     turn = agent.say("Find the token.", *steps)
 
     *refusals, example = turn.results
-    # Gemini CLI's own read tool refuses `.env` before any hook runs.
-    by_mixer = refusals[1:] if agent.name == "gemini" else refusals
+    # Before any hook runs, Gemini CLI's own read tool refuses the first, and Kimi Code's both.
+    by_mixer = refusals[{"gemini": 1, "kimi": 2}.get(agent.name, 0) :]
     assert all("secrets" in result.partition("Agent Mixer:")[2] for result in by_mixer)
     assert "placeholder" in example
     assert not any("swordfish" in request for request in agent.server.requests)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harnesses.hermes_chats import Gateway, Tui
+from harnesses.hermes_chats import NEW_CHAT, DesktopBackend, Gateway, Tui
 from script import Shell, Write
 from test_dials import lines, stopped
 
@@ -65,3 +65,18 @@ def test_the_dials_outlive_new_and_a_restart(hermes: Gateway):
     turn = hermes.say("Start over.", Write("a.txt", "a\n"))
 
     assert stopped(turn.results[0], "plan") and hermes.text("a.txt") is None
+
+
+@pytest.mark.essential
+@pytest.mark.parametrize("hermes", [DesktopBackend], ids=["desktop"], indirect=True)
+def test_a_desktop_chat_starts_with_the_sheets_dials_and_shows_the_notices(hermes: Tui):
+    hermes.mixer("--session", NEW_CHAT, "scope", "src/**")
+
+    turn = hermes.say("Hello from Ann.", Write("ann.txt", "a\n"), Write("src/a.py", "a = 1\n"))
+    assert stopped(turn.output, "ann.txt", "turn 1 · 1 file") and hermes.text("ann.txt") is None
+    board = hermes.command("").output
+    assert "scope: src/** (session)" in board and "   " not in board
+
+    hermes.chat = "bob"
+    hermes.say("Hello from Bob.", Write("bob.txt", "b\n"))
+    assert hermes.text("bob.txt") == "b\n"

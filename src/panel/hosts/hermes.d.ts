@@ -19,6 +19,7 @@ interface Window {
 interface DesktopContext {
   register(contribution: { id: string; area: string; data?: object; render?(): unknown }): void;
   rest(route: string, request: { method: string; body: object }): Promise<unknown>;
+  onDispose?(cleanUp: () => void): void;
 }
 
 declare module "@hermes/plugin-sdk" {
@@ -28,7 +29,7 @@ declare module "@hermes/plugin-sdk" {
   export const ROUTES_AREA: string;
   export const SIDEBAR_NAV_AREA: string;
   export const Codicon: unknown;
-  export const host: { state: { focusedStoredSessionId?: Atom } };
+  export const host: { state: { focusedStoredSessionId?: Atom }; navigate(path: string): void };
   export function atom(value: null): Atom;
   export function useValue(atom: Atom): string | null;
 }

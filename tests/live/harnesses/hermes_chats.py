@@ -11,6 +11,9 @@ from server import Json
 
 from .hermes import Hermes, Program
 
+#: The session in which Desktop's sheet keeps the dials of a chat that has had no prompt.
+NEW_CHAT = "hermes-new-chat"
+
 
 def objects(printed: str) -> list[Json]:
     """The whole lines that are JSON objects. Hermes logs between them."""
@@ -51,6 +54,7 @@ class Tui(Hermes):
     """The TUI's backend, driven by the JSON-RPC that its screen speaks."""
 
     chat = "ann"
+    source = "tui"
 
     def start(self) -> Program:
         self._windows: dict[str, str] = {}
@@ -72,7 +76,8 @@ class Tui(Hermes):
     def send(self, prompt: str) -> str:
         start = len(self.program.printed)
         if self.chat not in self._windows:
-            self._windows[self.chat] = self.request("session.create", cwd=str(self.project))["session_id"]
+            created = self.request("session.create", cwd=str(self.project), source=self.source)
+            self._windows[self.chat] = created["session_id"]
         window = self._windows[self.chat]
         if prompt.startswith("/"):
             return self.request("slash.exec", session_id=window, command=prompt)["output"]
@@ -88,4 +93,12 @@ class Tui(Hermes):
 
         self.request("prompt.submit", session_id=window, text=prompt)
         self.program.wait_until(is_idle)
-        return "\n".join(str(event.get("payload", {}).get("text", "")) for event in events())
+        # Of all other events, the screens show the text for a moment or not at all.
+        kept = [event for event in events() if event["type"] in ("message.complete", "review.summary")]
+        return "\n".join(str(event["payload"].get("text", "")) for event in kept)
+
+
+class DesktopBackend(Tui):
+    """Desktop speaks to the same backend."""
+
+    source = "desktop"

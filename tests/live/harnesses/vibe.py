@@ -18,6 +18,7 @@ CONFIG = """\
 active_model = "{model}"
 enable_telemetry = false
 enable_update_checks = false
+session_logging = {{ generate_titles = false }}
 providers = [{{ name = "local", api_base = "{url}/v1", api_key_env_var = "SCRIPTED_API_KEY" }}]
 models = [{{ name = "{model}", alias = "{model}", provider = "local" }}]
 """
@@ -34,8 +35,7 @@ class Vibe(ChatHarness):
     spelling = "!agent-mixer"
     ready = "tokens (0%)"
     before_event = "pre_tool"
-    # It folds the output of a command.
-    unfolding_key = "C-o"
+    folding = ("⏵", "C-o")
     hears_with_prompts = False
     hooked_as: ClassVar = {
         "bash": "file_system.bash",

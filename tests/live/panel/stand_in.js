@@ -22,6 +22,31 @@ const focusedStoredSessionId = atom(null);
 
 window.focusChat = focusedStoredSessionId.set;
 
+/** What has landed in the chat's composer, and the answers to approvals. */
+window.desktopChat = { draft: "", answers: [] };
+
+// Desktop takes a letter for the composer unless it sees a field or a dialog. A shadow root hides the field.
+window.addEventListener(
+  "keydown",
+  (event) => {
+    const isClaimed = event.target.matches("input, textarea") || document.querySelector('[role="dialog"]');
+    if (event.key.length > 1 || isClaimed) return;
+    event.preventDefault();
+    window.desktopChat.draft += event.key;
+  },
+  true,
+);
+
+/** From now on an approval waits, and takes its two keys wherever the focus is. */
+window.askForApproval = () =>
+  window.addEventListener(
+    "keydown",
+    ({ key, ctrlKey }) => {
+      if (key === "Escape" || (key === "Enter" && ctrlKey)) window.desktopChat.answers.push(key);
+    },
+    true,
+  );
+
 /** The only modules that a Desktop plugin may import. */
 window.desktopModules = {
   react: hostReact,
@@ -32,7 +57,7 @@ window.desktopModules = {
     STATUSBAR_AREAS: { right: "statusBar.right" },
     Codicon: ({ name }) => name,
     atom,
-    host: { state: { focusedStoredSessionId } },
+    host: { state: { focusedStoredSessionId }, navigate: (path) => (window.desktopPath = path) },
     useValue: (store) => hostReact.useSyncExternalStore(store.subscribe, store.get),
   },
 };
@@ -55,7 +80,9 @@ window.loadDesktopPlugin = async (source) => {
     rest: (route, { method, body }) =>
       fetchJSON(`/api/plugins/${plugin.id}${route}`, { method, headers, body: JSON.stringify(body) }),
   });
-  const slot = ({ area, render }) => hostReact.createElement("div", { key: area, "data-area": area }, render?.());
+  // An area sets no size of text. Each of Desktop's own items in the status bar sets 0.6875rem.
+  const style = { fontSize: "1rem" };
+  const slot = ({ area, render }) => hostReact.createElement("div", { key: area, "data-area": area, style }, render?.());
   window.__HERMES_PLUGINS__.register(plugin.id, () => contributions.map(slot));
   return Object.fromEntries(contributions.map(({ area, data }) => [area, data ?? null]));
 };

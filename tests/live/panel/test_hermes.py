@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from harnesses.hermes import Hermes, Program
+from harnesses.hermes_chats import NEW_CHAT
 from script import Write
 
 pytestmark = pytest.mark.only("hermes")
@@ -58,6 +60,7 @@ def test_the_tab_and_the_chat_bar_steer_a_running_chat(agent: Hermes, dashboard:
 
 
 def test_desktop_has_a_pill_an_icon_and_a_page(agent: Hermes, dashboard: str, page: Page) -> None:
+    page.set_viewport_size({"width": 1280, "height": 820})
     page.goto(f"{dashboard}/agent-mixer")
     expect(page.locator(".desk.full")).to_be_visible()
     page.add_script_tag(path=Path(__file__).with_name("stand_in.js"))
@@ -65,27 +68,46 @@ def test_desktop_has_a_pill_an_icon_and_a_page(agent: Hermes, dashboard: str, pa
     areas = page.evaluate("(source) => loadDesktopPlugin(source)", plugin)
     assert set(areas) == {"statusBar.right", "composer.actions", "routes", "sidebar.nav"}
     assert areas["sidebar.nav"]["path"] == areas["routes"]["path"]
-    pill, panel = page.get_by_role("button", name="Mixer: "), page.locator(":popover-open .desk")
+    pill, sheet = page.get_by_role("button", name="Mixer: "), page.get_by_role("dialog", name="Agent Mixer")
+    text_size = "(node) => parseFloat(getComputedStyle(node).fontSize)"
+    assert pill.evaluate(text_size) == pytest.approx(0.6875 * page.locator("html").evaluate(text_size))
 
     pill.click()
-    expect(panel).to_contain_text("Hermes names no chat")
-    expect(panel.get_by_role("button", name="auditor")).to_be_disabled()
+    expect(sheet).to_contain_text("This chat will start with these dials")
+    sheet.get_by_label("Glob to add").click()
+    page.keyboard.type("lib/**\n")
+    expect(pill).to_contain_text("lib/**")
+    assert "lib/**" in agent.mixer("--session", NEW_CHAT, "status")
+    box = sheet.bounding_box()
+    assert box and box["width"] * box["height"] < 1280 * 820 / 4
 
     page.evaluate("focusChat('chat-1')")
-    expect(panel).to_contain_text("Changes apply to this chat")
-    panel.get_by_role("button", name="surgical").click()
+    expect(sheet).to_contain_text("Changes apply to this chat")
+    sheet.get_by_role("button", name="surgical").click()
     expect(pill).to_have_text("Mixer: auto · src/** +1 · 30 left · deps ask")
     assert "30 left" in agent.mixer("--session", "chat-1", "status")
 
+    sheet.get_by_role("button", name="Saved defaults").click()
+    expect(sheet).to_contain_text("Edits the saved defaults")
+    sheet.get_by_role("group", name="deps").get_by_role("radio", name="block").click()
+    expect(sheet.get_by_role("group", name="deps")).to_contain_text("Source: saved")
+    sheet.get_by_role("button", name="Close").click()
     page.evaluate("focusChat('chat-2')")
-    expect(pill).to_have_text("Mixer: auto · anywhere · lines off · deps ask")
+    expect(pill).to_have_text("Mixer: auto · anywhere · lines off · deps block")
 
-    pill.press("Escape")
+    page.evaluate("askForApproval()")
     page.get_by_role("button", name="Agent Mixer", exact=True).click()
-    page.locator("[data-area='composer.actions']").get_by_role("button", name="auditor").click()
+    sheet.get_by_role("button", name="auditor").click()
     expect(pill).to_contain_text("plan")
+    page.keyboard.press("Control+Enter")
     page.keyboard.press("Escape")
+    expect(page.locator("[role=dialog]")).to_have_count(0)
+    assert page.evaluate("desktopChat") == {"draft": "", "answers": []}
+    page.keyboard.type("hi")
+    page.keyboard.press("Escape")
+    assert page.evaluate("desktopChat") == {"draft": "hi", "answers": ["Escape"]}
 
     whole = page.locator("[data-area=routes]")
     whole.get_by_label("Whose dials").select_option('{"session":"chat-1"}')
     expect(whole.locator(".line")).to_contain_text("30 left")
+    expect(whole.get_by_role("tab")).to_have_text(["Desk", re.compile("Timeline")])

@@ -11,6 +11,7 @@ import inspect
 import logging
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -122,6 +123,7 @@ class Chat:
     session: str = ""
     # Empty where it is not known.
     project: str = ""
+    is_in_desktop: bool = False
 
 
 def chat_of_command(ctx: Any) -> Chat | None:
@@ -167,7 +169,9 @@ def _tui_chat(session: Any, request: Mapping[str, Any]) -> Chat | None:
     if not isinstance(session, dict) or not session.get("session_key"):
         return None
     window = str(request.get("session_id") or session["session_key"])
-    return Chat(window, str(session["session_key"]), str(session.get("cwd") or ""))
+    return Chat(
+        window, str(session["session_key"]), str(session.get("cwd") or ""), session.get("source") == "desktop"
+    )
 
 
 def _bound(name: str) -> str:
@@ -181,9 +185,21 @@ def is_background_review() -> bool:
     return bool(flagged) or threading.current_thread().name == "bg-review"
 
 
-def warning_channel() -> Callable[[str], object] | None:
-    """How the agent whose turn is starting shows its person a warning, on any surface."""
-    for variables in _callers():
-        if inspect.ismethod(warn := getattr(variables.get("agent"), "_emit_warning", None)):
-            return warn
-    return None
+def way_to_person() -> Callable[[str], bool] | None:
+    """How the agent whose turn is starting shows its person a notice. It says whether it still could."""
+    agents = (variables.get("agent") for variables in _callers())
+    # Weak, so that the plugin keeps no finished agent alive.
+    agent = next((weakref.ref(agent) for agent in agents if hasattr(agent, "_emit_warning")), None)
+    if agent is None:
+        return None
+    # Desktop drops a warning, and the TUI shows it for a moment. Both keep a review's summary in the chat.
+    ways = ["background_review_callback"] if _bound("HERMES_UI_SESSION_ID") else []
+
+    def show(notice: str) -> bool:
+        for name in [*ways, "_emit_warning"]:
+            if callable(way := getattr(agent(), name, None)):
+                way(notice)
+                return True
+        return False
+
+    return show

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import logging
+import re
 import uuid
-import weakref
 from contextvars import ContextVar
 from typing import Any
 
@@ -20,6 +20,8 @@ FIX = "Run `agent-mixer doctor`, or switch the plugin off with `hermes plugins d
 LONGEST_PROMPT = 4096
 # A `/background` task on the gateway inherits this from the message that started it.
 MESSAGE_CHAT: ContextVar[str] = ContextVar("agent_mixer_chat", default="")
+# Holds the dials that Desktop's sheet sets for a chat that has had no prompt.
+NEW_CHAT = "hermes-new-chat"
 
 
 class Relay:
@@ -37,12 +39,13 @@ class Relay:
             if chat := host.chat_of_command(self._ctx):
                 # Before the chat has a session, its name stands in for one.
                 session = chat.session or self._sessions.get(chat.name) or chat.name
-                self._arrive(chat.name, session, chat.project)
+                self._arrive(chat.name, session, chat.project, chat.is_in_desktop)
                 payload |= {"session_id": session, "project": chat.project}
             reply = binary.send({**payload, "can_go_on": host.cli_chat(self._ctx) is not None})
             if message := reply.get("go_on"):
                 self._ctx.inject_message(message)
-            return str(reply.get("answer") or reply["for_person"])
+            answer = str(reply.get("answer") or reply["for_person"])
+            return _without_columns(answer) if chat and chat.is_in_desktop else answer
         except Exception as error:
             return f"Agent Mixer: {_cause(error)}. Calls that may write are blocked meanwhile. {FIX}"
 
@@ -198,18 +201,18 @@ class Relay:
 
     def _main(self, session: str, platform: str) -> Speaker:
         if chat := host.chat_of_turn(self._ctx, platform):
-            self._arrive(chat, session)
+            self._arrive(chat, session, is_in_desktop=platform == "desktop")
         earlier = self._speakers.find(session)
         speaker = (
             earlier if earlier and (earlier.session, earlier.role) == (session, "main") else Speaker(session)
         )
-        if channel := host.warning_channel():
-            speaker.person.channel = weakref.WeakMethod(channel)
+        if channel := host.way_to_person():
+            speaker.person.channel = channel
         return self._speakers.name(speaker, session)
 
-    def _arrive(self, chat: str, session: str, project: str = "") -> None:
+    def _arrive(self, chat: str, session: str, project: str = "", is_in_desktop: bool = False) -> None:
         """A chat's dials follow it from session to session, and from its name to its first one."""
-        previous = self._sessions.get(chat) or chat
+        previous = self._sessions.get(chat) or (NEW_CHAT if is_in_desktop else chat)
         if previous == session or self._carry(previous, session, project):
             self._sessions.put(chat, session)
 
@@ -237,6 +240,13 @@ class Relay:
         if reply["verdict"] == "deny":
             speaker.person.tell(str(reply.get("notice") or reply["reason"]))
         return reply
+
+
+def _without_columns(answer: str) -> str:
+    """Desktop sets an answer in a proportional font, where the board's columns would be ragged."""
+    if not re.search(r"^Agent Mixer · ", answer, re.MULTILINE):
+        return answer
+    return re.sub(r"^  (\w+)  +(\S.*?)  +(\S.*)$", r"\1: \2 (\3)", answer, flags=re.MULTILINE)
 
 
 def _cause(error: Exception) -> str:

@@ -7,7 +7,6 @@ chat a new one on `/new` or a compression. The binary is always told the session
 from __future__ import annotations
 
 import threading
-import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -48,15 +47,12 @@ class Recent(Generic[T]):
 class Person:
     """The way to whoever sits in a chat."""
 
-    # Weak, so that the plugin keeps no finished agent alive.
-    channel: weakref.WeakMethod[Callable[[str], object]] | None = None
+    channel: Callable[[str], bool] | None = None
     # What had no channel, and goes out under the agent's next answer.
     untold: list[str] = field(default_factory=list)
 
     def tell(self, notice: str) -> None:
-        if warn := self.channel and self.channel():
-            warn(notice)
-        else:
+        if not (self.channel and self.channel(notice)):
             self.untold.append(notice)
 
 
