@@ -17,6 +17,7 @@ pub const LARGEST_PAYLOAD: u64 = 64 << 20;
 /// Shorter than the timeout of any installed hook entry, and longer than the wait for the lock.
 const DEADLINE_SECONDS: u32 = 9;
 const CRASH: &str = "an internal error, or a call nested too deeply or too large for the memory at hand";
+const TOO_SLOW: &str = "the time limit of 9 s ran out";
 const USUAL_PAYLOAD: usize = 16 << 10;
 /// The parser recurses once for each command of a list. The main thread's stack holds this many.
 const SHORT_LIST: usize = 2000;
@@ -95,12 +96,11 @@ fn answer(installed: &'static Harness, bytes: &[u8], started: Instant) -> Output
         };
     }
 
-    let [on_crash, on_deadline] =
-        [CRASH, "the time limit of 9 s ran out"].map(|cause| render(&last_resort(&event, cause)));
+    let [on_crash, on_deadline] = [CRASH, TOO_SLOW].map(|cause| render(&last_resort(&event, cause)));
     last_word::prepare(on_crash, on_deadline);
     let nothing_at_stake = || {
         if may_write {
-            last_word::prepare(silence.clone(), silence.clone());
+            last_word::prepare(render(&hook::unrecorded(CRASH)), render(&hook::unrecorded(TOO_SLOW)));
         }
     };
     render(&hook::handle(harness, &event, started, &nothing_at_stake))

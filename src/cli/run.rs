@@ -66,6 +66,9 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     for receipt in &report.receipts {
         output::remark(&printable(receipt));
     }
+    for alert in &report.alerts {
+        output::remark(&format!("  {}", printable(&alert.text)));
+    }
     if report.sessions.is_empty() {
         output::complain(
             "no hook fired, so the dials held nothing. `agent-mixer doctor` checks the install.",
@@ -73,7 +76,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     } else if !report.strays.is_empty() {
         let paths: Vec<&String> = report.strays.iter().map(|stray| &stray.path).collect();
         output::complain(&format!("these strays are open: {}.", list(&paths, 600)));
-    } else if report.receipts.is_empty() {
+    } else if report.receipts.is_empty() && report.alerts.is_empty() {
         output::remark("Agent Mixer: nothing changed");
     }
     write_report(&report)?;

@@ -34,6 +34,8 @@ pub struct Board {
     pub comments: Vec<CommentRow>,
     pub strays: Vec<StrayRow>,
     pub warnings: Vec<String>,
+    /// The ignored folders that are too large to copy.
+    pub left_out: Vec<String>,
     /// What the command that was just run has to add.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -164,6 +166,7 @@ impl Board {
                 Target::Defaults => "defaults",
             },
             harness: session.harness().map(str::to_owned),
+            left_out: session.traces().left_out.iter().map(|folder| names.of(&folder.0)).collect(),
             title: session.title().to_owned(),
             ended: session.has_ended(micros()),
             successor: session.successor().map(str::to_owned),

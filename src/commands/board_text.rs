@@ -119,6 +119,9 @@ impl fmt::Display for Board {
         {
             write!(out, "\n  {}", parts.join(" · "))?;
         }
+        if !self.left_out.is_empty() {
+            write!(out, "\n  Ignored and too large to copy: {}", list(&self.left_out, 200))?;
+        }
         for request in &self.held {
             let again = if request.refused_before { " (you refused this before)" } else { "" };
             write!(out, "\n  Held {}: {}{again}", request.id, list(&request.grants, 400))?;

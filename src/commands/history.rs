@@ -34,7 +34,21 @@ pub struct Heir {
     pub id: String,
     pub is_live: bool,
     /// The target session is this one, or lies on the way to it.
-    is_target: bool,
+    pub is_target: bool,
+}
+
+pub fn heir_of(context: &Context, session: &str) -> Heir {
+    let mut heir = Heir { id: session.to_owned(), is_live: false, is_target: false };
+    for _ in 0..LONGEST_CHAIN {
+        heir.is_target |= heir.id == context.session.id();
+        let Ok(stored) = context.store.session(&heir.id) else { break };
+        heir.is_live = stored.harness().is_some() && !stored.has_ended(micros());
+        match stored.successor() {
+            Some(successor) => successor.clone_into(&mut heir.id),
+            None => break,
+        }
+    }
+    heir
 }
 
 impl History {
@@ -71,16 +85,7 @@ impl History {
         if let Some(heir) = self.heirs.borrow().get(session) {
             return heir.clone();
         }
-        let mut heir = Heir { id: session.to_owned(), is_live: false, is_target: false };
-        for _ in 0..LONGEST_CHAIN {
-            heir.is_target |= heir.id == self.context.session.id();
-            let Ok(stored) = self.context.store.session(&heir.id) else { break };
-            heir.is_live = stored.harness().is_some() && !stored.has_ended(micros());
-            match stored.successor() {
-                Some(successor) => successor.clone_into(&mut heir.id),
-                None => break,
-            }
-        }
+        let heir = heir_of(&self.context, session);
         self.heirs.borrow_mut().insert(session.to_owned(), heir.clone());
         heir
     }

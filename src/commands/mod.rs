@@ -7,6 +7,7 @@ pub mod changes;
 pub mod comments;
 pub mod diff;
 mod forget;
+pub mod harm;
 pub mod history;
 pub mod init;
 pub mod keep;

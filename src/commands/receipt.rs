@@ -7,38 +7,40 @@ use super::changes::Changes;
 use crate::context::Context;
 use crate::dials::Journal;
 use crate::journal::Turns;
-use crate::text::list;
+use crate::model::AlertKind;
+use crate::text::printable;
 
-/// One line for each workspace that the running turn changed. `None` if there is none, or the person wants none.
-pub fn receipt(context: &Context) -> Result<Option<String>> {
-    if !context.dials.is(Journal::On) {
+/// One line for each workspace that the running turn changed, and one for each alert.
+///
+/// Of its gaps, the person is told only of the `new_gaps`. `None` if there is nothing to say.
+pub fn receipt(context: &Context, new_gaps: &[String]) -> Result<Option<String>> {
+    if context.dials.is(Journal::Off) {
         return Ok(None);
     }
-    let (turn, texts) = (context.session.turn(), context.texts());
+    let (texts, spelling) = (context.texts(), context.host().spelling);
     let mut lines = Vec::new();
-    for id in &turn.recorded {
+    for id in &context.session.turn().recorded {
         let log = Turns::of(context.store.timeline(&id.top.0)).log(id.number)?;
-        let mut changes = Changes::of(context, &log.standing(), &texts);
-        changes.mark_strays(std::slice::from_ref(&log), &texts);
-        let mut parts = changes.figures();
-        if parts.is_empty() {
+        let mut alerts = alerts::of_turn(context, &log, &texts, spelling);
+        alerts.retain(|alert| alert.kind != AlertKind::Gap.name() || new_gaps.contains(&alert.text));
+        let alerts = alerts.iter().map(|alert| printable(&alert.text));
+        if context.dials.is(Journal::Quiet) {
+            lines.extend(alerts.map(|alert| format!("Agent Mixer: {alert}")));
             continue;
         }
-        if turn.unaudited {
-            parts.push("scripts were not recorded".to_owned());
+        let mut changes = Changes::of(context, &log.standing(), &texts);
+        changes.mark_strays(std::slice::from_ref(&log), &texts);
+        let figures = changes.figures();
+        if !figures.is_empty() {
+            lines.push(format!(
+                "Agent Mixer: turn {} · {} · {spelling} diff",
+                id.number,
+                figures.join(" · ")
+            ));
+        } else if alerts.len() > 0 {
+            lines.push(format!("Agent Mixer: turn {} · no change to a file is on record", id.number));
         }
-        lines.push(format!(
-            "Agent Mixer: turn {} · {} · {} diff",
-            id.number,
-            parts.join(" · "),
-            context.host().spelling
-        ));
-        let alerts = alerts::of_turn(context, &log, &texts, context.host().spelling);
-        lines.extend(alerts.iter().map(|alert| format!("  {}", alert.text)));
-    }
-    if !turn.dropped_stashes.is_empty() {
-        let ids: Vec<&str> = turn.dropped_stashes.iter().map(|id| id.get(..12).unwrap_or(id)).collect();
-        lines.push(format!("Agent Mixer: dropped stash {}", list(&ids, 120)));
+        lines.extend(alerts.map(|alert| format!("  {alert}")));
     }
     Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }

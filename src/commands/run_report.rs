@@ -5,8 +5,10 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::alerts::{self, ShownAlert};
 use super::board::StrayRow;
 use super::changes::{ChangedFile, Changes};
+use super::harm;
 use crate::context::{Seat, Target, sessions};
 use crate::journal::{TurnLog, Turns, strays};
 use crate::ledger::Session;
@@ -18,6 +20,7 @@ pub struct RunReport {
     pub sessions: Vec<String>,
     pub files: Vec<ChangedFile>,
     pub strays: Vec<StrayRow>,
+    pub alerts: Vec<ShownAlert>,
     /// The log's entries for the calls that were denied or asked about.
     pub denied: Vec<log::LogEntry>,
     /// One for each session that changed something.
@@ -31,7 +34,10 @@ impl RunReport {
         let mut report = RunReport::default();
         for session in sessions::all(&seat.store).iter().rev() {
             let Some(first_turn) = session.joined(&run.id) else { continue };
-            let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+            let mut context =
+                Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+            // A harness that was killed has not said that its turn ended.
+            harm::write_down(&mut context)?;
             let texts = context.texts();
             let logs = logs_since(seat, session, first_turn)?;
             let mut entries: Vec<&Entry> = logs.iter().flat_map(|log| log.standing()).collect();
@@ -44,6 +50,13 @@ impl RunReport {
                 let figures = changes.figures().join(" · ");
                 let shows = format!("agent-mixer --session {} diff session", session.id());
                 report.receipts.push(format!("Agent Mixer: {figures} · {shows}"));
+            }
+            for alert in
+                logs.iter().rev().flat_map(|log| alerts::of_turn(&context, log, &texts, "agent-mixer"))
+            {
+                if report.alerts.iter().all(|known| known.text != alert.text) {
+                    report.alerts.push(alert);
+                }
             }
             report.files.extend(changes.files);
             report.strays.extend(

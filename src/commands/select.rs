@@ -309,7 +309,7 @@ impl Selection {
         if !self.names.is_empty() {
             return Vec::new();
         }
-        self.entries.extract_if(.., |entry| entry.blame == Blame::Doubtful).collect()
+        self.entries.extract_if(.., |entry| entry.blame == Blame::Doubtful || entry.during_check).collect()
     }
 }
 

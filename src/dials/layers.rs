@@ -198,12 +198,12 @@ impl Dials {
         self.lists.get(&list).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether all that can stop a call is at its default.
+    /// Whether all that can stop a call is at its default, or for a guard looser still.
     pub fn all_default(&self) -> bool {
         SWITCHES.iter().all(|switch| {
             matches!(switch.role, Role::Manner | Role::Preference)
                 || self.is_default(switch)
-                || switch.name == Tests::SWITCH.name && self.is(Tests::Off)
+                || switch.role == Role::Guard && self.positions[switch.name].value < switch.default
         }) && self.scope.value.is_empty()
             && self.lines.value == 0
             && self.list(List::PROTECT).is_empty()

@@ -24,7 +24,7 @@ pub struct Switch {
 pub enum Role {
     /// One of the four that a preset sets.
     Dial,
-    /// Stops calls once it is off its default.
+    /// Stops calls of one kind, whatever the four dials say.
     Guard,
     /// Says how a dial stops a call, and stops none by itself.
     Manner,
@@ -116,6 +116,11 @@ switches! {
         Off("off", "Only what a dial needs", ""),
         Quiet("quiet", "Recorded, no receipt", ""),
         On("on", "A receipt each turn", ""),
+    }
+    Loss("loss", Guard, "Ask before a call destroys what Mixer could not give back", default Ask, invalid Block) {
+        Allow("allow", "A loss goes ahead", ""),
+        Ask("ask", "A loss waits for you", ""),
+        Block("block", "A loss is refused", "destroy nothing that cannot be undone"),
     }
     Syntax("syntax", Guard, "Refuse broken JSON, TOML and Python", default Off, invalid Block) {
         Off("off", "Files go unchecked", ""),

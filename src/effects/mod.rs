@@ -1,5 +1,6 @@
 //! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
 
+pub mod by_products;
 pub mod caches;
 mod code;
 pub mod deps;

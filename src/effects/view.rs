@@ -28,6 +28,8 @@ pub struct View {
     shaky: Cell<bool>,
     overflowed: Cell<bool>,
     text_spent: Cell<usize>,
+    /// How often a path has been given content.
+    pub writes: usize,
 }
 
 impl Default for View {
@@ -41,6 +43,7 @@ impl Default for View {
             shaky,
             overflowed,
             text_spent,
+            writes: 0,
         }
     }
 }
@@ -161,6 +164,7 @@ impl View {
         if let Some(folder) = real.ancestors().find(|folder| self.unlisted.contains(*folder)) {
             self.list_removal(folder);
         }
+        self.writes += 1;
         let before = self.at(real);
         let certainty =
             self.certainty.max(if self.is_doubtful() { Certainty::Estimate } else { Certainty::Exact });
@@ -177,6 +181,7 @@ impl View {
         if content == Content::Absent {
             change.moved_from = None;
         }
+        change.only_appends &= content == change.after;
         change.after = content;
         change
     }
@@ -221,7 +226,10 @@ impl View {
         } else {
             more.and_then(|_| self.text(path))
         };
+        let earlier = self.changes.get(&self.locate(path, true));
+        let only_appends = earlier.is_none_or(|change| change.only_appends || change.before == change.after);
         let Some(change) = self.write(path, Content::Unknown) else { return };
+        change.only_appends = only_appends;
         if let (Some(mut text), Some(more)) = (old, more) {
             Rc::make_mut(&mut text).extend_from_slice(more);
             change.after = Content::Text(text);
@@ -288,6 +296,7 @@ impl View {
 
     pub fn finish(self, effects: &mut Effects) {
         if self.overflowed.get() {
+            effects.is_cut_short = true;
             effects.add_opaque(OpaqueKind::BlindWrite, &format!("a change to over {MOST_PATHS} files"));
         }
         effects.opened.extend(self.spelled);

@@ -28,6 +28,16 @@ pub struct Case {
     pub weakened: Vec<Weakening>,
     /// Gathered only for a call that publishes.
     pub open_strays: Vec<PathBuf>,
+    /// Gathered only where the `loss` switch stops a call.
+    pub losses: Vec<LastCopy>,
+}
+
+/// Something that a call would destroy, and that Mixer could not give back.
+pub struct LastCopy {
+    /// A path, or a part of the command.
+    pub target: String,
+    /// What goes and how much, as words that follow "destroy".
+    pub what: String,
 }
 
 #[derive(Debug, Clone)]
@@ -106,6 +116,7 @@ pub enum Cause<'a> {
     Flaw(&'a str),
     Tainted,
     WeakensTests,
+    Destroys(&'a str),
     /// Each write asks, by `edits ask` or because a stored value is invalid.
     Unapproved,
     DropsStash,
@@ -136,6 +147,7 @@ impl Cause<'_> {
             Cause::Protected => Stage::Protect,
             Cause::Tainted => Stage::Taint,
             Cause::WeakensTests => Stage::Tests,
+            Cause::Destroys(_) => Stage::Loss,
             Cause::Credential => Stage::Secrets,
             Cause::ChangesUnderPlan
             | Cause::UnknownUnderPlan

@@ -36,9 +36,11 @@ pub fn judge(case: &Case, standing: &Standing) -> Judgement {
     }
 }
 
-/// What holds even when the dials cannot be read.
+/// What holds even when the session cannot be written.
 pub fn protect(case: &Case) -> Verdict {
-    verdict(case, &stages::protection(case), &Standing::default())
+    let mut breaches = stages::protection(case);
+    breaches.extend(stages::loss(case));
+    verdict(case, &breaches, &Standing::default())
 }
 
 /// The first deny wins, and any deny beats any ask. All the asks become one.

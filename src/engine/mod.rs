@@ -13,7 +13,7 @@ pub mod syntax;
 pub mod weakening;
 mod wording;
 
-pub use case::{Case, Inspection, Standing};
+pub use case::{Case, Inspection, LastCopy, Standing};
 pub use fold::{Judgement, judge, objections, protect, strays};
 pub use stages::still_asks;
 pub use wording::{Objection, failure, stray_report};

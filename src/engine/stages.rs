@@ -4,7 +4,7 @@ use super::case::Force::{Ask, Deny, Observe};
 use super::case::Subject::{File, Package, Part};
 use super::case::{Breach, Case, Cause, Force, Standing};
 use crate::dials::scope::Scope;
-use crate::dials::{Deps, Dials, Edits, Over, Secrets, Syntax, Taint, Tests};
+use crate::dials::{Deps, Dials, Edits, Loss, Over, Secrets, Syntax, Taint, Tests};
 use crate::model::{Change, Ground, Key, OpaqueKind, Stage, Tampering};
 
 pub fn breaches<'a>(case: &'a Case, standing: &'a Standing) -> Vec<Breach<'a>> {
@@ -18,6 +18,7 @@ pub fn breaches<'a>(case: &'a Case, standing: &'a Standing) -> Vec<Breach<'a>> {
     all.extend(syntax(case));
     all.extend(taint(case, standing));
     all.extend(tests(case));
+    all.extend(loss(case));
     all.extend(each_write(case));
     all.extend(dropped_stash(case));
     all.extend(after_a_stray(case, standing));
@@ -175,6 +176,15 @@ fn tests(case: &Case) -> Vec<Breach<'_>> {
     breaches
 }
 
+pub fn loss(case: &Case) -> Vec<Breach<'_>> {
+    let force = if case.dials.is(Loss::Block) { Deny } else { Ask(case.run.clone()) };
+    let mut breaches = Vec::new();
+    for loss in &case.losses {
+        breaches.push(Breach::new(Cause::Destroys(&loss.what), force.clone(), Part(&loss.target)));
+    }
+    breaches
+}
+
 fn each_write(case: &Case) -> Vec<Breach<'_>> {
     if !case.dials.is(Edits::Ask) && case.dials.unreadable.is_none() {
         return Vec::new();
@@ -229,6 +239,7 @@ pub fn still_asks(ground: &Ground, dials: &Dials, scope: &Scope, standing: &Stan
         Stage::Lines => dials.is(Over::Ask) && dials.lines.value > 0 && ground.lines > left,
         Stage::Plan => dials.get::<Edits>() >= Edits::Review,
         Stage::Tests => dials.is(Tests::Ask),
+        Stage::Loss => dials.is(Loss::Ask),
         Stage::Deps => dials.is(Deps::Ask),
         Stage::Ask if ground.path.is_none() && !dials.scope.value.is_empty() => true,
         Stage::Ask => dials.is(Edits::Ask) || dials.unreadable.is_some(),

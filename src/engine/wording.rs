@@ -106,6 +106,7 @@ fn grant(case: &Case, breach: &Breach) -> String {
             format!("change {target} for the rest of the turn")
         }
         (Cause::WeakensTests, _) => format!("weaken the tests in {target}"),
+        (Cause::Destroys(what), _) => format!("destroy {what}"),
         (Cause::Tainted, _) => format!("go on making changes after the read from {target}"),
         (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
         (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
@@ -286,6 +287,13 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
                 NO_DETOUR,
             )
         }
+        Cause::Destroys(what) => {
+            let remedy = match first.key() {
+                Some(_) => format!("stop the asking with {}", typed(case.host, "loss allow")),
+                None => lift("loss ask"),
+            };
+            (format!("this would destroy {what}. That cannot be undone"), remedy, NO_DETOUR)
+        }
         Cause::Flaw(flaw) => {
             (format!("syntax: `{target}` {flaw}"), lift("syntax off"), "Fix the content and write it again.")
         }
@@ -444,6 +452,6 @@ fn how(stage: Stage) -> &'static str {
         Stage::Lines => "over the turn's budget of lines",
         Stage::Tests => "so that tests are weakened",
         Stage::Syntax => "so that the syntax guard objects",
-        Stage::Taint | Stage::Ask | Stage::Audit | Stage::Error => "without approval",
+        Stage::Taint | Stage::Loss | Stage::Ask | Stage::Audit | Stage::Error => "without approval",
     }
 }

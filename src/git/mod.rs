@@ -1,6 +1,7 @@
 //! Questions to a git repository. Nothing here writes to it, or runs a program that its config names.
 
 pub mod change;
+pub mod commits;
 mod config;
 pub mod ignored;
 pub mod index;

@@ -130,7 +130,13 @@ pub fn between(repo: &Repo, from: Option<&str>, to: &str) -> Vec<Difference> {
 
 /// The files in which the index differs from HEAD.
 pub fn staged(repo: &Repo) -> Vec<Difference> {
-    differences(repo, &["diff-index", "--cached", "-z", "--raw", "--no-renames", "HEAD", "--"])
+    staged_if_any_commit(repo).unwrap_or_default()
+}
+
+/// The same, or `None` before the first commit.
+pub fn staged_if_any_commit(repo: &Repo) -> Option<Vec<Difference>> {
+    let arguments = ["diff-index", "--cached", "-z", "--raw", "--no-renames", "HEAD", "--"];
+    Some(parse_differences(repo, &query(&repo.top, arguments, &[])?))
 }
 
 /// What a stash holds, untracked files included.

@@ -1,5 +1,7 @@
 //! Where a working tree stands in its history, and how it got there.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::query::lines;
@@ -20,6 +22,8 @@ pub struct Position {
     moves: u64,
     /// Where no reflog is kept: the latest tips of branches and tags.
     pub tips: Vec<String>,
+    /// A line for each local branch and tag. One text is far cheaper to load than a list.
+    refs: String,
     pub stashes: Vec<String>,
     /// The commit that a merge or a rebase has brought in and not yet committed.
     pub merging: Option<String>,
@@ -80,7 +84,24 @@ impl Position {
         let moves = count.and_then(|count| count.parse().ok()).unwrap_or(0);
         let latest_tips = ["for-each-ref", "--sort=-creatordate", "--count=100", "--format=%(objectname)"];
         let tips = if moves == 0 { lines(&repo.top, &latest_tips) } else { Vec::new() };
-        Position { stamp, head: head(repo), moves, tips, stashes: stashes(repo), merging: merging(repo) }
+        let refs = lines(
+            &repo.top,
+            &["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags"],
+        );
+        Position {
+            stamp,
+            head: head(repo),
+            moves,
+            tips,
+            refs: refs.join("\n"),
+            stashes: stashes(repo),
+            merging: merging(repo),
+        }
+    }
+
+    /// Each local branch and tag by its full name, with what it points at.
+    pub fn refs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.refs.lines().filter_map(|line| line.split_once(' '))
     }
 
     /// The spans of commits that HEAD has crossed since `earlier` to bring history, oldest first.
@@ -111,12 +132,22 @@ fn stamp(repo: &Repo) -> u64 {
     let head = read_small(&repo.git_folder.join("HEAD")).unwrap_or_default();
     let branch = head.strip_prefix("ref:").map_or("HEAD", str::trim);
     let own = ["HEAD", "logs/HEAD", "reftable/tables.list", "MERGE_HEAD", "SQUASH_MSG", "rebase-merge/done"];
-    let shared =
-        [branch, "refs/heads", "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
-    let paths =
-        [own.map(|name| repo.git_folder.join(name)), shared.map(|name| repo.common_folder().join(name))];
-    let stamps = paths.as_flattened().iter().map(|path| stat::stamp(path));
-    stamps.fold(1, |all: u64, one| all.rotate_left(5) ^ one)
+    let shared = [branch, "packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list"];
+    let own = own.map(|name| stat::stamp(&repo.git_folder.join(name)));
+    let shared = shared.map(|name| stat::stamp(&repo.common_folder().join(name)));
+    let refs = ["refs/heads", "refs/tags"].map(|name| stamp_of_folders(&repo.common_folder().join(name)));
+    stat::hash((own, shared, refs))
+}
+
+/// Git writes a ref by renaming a file, which changes the folder that holds it.
+fn stamp_of_folders(folder: &Path) -> u64 {
+    let mut stamp = stat::stamp(folder);
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            stamp = stamp.wrapping_add(stamp_of_folders(&entry.path()));
+        }
+    }
+    stamp
 }
 
 fn merging(repo: &Repo) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::objects::{self, Blob};
+use super::objects::{self, Blob, Difference};
 use super::query::{fields, query, query_unfiltered};
 use super::repo::Repo;
 use crate::model::LARGEST_FILE;
@@ -41,6 +41,29 @@ pub fn uncommitted(repo: &Repo, reach: Reach) -> Option<Vec<Uncommitted>> {
         Some(Uncommitted { path, is_staged: is_tracked && record[0] != b' ', is_tracked })
     };
     Some(fields(&output).filter_map(file).collect())
+}
+
+/// The tracked files under these pathspecs that may differ from a commit, or else from the index.
+///
+/// Each goes `from` what that holds. Git goes by stat data here, so some may turn out to be the same.
+pub fn perhaps_changed(
+    repo: &Repo,
+    folder: &Path,
+    commit: Option<&str>,
+    pathspecs: &[&str],
+) -> Option<Vec<Difference>> {
+    let mut arguments = vec![if commit.is_some() { "diff-index" } else { "diff-files" }];
+    arguments.extend(["-z", "--raw", "--no-renames", "--ignore-submodules=all"]);
+    arguments.extend(commit.into_iter().flat_map(|commit| ["--end-of-options", commit]));
+    arguments.push("--");
+    arguments.extend(pathspecs);
+    Some(objects::parse_differences(repo, &query_unfiltered(folder, arguments)?))
+}
+
+/// Whether a git command here may run the repository's own programs.
+pub fn has_hooks(repo: &Repo) -> bool {
+    let mut hooks = repo.common_folder().join("hooks").read_dir().into_iter().flatten().flatten();
+    hooks.any(|hook| hook.path().extension().is_none()) || super::core_setting(repo, "hookspath").is_some()
 }
 
 /// The files and folders that `git clean` would remove with these options and pathspecs.

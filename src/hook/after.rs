@@ -3,16 +3,18 @@
 use anyhow::Result;
 
 use super::attribute::{self, Share};
-use super::audit::{self, Sighting, Unaudited};
+use super::audit::{self, Sighting};
+use super::gaps;
 use crate::commands::keep;
 use crate::context::Context;
-use crate::git::{Repo, position};
-use crate::ledger::{Due, OpenCall, Session, Settlement};
+use crate::git::position;
+use crate::journal::numbering::{begin_turn, place_of};
+use crate::ledger::{Due, Gap, GapCause, OpenCall, Settlement};
 use crate::model::{
-    Author, Blame, Entry, Event, EventKind, Outcome, Record, RecordedCall, Reply, Tick, Turn,
+    Blame, Entry, Event, EventKind, Manner, Name, Outcome, Record, RecordedCall, Reply, Tick, Version,
 };
-use crate::store::{Lock, Timeline, log, micros};
-use crate::text::program_of;
+use crate::store::{log, micros};
+use crate::text::{list, program_of};
 
 /// How often a call's share is worked out again because a parallel hook recorded the same files first.
 const MOST_TRIES: usize = 4;
@@ -37,17 +39,11 @@ fn put_off(context: &mut Context, event: &Event, due: &Due, error: anyhow::Error
         let message = format!("Agent Mixer: a call could not be recorded yet: {error:#}.");
         return Reply { for_person: (is_news && due.closes).then_some(message), ..Reply::default() };
     }
-    let tells_once = context.is_at_defaults();
-    let plain = format!("Agent Mixer: a call was not recorded: {error:#}.");
-    let told = context.change(|session| {
-        // It keeps what it reserved.
-        session.settle(
-            due,
-            Settlement { lines: due.call.reserved() as i64, at: micros(), ..Settlement::default() },
-        );
-        Unaudited::Failed(error).record(session, tells_once)
-    });
-    Reply { for_person: told.unwrap_or(Some(plain)), ..Reply::default() }
+    // It keeps what it reserved.
+    let settlement = Settlement { lines: due.call.reserved() as i64, at: micros(), ..Settlement::default() };
+    // If this fails, so does the next write, which says so.
+    let _ = context.change(|session| session.settle(due, settlement));
+    gaps::tell_of_state(context, &error)
 }
 
 fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> {
@@ -64,20 +60,20 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
     let began = if due.closes { 0 } else { clock.tick()? };
     let mut sighting = audit::look(context, &due.call, &texts)?;
     let is_as_it_was =
-        sighting.steps.is_empty() && sighting.watch == due.call.watch && sighting.unaudited.is_none();
+        sighting.steps.is_empty() && sighting.watch == due.call.watch && sighting.gaps.is_empty();
     if is_as_it_was && !due.closes && !due.reported {
         return Ok(Reply::default());
     }
-    let mut unaudited = sighting.unaudited.take();
+    sighting.gaps.extend(written_elsewhere(context, due, &sighting));
     let store = context.store.clone();
     let timeline = store.timeline(&due.call.top.0);
-    let tells_once = context.is_at_defaults();
+    let dial_needs_audit = context.dials.need_audit();
     let is_command = matches!(&event.kind, EventKind::Prompt(prompt) if prompt.command.is_some());
     let model_hears_now = event.model_hears && !is_command;
 
     for tries in 1.. {
         let tick = clock.tick()?;
-        let known = place_of(&timeline, &context.session, &due.call)?;
+        let known = place_of(&timeline, &context.session, due.call.looked.0)?;
         let Share { entries, recorded_before, lines, report } =
             attribute::share(context, event, due, &sighting, known.map(|place| place.number), tick, &texts)?;
         let is_stray = |entry: &Entry| matches!(entry.blame, Blame::Stray { .. });
@@ -85,7 +81,9 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
             lines: lines + unseen_lines(due, &sighting),
             recorded: known.filter(|_| !recorded_before.is_empty()).map(|place| timeline.id_of(place.number)),
             strayed: entries.iter().chain(&recorded_before).any(is_stray),
-            dropped_stashes: sighting.history.dropped_stashes.clone(),
+            git: if due.late { Default::default() } else { sighting.git.clone() },
+            gaps: sighting.gaps.clone(),
+            made: made(&entries, &sighting),
             continued: (!due.closes).then(|| continuation(&due.call, &sighting, (began, tick))),
             at: micros(),
             tick,
@@ -96,19 +94,19 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
                 return Ok(Some(Reply::default()));
             }
             if !records.is_empty() {
-                let place = place_of(&timeline, session, &due.call)?;
+                let place = place_of(&timeline, session, due.call.looked.0)?;
                 if place != known && tries < MOST_TRIES {
                     return Ok(None);
                 }
                 let number = match place {
                     Some(place) => place.number,
-                    None => begin_turn(&timeline, session, &due.call, clock.tick()?, lock)?,
+                    None => begin_turn(&timeline, session, due.call.head.clone(), clock.tick()?, lock)?,
                 };
                 timeline.append(number, records, lock)?;
                 settlement.recorded = Some(timeline.id_of(number));
             }
             session.settle(due, settlement);
-            let for_person = unaudited.take().and_then(|why| why.record(session, tells_once));
+            let for_person = gaps::tell_at_once(session, dial_needs_audit);
             let warning = Reply { for_person, ..Reply::default() };
             let Some(report) = report else { return Ok(Some(warning)) };
             store.log(log::LogEntry::of_finding(session.id(), "stray", &due.call.tool, &report));
@@ -127,48 +125,6 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
     Ok(Reply::default())
 }
 
-/// The running turn's number in a timeline, and how long its file is.
-#[derive(Clone, Copy, PartialEq)]
-struct Place {
-    number: u64,
-    length: u64,
-}
-
-fn place_of(timeline: &Timeline, session: &Session, call: &OpenCall) -> Result<Option<Place>> {
-    let place = |number| Place { number, length: timeline.length_of(number) };
-    // After `forget all`, a turn starts again under a new number.
-    if let Some(known) = session.turn_in(&timeline.top).map(place).filter(|place| place.length > 0) {
-        return Ok(Some(known));
-    }
-    // A hook may have been killed after it numbered the turn, and before it could tell the session.
-    let is_this = |turn: &Turn| {
-        turn.by == Author::Agent
-            && turn.session.as_deref() == Some(session.id())
-            && turn.session_turn == session.turn().number
-    };
-    Ok(timeline.turns_since(call.looked.0)?.into_iter().find(is_this).map(|turn| place(turn.number)))
-}
-
-fn begin_turn(
-    timeline: &Timeline,
-    session: &Session,
-    call: &OpenCall,
-    tick: Tick,
-    lock: &Lock,
-) -> Result<u64> {
-    let turn = Turn {
-        session: Some(session.id().to_owned()),
-        session_turn: session.turn().number,
-        harness: session.harness().unwrap_or_default().to_owned(),
-        prompt: session.turn().prompt.clone(),
-        at: micros() / 1_000_000,
-        tick,
-        head: call.head.clone().or_else(|| Repo::at(&timeline.top).as_ref().and_then(position::head)),
-        ..Turn::default()
-    };
-    timeline.begin(turn, lock)
-}
-
 /// One call's part of the turn's file. A call that changed nothing has none.
 fn records(context: &Context, call: &OpenCall, entries: Vec<Entry>) -> Vec<Record> {
     if entries.is_empty() {
@@ -177,11 +133,49 @@ fn records(context: &Context, call: &OpenCall, entries: Vec<Entry>) -> Vec<Recor
     let is_secret =
         !call.command.is_empty() && entries.iter().any(|entry| context.credentials.include(&entry.step.path));
     let command = if is_secret { program_of(&call.command) } else { call.command.clone() };
-    let mut records = vec![Record::Call(RecordedCall { id: call.number, tool: call.tool.clone(), command })];
+    let mut records = vec![Record::Call(RecordedCall {
+        id: call.number,
+        tool: call.tool.clone(),
+        command,
+        manner: call.manner,
+        head: call.head.clone(),
+    })];
     records.extend(entries.into_iter().map(Record::Entry));
     let repo = context.workspace.repo.as_ref().filter(|_| context.workspace.top() == call.top.0);
     records.extend(repo.and_then(position::branch).map(Record::Branch));
     records
+}
+
+/// What the call made that no copy will tell of, or that git ignores. The session may remove it without a word.
+fn made(entries: &[Entry], sighting: &Sighting) -> Vec<Name> {
+    let mut made = sighting.new_repositories.clone();
+    for Entry { step, ignored, .. } in entries.iter().filter(|entry| entry.blame.is_agent()) {
+        let is_new = step.makes_file() && step.moved_from.is_none() && !step.moved_in;
+        if is_new && (*ignored || matches!(step.after, Version::Unread { .. })) {
+            made.push(Name(step.path.clone()));
+        }
+    }
+    made
+}
+
+/// A file tool that succeeded, and left its file as it was, has written to a place that Mixer does not know.
+fn written_elsewhere(context: &Context, due: &Due, sighting: &Sighting) -> Option<Gap> {
+    let is_file_tool = matches!(due.call.manner, Manner::Edit | Manner::Write);
+    if !is_file_tool || !due.reported || due.outcome != Outcome::Succeeded || !sighting.steps.is_empty() {
+        return None;
+    }
+    let missed = due
+        .call
+        .files
+        .iter()
+        .filter(|file| file.is_exact() && file.step.is_of_file() && !file.expects(&file.step.before));
+    let names: Vec<String> = missed.map(|file| context.name(&file.step.path)).collect();
+    let text = format!(
+        "{} left {} as it was. If it wrote elsewhere, that was not recorded",
+        due.call.tool,
+        list(&names, 120)
+    );
+    (!names.is_empty()).then_some(Gap { cause: GapCause::Elsewhere, text })
 }
 
 /// A call that stays open starts again from what was seen.

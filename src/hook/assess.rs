@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::exempt::Exempt;
+use super::loss;
 use crate::commands::weakened;
 use crate::context::Context;
 use crate::dials::scope::{Anchor, Pattern, Scope};
-use crate::dials::{Contract, Deps, Edits, List, Over, Secrets, Syntax, Tests};
-use crate::effects::{self, caches, facts, protection};
+use crate::dials::{Contract, Deps, Edits, Journal, List, Loss, Over, Secrets, Syntax, Tests};
+use crate::effects::{self, by_products, caches, facts, protection};
 use crate::engine::{Case, Inspection, secrets, syntax};
 use crate::harness;
 use crate::journal::{Turns, net, strays};
-use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key};
+use crate::model::{Action, Call, Change, Content, Control, Digest, Effects, Gist, Key, OpaqueKind};
 use crate::platform::paths;
-use crate::text::{clip, listed, relative};
+use crate::text::{clip, relative};
 
 pub enum Matter<'a> {
     /// A call that is about to run.
@@ -55,6 +56,9 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
     if is_trial || !dials.is(Deps::Allow) {
         facts::find_new_packages(&mut effects, root);
     }
+    let minds_losses = call.is_some() && !dials.is(Loss::Allow) && !dials.is(Journal::Off);
+    let losses =
+        if minds_losses && !effects.is_read_only() { loss::find(context, &effects) } else { Vec::new() };
     Ok(Case {
         dials: dials.clone(),
         scope: if effects.changes.is_empty() {
@@ -65,7 +69,7 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
         names: context.workspace.names(),
         protected,
         host: context.host(),
-        run: call.map_or(Key::run(""), |call| run_key(context, call, &effects)),
+        run: call.map_or(Key::run(""), |call| run_key(context, call, &effects, !losses.is_empty())),
         credentials: if dials.is(Secrets::Off) { Vec::new() } else { credentials(context, &effects) },
         inspections: if dials.is(Syntax::Off) {
             Vec::new()
@@ -78,6 +82,7 @@ pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
             Vec::new()
         },
         open_strays: if effects.publishes.is_some() { open_strays(context)? } else { Vec::new() },
+        losses,
         effects,
     })
 }
@@ -87,7 +92,15 @@ fn read(context: &Context, call: &Call) -> Result<Effects> {
         Some(action) if context.session.turn().planning => action,
         _ => &call.action,
     };
-    effects::read(&call.tool, action, context.workspace.place(&context.cwd), &context.dials)
+    match effects::read(&call.tool, action, context.workspace.place(&context.cwd), &context.dials) {
+        // No dial needs it read, and the audit will see what it does.
+        Err(_) if context.is_at_defaults() && !action.only_looks() => {
+            let mut effects = Effects::default();
+            effects.add_opaque(OpaqueKind::Code, "a call that is past a reading limit");
+            Ok(effects)
+        }
+        read => read,
+    }
 }
 
 /// Every harness's, whichever is calling, since an agent in one can reach the settings of another.
@@ -178,10 +191,8 @@ fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()
 
 /// Clearing away a folder of build output that git ignores is in any scope. It can still be undone.
 fn spare_build_output(changes: &mut [Change]) {
-    const NAMES: &str = "build dist out target coverage htmlcov .next .nuxt .turbo .svelte-kit .parcel-cache";
     let is_output = |change: &&Change| {
-        let name = change.path.file_name().unwrap_or_default().to_string_lossy();
-        change.is_folder() && change.removes() && change.free && listed(NAMES, &name)
+        change.is_folder() && change.removes() && change.free && by_products::is_build_folder(&change.path)
     };
     let folders: Vec<PathBuf> = changes.iter().filter(is_output).map(|change| change.path.clone()).collect();
     for change in changes.iter_mut().filter(|change| change.free && change.after == Content::Absent) {
@@ -190,8 +201,9 @@ fn spare_build_output(changes: &mut [Change]) {
 }
 
 /// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.
-fn run_key(context: &Context, call: &Call, effects: &Effects) -> Key {
-    let may_be_asked = context.dials.is(Over::Ask) && effects.lines() > 0
+fn run_key(context: &Context, call: &Call, effects: &Effects, destroys: bool) -> Key {
+    let may_be_asked = destroys
+        || context.dials.is(Over::Ask) && effects.lines() > 0
         || !effects.is_fully_known()
         || !effects.tampering.is_empty()
         || effects.publishes.is_some();

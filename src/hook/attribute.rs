@@ -1,14 +1,15 @@
-//! Whose change it is: the part of what a call saw that is its own, and which of that strayed.
+//! The part of what a call saw that is its own, and which of that strayed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::assess::{Matter, assess};
 use super::audit::Sighting;
 use super::exempt::Exempt;
+use super::ignored;
+use super::witness::{Author, Witness};
 use crate::context::Context;
 use crate::dials::List;
 use crate::effects::{facts, lines};
@@ -17,12 +18,7 @@ use crate::journal::claims::Claims;
 use crate::journal::strays::Commits;
 use crate::journal::{Texts, TurnLog, Turns, net};
 use crate::ledger::{Due, Reservation};
-use crate::model::{Blame, Change, Entry, Event, Finding, Hints, Key, Stage, Step, Tick, Version};
-use crate::platform::files;
-use crate::store::micros;
-
-/// A harness times a call, but not its own work between the call's end and the hook.
-const UNTIMED: Duration = Duration::from_secs(3);
+use crate::model::{Blame, Change, Entry, Event, Finding, Hints, Key, Runs, Stage, Step, Tick, Version};
 
 #[derive(Default)]
 pub struct Share {
@@ -64,26 +60,34 @@ pub fn share(
         claims.add_neighbours(&context.store, call, session, &log, &paths)?;
     }
 
-    let since_hook = context.started.map(|started| started.elapsed()).unwrap_or_default();
-    let began =
-        event.ran_for.map(|time| micros().saturating_sub((time + since_hook + UNTIMED).as_micros() as u64));
+    let witness = Witness::new(context, event, due, &claims);
+    let sorted = ignored::sort(context, due, sighting, &announced, texts);
     let mut entries = Vec::new();
-    for seen in sighting.steps.values() {
+    for seen in sighting.steps.values().filter(|step| !sorted.by_products.contains(&step.path)) {
         let mut step = seen.clone();
         if claims.touch(&step.path) {
             // A claim may be newer than the look.
             step.after = texts.keep_current(&step.path)?;
         }
-        let is_announced = announced.contains_key(step.path.as_path());
-        let is_doubtful = sighting.history.doubtful.contains(&step.path)
-            || !is_foreseen(&step) && could_be_anothers(&step, is_announced, due, began, &claims);
-        let blame = if is_doubtful { Blame::Doubtful } else { Blame::Agent };
-        for (step, since, until) in claims.unclaimed(&step, is_announced, now) {
-            entries.push(Entry::new(step, call.number, since, until, blame.clone()));
+        let announcement = announced.get(step.path.as_path()).copied();
+        let blame = match witness.author(&step, announcement) {
+            Author::Another => continue,
+            _ if sighting.unclear.contains(&step.path) || sorted.restless.contains(&step.path) => {
+                Blame::Doubtful
+            }
+            Author::Unclear => Blame::Doubtful,
+            Author::Call => Blame::Agent,
+        };
+        for (step, since, until) in claims.unclaimed(&step, announcement.is_some(), now) {
+            entries.push(Entry {
+                ignored: sighting.ignored.contains_key(&step.path),
+                expendable: sorted.expendable.contains(&step.path),
+                during_check: call.runs() == Runs::Checks && announcement.is_none(),
+                ..Entry::new(step, call.number, since, until, blame.clone())
+            });
         }
     }
-    let hints = call.watch.as_ref().map(|watch| &watch.hints);
-    let unjudged = mark_free(context, &mut entries, &announced, hints, texts);
+    let unjudged = mark_free(context, &mut entries, &announced, call.hints(), texts);
     let is_of_this_look = |entry: &mut Entry| entry.call == call.number && entry.until > call.looked.1;
     let recorded_before: Vec<Entry> = log.entries.extract_if(.., is_of_this_look).collect();
     let growth =
@@ -92,27 +96,6 @@ pub fn share(
     let report =
         if all_foreseen { None } else { judge(context, due, &mut entries, &unjudged, growth, texts)? };
     Ok(Share { entries, recorded_before, lines, report })
-}
-
-/// Whether a change that was not foreseen could as well be someone else's.
-fn could_be_anothers(
-    step: &Step,
-    is_announced: bool,
-    due: &Due,
-    began: Option<u64>,
-    claims: &Claims,
-) -> bool {
-    let was_never_reported = !due.reported && due.closes && due.call.watch.is_none();
-    if due.late || due.call.lingering || was_never_reported {
-        return true;
-    }
-    let changed_at = step.path.symlink_metadata().ok().map(|metadata| files::changed_at(&metadata) / 1000);
-    // While a call waits for a yes, the person may well be at work. A move leaves the times of what a folder holds.
-    let has_moved = step.moved_from.is_some() || step.moved_in;
-    let came_before = due.reported
-        && !has_moved
-        && changed_at.zip(began).is_some_and(|(changed_at, began)| changed_at < began);
-    came_before || !is_announced && claims.has_rival(&step.path, changed_at)
 }
 
 /// Says which entries cost no lines, and drops those that are no part of the change.
@@ -128,23 +111,32 @@ fn mark_free(
     entries.retain(|entry| {
         announced.contains_key(entry.step.path.as_path()) || !exempt.covers(&entry.step.path)
     });
-    // What the audit saw was not ignored before the call, whatever the rules say now.
+    // For what the audit saw, the rules from before the call count.
     let named = entries.iter().filter(|entry| announced.contains_key(entry.step.path.as_path()));
     let mut changes: Vec<Change> = named.map(|entry| net::as_change(&entry.step, texts)).collect();
     facts::mark_free(&mut changes, context.workspace.place(root));
     let ignored: HashSet<PathBuf> =
         changes.into_iter().filter(|change| change.free).map(|change| change.path).collect();
     let listed = context.list_for(List::FREE, entries.iter().map(|entry| entry.step.path.as_path()));
+    let protected = context.list_for(List::PROTECT, entries.iter().map(|entry| entry.step.path.as_path()));
     let mut unjudged = HashSet::new();
     for Entry { step, free, ignored: is_ignored, .. } in entries {
-        *is_ignored = ignored.contains(&step.path) && !lines::is_lockfile(&step.path);
+        let is_seen_ignored = *is_ignored && !announced.contains_key(step.path.as_path());
+        *is_ignored |= ignored.contains(&step.path) && !lines::is_lockfile(&step.path);
+        // Only `protect` makes a stray of an ignored file that a script changed.
+        if is_seen_ignored && !protected.lists(&step.path) {
+            unjudged.insert(step.path.clone());
+        }
         let is_installed =
             hints.is_some_and(|hints| facts::is_installed(&net::as_change(step, texts), hints, root));
         let is_cleared_away = ignored.contains(&step.path) && step.after == Version::Absent;
         if is_installed || is_cleared_away || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
             unjudged.insert(step.path.clone());
         }
-        *free = ignored.contains(&step.path) || listed.lists(&step.path) || unjudged.contains(&step.path);
+        *free = *is_ignored
+            || ignored.contains(&step.path)
+            || listed.lists(&step.path)
+            || unjudged.contains(&step.path);
     }
     unjudged
 }

@@ -1,87 +1,95 @@
-//! Seeing what a call changed: the files that it named, and for one that could not be read, the whole tree.
+//! Seeing what a call changed: the files that it named, and for one that runs a program, the whole tree.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::assess::controls;
+use super::gaps;
 use crate::context::Context;
 use crate::effects::protection;
 use crate::engine::secrets::is_example;
 use crate::git::Repo;
 use crate::harness;
-use crate::journal::from_git::{self, Findings};
-use crate::journal::{Texts, net, renames, secrets};
-use crate::ledger::{Area, OpenCall, Session, Watch};
-use crate::model::{Effects, Gist, Name, Step, Version};
-use crate::platform::paths;
-use crate::snapshot::{self, Comparison, Survey};
-use crate::text::clip;
+use crate::journal::{Texts, from_git, left_in_git, net, renames, secrets};
+use crate::ledger::{Area, Gap, GapCause, GitTraces, OpenCall, Watch};
+use crate::model::{Effects, Gist, Hints, Name, Runs, Step, Version};
+use crate::platform::{files, paths};
+use crate::snapshot::{self, Comparison, Origin, Survey};
+use crate::text::list;
 
 /// Well inside the hook's deadline, which also has to cover the diffs.
 const LONGEST_WALK: Duration = Duration::from_secs(4);
 
-/// Why a script goes unaudited, in whole or in part.
-pub enum Unaudited {
-    /// No dial needs it, and it would mean copying a whole folder.
-    NotNoted,
-    Failed(anyhow::Error),
+/// Folders in the home folder that hold all kinds of things, and are no project.
+const PERSONAL: [&str; 3] = ["Desktop", "Documents", "Downloads"];
+
+/// What was noted before a call.
+#[derive(Default)]
+pub struct Watching {
+    pub watch: Option<Watch>,
+    pub gap: Option<Gap>,
+    /// If a note was taken: the ignored folders that were too large for it.
+    pub left_out: Option<Vec<Name>>,
 }
 
 /// What one look at a call found.
 #[derive(Default)]
 pub struct Sighting {
     pub steps: BTreeMap<PathBuf, Step>,
-    pub history: Findings,
+    /// Those of their paths that git ignores, with who had written each.
+    pub ignored: HashMap<PathBuf, Origin>,
+    /// Those whose change cannot be told apart from git's.
+    pub unclear: HashSet<PathBuf>,
+    pub git: GitTraces,
+    /// The repositories that were not there before.
+    pub new_repositories: Vec<Name>,
     /// The call's watch, starting again from here.
     pub watch: Option<Watch>,
-    pub unaudited: Option<Unaudited>,
+    pub gaps: Vec<Gap>,
 }
 
-impl Unaudited {
-    /// Puts it on the board, and returns what to tell the person.
-    pub fn record(self, session: &mut Session, tells_once: bool) -> Option<String> {
-        let Unaudited::Failed(error) = self else {
-            session.skip_audit(
-                "Scripts are not recorded in a home folder or outside git, unless a dial needs it.",
-            );
-            return None;
-        };
-        let warning = format!("Scripts are not being audited: {}.", clip(&format!("{error:#}"), 300));
-        let is_first = session.fail_audit(&warning);
-        (is_first || !tells_once).then(|| format!("Agent Mixer: {warning}"))
-    }
-}
-
-/// Notes the trees that a call could change unread.
-pub fn watch(context: &Context, effects: &Effects) -> (Option<Watch>, Option<Unaudited>) {
-    let is_unread = !effects.opaque.is_empty()
-        || effects.hints.code_writes
+/// Notes the trees that a call could change. Only file tools, patches and redirects are taken at their word.
+pub fn watch(context: &Context, effects: &Effects) -> Watching {
+    let is_audited = !effects.opaque.is_empty()
+        || effects.hints.runs_writer
         || effects.hints.background && !effects.is_fully_known();
-    if !is_unread || context.session.turn().gave_up_notes {
-        return (None, None);
+    if !is_audited || context.session.turn().gave_up_notes {
+        return Watching::default();
     }
     let tops = tops(context, effects);
-    if tops.is_empty() {
-        return (None, Some(Unaudited::NotNoted));
+    let mut watching = match note(context, &tops, effects) {
+        Ok(watching) => watching,
+        Err(error) => return Watching { gap: Some(gaps::of_audit(&error)), ..Watching::default() },
+    };
+    let works_elsewhere = |folder: &PathBuf| !tops.iter().any(|top| paths::resolve(folder).starts_with(top));
+    let is_unseen = tops.is_empty() || is_left_alone(context) && effects.entered.iter().any(works_elsewhere);
+    if is_unseen && !effects.opaque.is_empty() {
+        let text = format!(
+            "Scripts are not recorded in {}, which is no project's folder. Start the agent in a folder of its own",
+            context.workspace.top().display()
+        );
+        watching.gap = Some(Gap { cause: GapCause::Personal, text });
     }
-    match note(context, &tops, effects) {
-        Ok(watch) => (Some(watch), None),
-        Err(error) => (None, Some(Unaudited::Failed(error))),
-    }
+    watching
 }
 
-/// The repository that holds the workspace, and those that the call enters: a worktree, or one below the root.
+/// A home folder and its like are not copied, unless a dial needs it.
+fn is_left_alone(context: &Context) -> bool {
+    let (workspace, top) = (&context.workspace, context.workspace.top());
+    let is_personal = |home: &PathBuf| PERSONAL.iter().any(|name| paths::resolve(&home.join(name)) == top);
+    let is_project = workspace.repo.as_ref().is_some_and(|repo| repo.top == top);
+    !context.dials.need_audit()
+        && (workspace.holds_home(top) || !is_project && workspace.home.as_ref().is_some_and(is_personal))
+}
+
+/// The workspace, and the repositories that the call enters: a worktree, or one below the root.
 fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
     let workspace = &context.workspace;
-    let is_cheap = workspace.repo.as_ref().is_some_and(|repo| !workspace.holds_home(&repo.top));
-    let mut tops = Vec::new();
-    if is_cheap || context.dials.need_audit() {
-        tops.push(workspace.top().to_owned());
-    }
-    let notes_root = !tops.is_empty();
+    let notes_root = !is_left_alone(context);
+    let mut tops = Vec::from_iter(notes_root.then(|| workspace.top().to_owned()));
     for folder in effects.entered.iter().chain([&context.cwd]).map(|folder| paths::resolve(folder)) {
         let Some(repo) = Repo::holding(&folder)
             .filter(|repo| !tops.contains(&repo.top) && !workspace.holds_home(&repo.top))
@@ -96,10 +104,22 @@ fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
     tops
 }
 
-fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watch> {
-    let mut watch = Watch { hints: effects.hints.clone(), ..Watch::default() };
+fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watching> {
+    if tops.is_empty() {
+        return Ok(Watching::default());
+    }
+    let hints = Hints { is_fully_read: effects.opaque.is_empty(), ..effects.hints.clone() };
+    let mut watch = Watch { hints, ..Watch::default() };
+    let (mut gap, mut left_out) = (None, Vec::new());
     for top in tops {
-        watch.areas.push(Area { top: Name(top.clone()), note: with_survey(context, top, snapshot::note)? });
+        let noted = with_survey(context, top, watch.hints.runs, snapshot::note)?;
+        watch.areas.push(Area { top: Name(top.clone()), note: noted.id });
+        left_out.extend(noted.left_out.into_iter().map(Name));
+        if noted.ran_out_of_room && !watch.hints.is_fully_read {
+            let text = "Some files have no copy, since over 256 MiB or 20,000 of them are in no commit here"
+                .to_owned();
+            gap = Some(Gap { cause: GapCause::Room, text });
+        }
     }
     let texts = context.texts();
     for control in controls(context).into_iter().filter(|control| matches!(control.gist, Gist::Part(_))) {
@@ -109,10 +129,10 @@ fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watch>
             watch.controls.push((Name(path.clone()), texts.keep_current(&path)?));
         }
     }
-    Ok(watch)
+    Ok(Watching { watch: Some(watch), gap, left_out: Some(left_out) })
 }
 
-fn with_survey<T>(context: &Context, top: &Path, work: impl FnOnce(Survey) -> T) -> T {
+fn with_survey<T>(context: &Context, top: &Path, runs: Runs, work: impl FnOnce(Survey) -> T) -> T {
     let (store, workspace, credentials) = (&context.store, &context.workspace, &*context.credentials);
     let mut skipped =
         vec![store.state_folder.clone(), store.config_file(), store.legacy_file(), store.key_file.clone()];
@@ -129,6 +149,7 @@ fn with_survey<T>(context: &Context, top: &Path, work: impl FnOnce(Survey) -> T)
         repo: repo.as_ref(),
         skipped: &skipped,
         is_credential: &|path| credentials.include(path),
+        runs,
         deadline,
     })
 }
@@ -137,15 +158,19 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
     let mut sighting = Sighting { watch: call.watch.clone(), ..Sighting::default() };
     let (mut inodes, mut checkouts) = (HashMap::new(), Vec::new());
     for area in sighting.watch.iter_mut().flat_map(|watch| &mut watch.areas) {
-        let comparison = with_survey(context, &area.top.0, |survey| snapshot::compare(survey, &area.note));
+        let comparison =
+            with_survey(context, &area.top.0, call.runs(), |survey| snapshot::compare(survey, &area.note));
         let comparison = comparison.unwrap_or_else(|error| Comparison {
             note: area.note.clone(),
             cut_short: Some(error),
             ..Comparison::default()
         });
-        sighting.steps.extend(comparison.steps.into_iter().map(|step| (step.path.clone(), step)));
-        sighting.unaudited = sighting.unaudited.or(comparison.cut_short.map(Unaudited::Failed));
-        inodes.extend(comparison.inodes);
+        let differences = comparison.differences;
+        sighting.steps.extend(differences.steps.into_iter().map(|step| (step.path.clone(), step)));
+        sighting.ignored.extend(differences.ignored);
+        sighting.gaps.extend(comparison.cut_short.as_ref().map(gaps::of_audit));
+        sighting.gaps.extend(unseen_changes(context, call, &differences.changed_unseen));
+        inodes.extend(differences.inodes);
         checkouts.extend(comparison.checkouts);
         area.note = comparison.note;
     }
@@ -169,7 +194,16 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
         }
     }
     if call.watch.is_some() {
-        sighting.history = from_git::leave_out(&mut sighting.steps, &checkouts, call, texts);
+        sighting.git = left_in_git::traces(&checkouts, &|path| sighting.steps.contains_key(path));
+        let new = checkouts
+            .iter()
+            .filter(|checkout| checkout.before.is_none() && checkout.repo.git_folder.exists());
+        let is_made = |folder: &&PathBuf| {
+            folder.metadata().is_ok_and(|made| !files::is_older_than(&made, call.started))
+        };
+        sighting.new_repositories =
+            new.map(|checkout| &checkout.repo.git_folder).filter(is_made).cloned().map(Name).collect();
+        sighting.unclear = from_git::leave_out(&mut sighting.steps, &checkouts, call, texts);
         texts.fetch(
             sighting.steps.values(),
             &checkouts.iter().map(|checkout| &checkout.repo).collect::<Vec<_>>(),
@@ -186,6 +220,17 @@ pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sightin
         secrets::follow(step, texts)?;
     }
     Ok(sighting)
+}
+
+/// A folder that is gone is a loss and no gap, and a call that was fully read has named its files.
+fn unseen_changes(context: &Context, call: &OpenCall, folders: &[PathBuf]) -> Option<Gap> {
+    let names: Vec<String> =
+        folders.iter().filter(|folder| folder.exists()).map(|folder| context.name(folder)).collect();
+    let text = format!(
+        "A change in {} was not recorded, since git ignores it and it is too large to copy",
+        list(&names, 120)
+    );
+    (!names.is_empty() && call.is_script()).then_some(Gap { cause: GapCause::LargeFolder, text })
 }
 
 /// A file that there was no time to read before the call is not changed by being read after it.

@@ -1,26 +1,24 @@
 //! Before a call: judge it, and unless it is stopped, open it with what it will spend.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
 use super::assess::{Matter, assess};
-use super::{audit, shown};
+use super::{gaps, opening, shown};
 use crate::context::Context;
 use crate::dials::{Syntax, Taint};
 use crate::engine::{self, Case, Judgement, Standing, failure};
-use crate::git::position;
-use crate::ledger::{OpenCall, Reservation, Session, Tally};
-use crate::model::{Call, Change, Event, Finding, Key, Name, Outside, Reply, Stage, Step, Verdict, Version};
-use crate::platform::files;
+use crate::ledger::{OpenCall, Session, Tally};
+use crate::model::{Call, Event, Finding, Key, Outside, Reply, Stage, Verdict, Version};
 use crate::store::{log, micros};
-use crate::text::{masked, program_of};
 
 pub fn answer(context: &mut Context, event: &Event, call: &Call) -> Reply {
     let reply = match judge(context, event, call) {
         Ok(reply) => reply,
-        Err(_) if call.action.only_looks() || context.is_at_defaults() => Reply::default(),
+        Err(_) if call.action.only_looks() => Reply::default(),
+        Err(error) if context.is_at_defaults() => gaps::tell_of_state(context, &error),
         Err(error) => Reply { verdict: Verdict::Deny(failure(&format!("{error:#}"))), ..Reply::default() },
     };
     if let Some(finding) = reply.verdict.finding() {
@@ -65,8 +63,9 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
         let verdict = if context.is_at_defaults() { engine::protect(&case) } else { first.verdict };
         // Nothing can be held, so what would be is denied.
         match as_the_harness_gets_it(verdict, &case) {
-            verdict if verdict.is_deny() || context.is_at_defaults() => {
-                Ok(Reply { verdict, ..Reply::default() })
+            verdict if verdict.is_deny() => Ok(Reply { verdict, ..Reply::default() }),
+            verdict if context.is_at_defaults() => {
+                Ok(Reply { verdict, ..gaps::tell_of_state(context, &error) })
             }
             _ => Err(error),
         }
@@ -111,16 +110,16 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Resul
         !as_the_harness_gets_it(weigh(&context.session, case, call, event.stamp.as_deref()).verdict, case)
             .is_deny();
     loop {
-        let (opened, unaudited) = if may_pass {
-            look(context, event, call, case).map(|(opened, why)| (Some(opened), why))?
-        } else {
-            (None, None)
-        };
+        let mut look = if may_pass { Some(opening::look(context, event, call, case)?) } else { None };
+        let opened = look.as_mut().map(|look| std::mem::take(&mut look.opened));
         let diff = if may_pass || case.host.can_ask { Vec::new() } else { shown::diff(context, case) };
-        let tells_once = context.is_at_defaults();
+        let dial_needs_audit = context.dials.need_audit();
         let reply = context.update(|session, _| {
             let Some(verdict) = admit(session, event, call, case, opened, diff) else { return Ok(None) };
-            let for_person = unaudited.and_then(|unaudited| unaudited.record(session, tells_once));
+            if let Some(look) = look.filter(|_| !verdict.is_deny()) {
+                look.leave_traces(session);
+            }
+            let for_person = gaps::tell_at_once(session, dial_needs_audit);
             Ok(Some(Reply { verdict, for_person, ..Reply::default() }))
         })?;
         match reply {
@@ -174,91 +173,6 @@ fn tally(case: &Case, verdict: &Verdict) -> Tally {
         passed: checked - flawed,
         blocked: if case.dials.is(Syntax::Block) { flawed } else { 0 },
     }
-}
-
-/// Keeps what the call is about to change: the files that it names, and a note if it may change others.
-fn look(
-    context: &Context,
-    event: &Event,
-    call: &Call,
-    case: &Case,
-) -> Result<(OpenCall, Option<audit::Unaudited>)> {
-    let top = context.workspace.top();
-    let mut opened = OpenCall {
-        id: call.id.clone(),
-        stamp: event.stamp.clone(),
-        tool: call.tool.clone(),
-        top: Name(top.to_owned()),
-        number: micros(),
-        from_subagent: event.from_subagent,
-        ..OpenCall::default()
-    };
-    if !context.dials.need_journal() {
-        return Ok((opened, None));
-    }
-    if context.session.turn_in(top).is_none() {
-        context.timeline_to_write()?;
-        opened.head = context.workspace.repo.as_ref().and_then(position::head);
-    }
-    let clock = context.store.clock()?;
-    let began = clock.tick()?;
-    // A file that another call makes from here on is not older than this one.
-    opened.started = clock.file_time();
-    opened.files = reservations(context, &case.effects.changes)?;
-    let (watch, unaudited) = audit::watch(context, &case.effects);
-    opened.watch = watch;
-    opened.looked = (began, clock.tick()?);
-    opened.command = call.command().map(|command| fit_to_store(context, command, case)).unwrap_or_default();
-    Ok((opened, unaudited))
-}
-
-/// A command that touches a credential file may hold its text in any shape.
-fn fit_to_store(context: &Context, command: &str, case: &Case) -> String {
-    let kept = masked(command);
-    let is_credential = |path: &Path| context.credentials.include(path);
-    let effects = &case.effects;
-    let mut touched = effects.opened.iter().chain(effects.changes.iter().map(|change| &change.path));
-    // An opaque program is given its files by name.
-    let mut names = kept
-        .split([' ', '"', '\'', '<', '>', '(', ')', ',', ';'])
-        .filter(|word| word.contains(['.', '_', '/']));
-    if touched.any(|path| is_credential(path)) || names.any(|name| is_credential(&context.cwd.join(name))) {
-        return program_of(command);
-    }
-    kept
-}
-
-fn reservations(context: &Context, changes: &[Change]) -> Result<Vec<Reservation>> {
-    let texts = context.texts();
-    // What one file gives back, another may spend.
-    let mut credit: u64 = changes.iter().map(|change| change.lines.min(0).unsigned_abs()).sum();
-    let mut files: BTreeMap<PathBuf, Reservation> = BTreeMap::new();
-    let mut reserve = |step: Step, lines: u64| {
-        _ = files.entry(step.path.clone()).or_insert(Reservation { step, lines, released: false })
-    };
-    for change in changes {
-        let expected = if change.is_exact() { texts.foresee(&change.after) } else { Version::Unknown };
-        let mut step = Step::new(change.path.clone(), texts.keep_current(&change.path)?, expected);
-        step.moved_from = change.moved_from.clone().map(Name);
-        step.shared_inode =
-            change.path.symlink_metadata().ok().and_then(|metadata| files::shared_inode(&metadata));
-        let lines = change.lines.max(0).unsigned_abs();
-        reserve(step, lines.saturating_sub(credit));
-        credit = credit.saturating_sub(lines);
-    }
-    let named: HashSet<&PathBuf> = changes.iter().map(|change| &change.path).collect();
-    for change in changes {
-        // File tools make the folders on the way without saying so.
-        for folder in change.path.ancestors().skip(1).take_while(|folder| folder.symlink_metadata().is_err())
-        {
-            reserve(Step::new(folder.to_owned(), Version::Absent, Version::Folder { mode: 0 }), 0);
-        }
-        // A move goes back whole, also if it came from a place that no dial cares about.
-        if let Some(source) = change.moved_from.as_ref().filter(|source| !named.contains(source)) {
-            reserve(Step::new(source.clone(), texts.keep_current(source)?, Version::Absent), 0);
-        }
-    }
-    Ok(files.into_values().collect())
 }
 
 /// Where a failed call goes unreported, gives back the lines of those that seem to have failed.

@@ -7,25 +7,29 @@ mod audit;
 mod before;
 pub mod check;
 mod comments;
+mod ending;
 mod exempt;
+mod gaps;
+mod ignored;
 mod life;
+mod loss;
+mod opening;
 mod prompt;
 mod shown;
 pub mod verify;
+mod witness;
 
 use std::time::Instant;
 
 use anyhow::Result;
 
+pub use gaps::unrecorded;
 pub use prompt::answer_without_session;
 
-use crate::commands::{self, keep};
 use crate::context::Context;
 use crate::engine::{failure, rules};
-use crate::git::position;
 use crate::harness::Harness;
-use crate::journal::{Turns, sweep};
-use crate::model::{Event, EventKind, Record, Reply, Verdict};
+use crate::model::{Event, EventKind, Reply, Verdict};
 use crate::store::{Store, micros};
 
 /// Answers an event. It cannot fail: an error denies a call that may write, and lets all else go on.
@@ -50,14 +54,10 @@ pub fn handle(
     life::note_process(&mut context, harness, event);
     let settled = after::settle(&mut context, event);
     life::start_unprompted_turn(&mut context, event);
-    if matches!(event.kind, EventKind::TurnEnded { .. }) {
-        // Without it, undo goes by the branch of the turn's last change.
-        let _ = record_branch(&context);
-    }
     if let Some(message) = comments::keep_going(&mut context, event) {
         return Reply { go_on: Some(message), ..settled };
     }
-    let receipt = receipt(&mut context, event);
+    let receipt = ending::close(&mut context, event);
     let own = match respond(&mut context, event) {
         Ok(reply) => reply,
         Err(_) if context.is_at_defaults() => Reply::default(),
@@ -98,44 +98,6 @@ fn respond(context: &mut Context, event: &Event) -> Result<Reply> {
         EventKind::BatchEnded(_) | EventKind::TurnEnded { .. } => {}
     }
     Ok(Reply::default())
-}
-
-/// The agent may have made a branch for its work after it last changed a file.
-fn record_branch(context: &Context) -> Result<()> {
-    let top = context.workspace.top();
-    let Some(number) = context.session.turn_in(top).filter(|_| context.session.turn().is_running) else {
-        return Ok(());
-    };
-    let turns = Turns::of(context.store.timeline(top));
-    match context.workspace.repo.as_ref().and_then(position::branch) {
-        Some(branch) if turns.log(number)?.branch.as_ref().is_some_and(|known| *known != branch) => {
-            turns.timeline.append(number, vec![Record::Branch(branch)], &context.store.lock()?)
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A turn's receipt comes when it ends. Where that shows nothing, it comes with the next prompt.
-fn receipt(context: &mut Context, event: &Event) -> Reply {
-    let is_time = match &event.kind {
-        EventKind::TurnEnded { .. } => event.person_hears,
-        EventKind::Prompt(prompt) => {
-            context.session.starts_turn(event, prompt) || prompt::sends_comments(context, event, prompt)
-        }
-        _ => false,
-    };
-    if !is_time
-        || !context.session.turn().owes_receipt
-        || !context.change(|session| session.give_receipt()).unwrap_or(false)
-    {
-        return Reply::default();
-    }
-    // This only saves later work, so a failure changes nothing.
-    let _ = keep::close_committed(context);
-    let receipt = commands::receipt::receipt(context)
-        .unwrap_or_else(|error| Some(failure(&format!("{error:#}")).notice));
-    sweep::after_turn(&context.store);
-    Reply { for_person: receipt, ..Reply::default() }
 }
 
 fn unable(event: &Event, error: &anyhow::Error) -> Reply {

@@ -27,6 +27,8 @@ pub struct Claims {
     announced: HashMap<PathBuf, Vec<Reservation>>,
     /// Other sessions' scripts that ran meanwhile.
     rivals: Vec<Span>,
+    /// The latest write to each file by a session with `journal off`, and when it was announced.
+    off_record: HashMap<PathBuf, (Version, Tick)>,
 }
 
 impl Claims {
@@ -55,6 +57,9 @@ impl Claims {
             let is_own = session.id() == own.id();
             if !is_own {
                 self.add_announced(session.open().iter());
+                let writes = session.traces().off_record.iter();
+                self.off_record
+                    .extend(writes.map(|(step, tick)| (step.path.clone(), (step.after.clone(), *tick))));
                 let spans = session.script_spans(now).into_iter();
                 self.rivals.extend(spans.filter(|span| span.ended_at >= self.looked.0));
             }
@@ -97,12 +102,22 @@ impl Claims {
         self.recorded.contains_key(path)
     }
 
-    /// Whether another session's script ran in that place at that time, or at all if it is not known.
-    pub fn has_rival(&self, path: &Path, changed_at: Option<u64>) -> bool {
+    /// The other sessions' scripts that ran in that place at that time, or at all if it is not known.
+    pub fn rivals(&self, path: &Path, changed_at: Option<u64>) -> Vec<&Span> {
         const TICK_MICROS: u64 = 20_000;
         let covers =
             |span: &Span| changed_at.is_none_or(|at| span.since <= at + TICK_MICROS && at <= span.until);
-        self.rivals.iter().any(|span| covers(span) && span.tops.iter().any(|top| path.starts_with(&top.0)))
+        self.rivals
+            .iter()
+            .filter(|span| covers(span) && span.tops.iter().any(|top| path.starts_with(&top.0)))
+            .collect()
+    }
+
+    /// Whether a session with `journal off` has written the file, and may well have left it like this.
+    pub fn is_off_record(&self, step: &Step) -> bool {
+        self.off_record.get(&step.path).is_some_and(|(expected, tick)| {
+            *tick >= self.looked.0 || expected.digest().is_some() && expected.digest() == step.after.digest()
+        })
     }
 
     /// The parts of a step that no claim covers, each with the ticks of its two ends.

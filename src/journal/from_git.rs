@@ -17,13 +17,6 @@ use crate::snapshot::Checkout;
 /// Of a long list of stashes, `git stash apply` is taken to mean one of the first few.
 const MOST_STASHES: usize = 8;
 
-#[derive(Default)]
-pub struct Findings {
-    /// Paths whose change cannot be told apart from git's.
-    pub doubtful: HashSet<PathBuf>,
-    pub dropped_stashes: Vec<String>,
-}
-
 /// Git took a file from one blob to another.
 struct Landing {
     from: Option<Blob>,
@@ -42,75 +35,83 @@ enum Author {
 }
 
 /// Takes out of `steps` what git did. A step that built on that starts from what git brought.
+///
+/// Returns the paths whose change cannot be told apart from git's.
 pub fn leave_out(
     steps: &mut BTreeMap<PathBuf, Step>,
     checkouts: &[Checkout],
     call: &OpenCall,
     texts: &Texts,
-) -> Findings {
-    let hints = call.watch.as_ref().map(|watch| watch.hints.clone()).unwrap_or_default();
+) -> HashSet<PathBuf> {
+    let hints = call.hints().cloned().unwrap_or_default();
     let announced: HashSet<&PathBuf> = call.files.iter().map(|file| &file.step.path).collect();
-    let (mut findings, count) = (Findings::default(), steps.len());
+    let (mut unclear, count) = (HashSet::new(), steps.len());
     for Checkout { repo, before, after } in checkouts {
-        let Some(after) =
-            after.as_ref().filter(|after| before.as_ref() != Some(after) || hints.applies_stash)
-        else {
+        let has_moved = |after: &&Position| before.as_ref() != Some(after) || hints.applies_stash;
+        let Some(after) = after.as_ref().filter(|after| has_moved(after) && !steps.is_empty()) else {
             continue;
         };
         let unstashed =
             before.as_ref().map(|before| unstashed(repo, before, after, &hints)).unwrap_or_default();
-        for (stash, files) in unstashed.iter().filter(|(stash, _)| !after.stashes.contains(stash)) {
-            if !files.iter().any(|file| steps.contains_key(&file.path)) {
-                findings.dropped_stashes.push(stash.clone());
-            }
-        }
-        if steps.is_empty() || hints.only_history && announced.is_empty() {
-            continue;
-        }
         let landings = landings(repo, before.as_ref(), after, &hints, call.started);
         let mut from_stashes: HashMap<&PathBuf, Vec<Option<&Blob>>> = HashMap::new();
-        for file in unstashed.iter().flat_map(|(_, files)| files) {
+        for file in unstashed.iter().flatten() {
             from_stashes.entry(&file.path).or_default().push(file.to.as_ref());
         }
+        let half_merged = half_merged(repo, before.as_ref(), after);
         let concerned =
             steps.keys().filter(|path| landings.contains_key(*path) || from_stashes.contains_key(path));
         let filtered = objects::filtered(repo, concerned.map(PathBuf::as_path));
-        let judge = Judge { repo, texts, filtered, untouched: LazyCell::new(|| work::untouched(repo)) };
+        let judge = Judge {
+            repo,
+            texts,
+            announced: &announced,
+            filtered,
+            untouched: LazyCell::new(|| work::untouched(repo)),
+        };
         steps.retain(|path, step| {
+            let is_announced = announced.contains(path);
             let author = match (from_stashes.get(path), landings.get(path)) {
                 (Some(blobs), _) if blobs.iter().any(|blob| judge.is_left_as(step, *blob)) => Author::Git,
                 (Some(_), _) => Author::Unclear,
-                (None, Some(landing)) => judge.author(step, landing, announced.contains(path)),
+                // Had the merge's end lost anything here, the call would have named the file.
+                _ if half_merged.contains(path) && !is_announced => Author::Unclear,
+                (None, Some(landing)) => judge.author(step, landing),
                 (None, None) => return true,
             };
             match author {
                 Author::Git => return false,
+                // Nothing but git ran.
+                Author::Unclear if hints.only_history && !is_announced => return false,
+                Author::Unclear => _ = unclear.insert(path.clone()),
                 Author::Call(start) => step.before = start,
-                Author::Unclear => _ = findings.doubtful.insert(path.clone()),
             }
             true
         });
     }
-    if hints.only_history {
-        steps.retain(|path, _| announced.contains(path));
-    } else if steps.len() < count {
+    if hints.only_history || steps.len() < count {
         let files = steps.values().filter(|step| step.is_of_file());
         let needed: HashSet<PathBuf> = files.flat_map(|step| step.path.ancestors().map(Into::into)).collect();
         steps.retain(|path, _| needed.contains(path) || announced.contains(path));
     }
-    findings
+    unclear
 }
 
-/// The stashes that may have been applied, each with its files.
-fn unstashed(
-    repo: &Repo,
-    before: &Position,
-    after: &Position,
-    hints: &Hints,
-) -> Vec<(String, Vec<Difference>)> {
+/// The files of a merge or a rebase that had stopped before the call, and has since gone on or been given up.
+fn half_merged(repo: &Repo, before: Option<&Position>, after: &Position) -> HashSet<PathBuf> {
+    let Some(Position { head, merging: Some(merged), .. }) =
+        before.filter(|before| before.merging != after.merging)
+    else {
+        return HashSet::new();
+    };
+    objects::between(repo, head.as_deref(), merged).into_iter().map(|file| file.path).collect()
+}
+
+/// The files of each stash that may have been applied.
+fn unstashed(repo: &Repo, before: &Position, after: &Position, hints: &Hints) -> Vec<Vec<Difference>> {
     let gone = before.stashes.iter().filter(|stash| !after.stashes.contains(stash));
     let still_there = after.stashes.iter().take(if hints.applies_stash { MOST_STASHES } else { 0 });
-    gone.chain(still_there).map(|stash| (stash.clone(), objects::in_stash(repo, stash))).collect()
+    gone.chain(still_there).map(|stash| objects::in_stash(repo, stash)).collect()
 }
 
 fn landings(
@@ -175,24 +176,28 @@ fn landings(
 struct Judge<'a, F> {
     repo: &'a Repo,
     texts: &'a Texts,
+    /// The files that the call was known to write.
+    announced: &'a HashSet<&'a PathBuf>,
     /// No filter is ever run, so for these files only the index can say whether they are as git wrote them.
     filtered: HashSet<PathBuf>,
     untouched: LazyCell<HashMap<PathBuf, String>, F>,
 }
 
 impl<F: FnOnce() -> HashMap<PathBuf, String>> Judge<'_, F> {
-    fn author(&self, step: &Step, landing: &Landing, is_announced: bool) -> Author {
+    fn author(&self, step: &Step, landing: &Landing) -> Author {
         let is_filtered = self.filtered.contains(&step.path);
         let was_clean = landing.is_stashed || self.holds(step, &step.before, landing.from.as_ref());
+        // Git overwrites an ignored file without a word.
+        if landing.from.is_none() && !was_clean && !self.holds(step, &step.before, landing.to.as_ref()) {
+            return Author::Call(step.before.clone());
+        }
         if !landing.is_sure {
             return Author::Unclear;
         }
         if self.is_left_as(step, landing.to.as_ref()) {
-            return match (was_clean, is_announced) {
-                (false, true) => Author::Call(step.before.clone()),
-                (false, false) if !is_filtered => Author::Unclear,
-                _ => Author::Git,
-            };
+            // Uncommitted text that git has wiped is never git's doing.
+            let may_be_clean = was_clean || is_filtered && !self.announced.contains(&step.path);
+            return if may_be_clean { Author::Git } else { Author::Call(step.before.clone()) };
         }
         let brought = self.checked_out(step, landing.to.as_ref());
         match brought {

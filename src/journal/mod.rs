@@ -1,12 +1,15 @@
 //! The one record of what each turn changed. The budget, strays, the receipt, `diff`, `undo` and `why` read it.
 
 pub mod claims;
+pub mod discards;
 pub mod forget;
 pub mod from_git;
 pub mod hunks;
+pub mod left_in_git;
 mod merge;
 mod moved_text;
 pub mod net;
+pub mod numbering;
 pub mod patch;
 pub mod renames;
 pub mod secrets;
@@ -18,6 +21,6 @@ mod turns;
 pub mod undo;
 pub mod why;
 
-pub use texts::Texts;
+pub use texts::{ROOM_FOR_A_CALL, Texts};
 pub use turn_log::{TurnLog, related};
 pub use turns::Turns;

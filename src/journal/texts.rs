@@ -14,7 +14,7 @@ use crate::platform::files;
 use crate::store::Store;
 
 /// The most that a hook copies for one call.
-const ROOM: u64 = 256 << 20;
+pub const ROOM_FOR_A_CALL: u64 = 256 << 20;
 /// The most that stays in memory of the copies that were read. An undo needs each several times.
 const MEMORY: usize = 16 << 20;
 
@@ -40,7 +40,7 @@ impl Texts {
             names_credential,
             at_hand: RefCell::default(),
             is_trial: false,
-            room: Cell::new(ROOM),
+            room: Cell::new(ROOM_FOR_A_CALL),
             memory: Cell::new(MEMORY),
         }
     }

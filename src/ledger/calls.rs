@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::open_call::OpenCall;
 use super::session::{Session, Span, Tally, push_bounded};
-use crate::model::{Call, Event, EventKind, Host, Key, Outcome, Scheduled, Tick, TurnId};
+use super::traces::{Gap, GapCause, GitTraces};
+use crate::model::{Call, Event, EventKind, Host, Key, Manner, Name, Outcome, Runs, Scheduled, Tick, TurnId};
 
 /// Past this many, the oldest open call stays charged for good. It keeps the session file small.
 const MOST_OPEN: usize = 64;
@@ -36,7 +37,10 @@ pub struct Settlement {
     /// The turn that it was recorded in, if it changed something.
     pub recorded: Option<TurnId>,
     pub strayed: bool,
-    pub dropped_stashes: Vec<String>,
+    pub git: GitTraces,
+    pub gaps: Vec<Gap>,
+    /// What it made that Mixer keeps no copy of, or that git ignores.
+    pub made: Vec<Name>,
     /// For a call that stays open: the call as it starts again from what was seen.
     pub continued: Option<OpenCall>,
     /// In microseconds.
@@ -58,8 +62,10 @@ impl OpenCall {
     }
 
     fn span(&self, until: u64, ended_at: Tick) -> Span {
-        let tops = self.areas().iter().map(|area| area.top.clone()).collect();
-        Span { since: self.number, until, ended_at, tops }
+        let mut tops: Vec<Name> = self.areas().iter().map(|area| area.top.clone()).collect();
+        tops.extend(self.is_off_record.then(|| self.top.clone()));
+        let only_checks = self.runs() == Runs::Checks;
+        Span { since: self.number, until, ended_at, tops, only_checks, command: self.command.clone() }
     }
 }
 
@@ -101,15 +107,15 @@ impl Session {
         }
         if call.watch.is_some() {
             self.unaudited = None;
-        } else if call.files.is_empty() && call.asked.is_empty() {
+        } else if call.files.is_empty() && call.asked.is_empty() && !call.is_off_record {
             return;
         }
         if self.open.len() >= MOST_OPEN {
             let oldest =
                 self.open.remove(self.open.iter().position(|open| open.watch.is_none()).unwrap_or(0));
             if oldest.watch.is_some() {
-                self.unaudited =
-                    Some(format!("A script was not audited: over {MOST_OPEN} were open at once."));
+                let text = format!("A command was not recorded: over {MOST_OPEN} were open at once");
+                self.note_gap(Gap { cause: GapCause::Crowd, text });
             }
         }
         while self.open.iter().any(|open| open.number == call.number) {
@@ -204,12 +210,19 @@ impl Session {
         let Some(call) = self.withdraw(due.call.number) else { return };
         self.turn.used = self.turn.used.saturating_add_signed(settlement.lines);
         self.turn.strayed |= settlement.strayed;
-        self.turn.owes_receipt |= settlement.recorded.is_some() || !settlement.dropped_stashes.is_empty();
-        self.turn.dropped_stashes.extend(settlement.dropped_stashes);
+        self.note_git(settlement.git);
+        for gap in settlement.gaps {
+            self.note_gap(gap);
+        }
+        for path in settlement.made {
+            self.note_made(path);
+        }
         if let Some(id) = settlement.recorded {
+            self.turn.owes_receipt = true;
+            self.turn.traces.is_unweighed |= call.manner != Manner::Edit || call.head.is_some();
             self.bookmark(id, settlement.tick, settlement.strayed);
         }
-        if call.watch.is_some() && !call.lingering && due.outcome != Outcome::NeverRan && !due.late {
+        if call.is_script() && !call.lingering && due.outcome != Outcome::NeverRan && !due.late {
             push_bounded(&mut self.scripts, call.span(settlement.at, settlement.tick), MOST_SPANS);
         }
         if let Some(continued) = settlement.continued {
@@ -226,7 +239,7 @@ impl Session {
 
     /// When its scripts in the foreground ran, those that still do included.
     pub fn script_spans(&self, now: u64) -> Vec<Span> {
-        let running = self.open.iter().filter(|call| call.watch.is_some() && call.is_under_way(now));
+        let running = self.open.iter().filter(|call| call.is_script() && call.is_under_way(now));
         running.map(|call| call.span(u64::MAX, Tick::MAX)).chain(self.scripts.iter().cloned()).collect()
     }
 

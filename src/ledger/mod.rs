@@ -9,9 +9,11 @@ mod comments;
 mod life;
 mod open_call;
 mod session;
+mod traces;
 mod turns;
 
 pub use calls::{Due, Settlement};
 pub use comments::{Comment, Passage};
 pub use open_call::{Area, OpenCall, Reservation, Watch};
 pub use session::{Held, ProjectFile, Session, Span, Tally};
+pub use traces::{Gap, GapCause, GitTrace, GitTraces};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Hints, Key, Name, Step, Tick, Version, is_default};
+use crate::model::{Hints, Key, Manner, Name, Runs, Step, Tick, Version, is_default};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,11 +16,15 @@ pub struct OpenCall {
     pub command: String,
     /// The top of the workspace whose timeline it goes into.
     pub top: Name,
-    /// For a turn's first call there: the commit that was checked out before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub manner: Manner,
+    /// The commit that was checked out before it, if it is a turn's first call there or could wipe a text.
     #[serde(skip_serializing_if = "is_default")]
     pub head: Option<String>,
     /// When the hook first heard of it, in microseconds. Its entries in the journal go by this.
     pub number: u64,
+    /// When the hook let it through, in microseconds.
+    pub let_through: u64,
     /// When Mixer began and ended its latest look at the call's files.
     pub looked: (Tick, Tick),
     /// When its first look began, by the file system's clock, in nanoseconds.
@@ -36,6 +40,9 @@ pub struct OpenCall {
     pub from_subagent: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub watch: Option<Watch>,
+    /// It is a script, and with `journal off` nobody watches it. Other sessions still have to know that it runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_off_record: bool,
     /// The harness has reported it, and it is still running.
     #[serde(skip_serializing_if = "is_default")]
     pub lingering: bool,
@@ -55,7 +62,7 @@ pub struct Reservation {
     pub released: bool,
 }
 
-/// What was noted before a call that could not be fully read.
+/// What was noted before a call that is audited.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Watch {
@@ -75,6 +82,19 @@ impl OpenCall {
     /// The lines this call holds now.
     pub fn reserved(&self) -> u64 {
         self.files.iter().filter(|file| !file.released).map(|file| file.lines).sum()
+    }
+
+    pub fn hints(&self) -> Option<&Hints> {
+        self.watch.as_ref().map(|watch| &watch.hints)
+    }
+
+    pub fn runs(&self) -> Runs {
+        self.hints().map_or(Runs::Other, |hints| hints.runs)
+    }
+
+    /// Whether it may change files that it has not named.
+    pub fn is_script(&self) -> bool {
+        self.is_off_record || self.hints().is_some_and(|hints| !hints.is_fully_read)
     }
 
     pub fn areas(&self) -> &[Area] {

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::comments::Comments;
 use super::open_call::OpenCall;
+use super::traces::{SessionTraces, TurnTraces};
 use crate::dials::Values;
-use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, Tick, TurnId, any_path};
+use crate::model::{Digest, Ground, Key, Name, Outside, Scheduled, Tick, TurnId, any_path, is_default};
 use crate::platform::process::Process;
 
 const MOST_STRAYED_TURNS: usize = 50;
@@ -56,8 +57,8 @@ pub struct Session {
     untold: Option<String>,
     /// Why the last audit could not be made.
     pub(super) unaudited: Option<String>,
-    /// The person has been told of a failed audit.
-    warned: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) traces: SessionTraces,
     /// Of the mistakes in the settings that the person was last told of.
     #[serde(skip_serializing_if = "Option::is_none")]
     told_mistakes: Option<Digest>,
@@ -91,13 +92,12 @@ pub struct CurrentTurn {
     pub strayed: bool,
     /// The agent is in the harness's own plan mode.
     pub planning: bool,
-    /// A script was not audited.
-    pub unaudited: bool,
     /// A note failed, and none is tried again in this turn.
     pub gave_up_notes: bool,
     /// Something has changed since its last receipt.
     pub owes_receipt: bool,
-    pub dropped_stashes: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub traces: TurnTraces,
 }
 
 /// The project file as it was last read, whose rules stay if it vanishes.
@@ -128,6 +128,12 @@ pub struct Span {
     #[serde(default)]
     pub ended_at: Tick,
     pub tops: Vec<Name>,
+    /// It ran nothing but tests and linters.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub only_checks: bool,
+    /// The start of its command, while it runs.
+    #[serde(skip)]
+    pub command: String,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -312,25 +318,13 @@ impl Session {
         self.untold.take()
     }
 
-    /// A script goes unaudited, for this reason.
-    pub fn skip_audit(&mut self, why: &str) {
-        (self.unaudited, self.turn.unaudited) = (Some(why.to_owned()), true);
-    }
-
-    /// The same where it was tried. Returns whether it is the first time in the session.
-    pub fn fail_audit(&mut self, why: &str) -> bool {
-        self.skip_audit(why);
-        self.turn.gave_up_notes = true;
-        !std::mem::replace(&mut self.warned, true)
-    }
-
     /// The running turn's number in the timeline of this workspace, once it has recorded something there.
     pub fn turn_in(&self, top: &Path) -> Option<u64> {
         self.turn.recorded.iter().find(|id| id.top.0 == top).map(|id| id.number)
     }
 
     /// The running turn has gained entries under this number.
-    pub(super) fn bookmark(&mut self, id: TurnId, tick: Tick, has_strays: bool) {
+    pub fn bookmark(&mut self, id: TurnId, tick: Tick, has_strays: bool) {
         self.turn.recorded.retain(|earlier| earlier.top != id.top);
         self.turn.recorded.push(id.clone());
         if has_strays {

@@ -33,12 +33,33 @@ pub struct Effects {
     pub publishes: Option<String>,
     /// The part that drops a stash whose changes are nowhere else.
     pub drops_stash: Option<String>,
+    /// The parts that cut git's own safety net.
+    pub purges: Vec<Purge>,
+    /// It touches more paths than `changes` lists.
+    pub is_cut_short: bool,
     /// The first part that reads from outside this machine, such as a web page or an issue.
     pub reads_outside: Option<String>,
     /// The targets that a glob or a search swept up.
     pub globbed: Vec<PathBuf>,
     /// The folders that its opaque parts run in, where they are known.
     pub entered: Vec<PathBuf>,
+}
+
+/// A git command after which git itself cannot give something back.
+#[derive(Debug)]
+pub struct Purge {
+    pub part: String,
+    pub of: Purged,
+    /// Where it runs, if that is known.
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purged {
+    History,
+    Reflog,
+    Objects,
+    Stashes,
 }
 
 #[derive(Debug)]
@@ -63,6 +84,8 @@ pub struct Change {
     pub fragment: Option<(String, String)>,
     /// Passed through and left as it was: a temporary file, or one that a glob swept up.
     pub incidental: bool,
+    /// All that the file held stays, and more comes after it.
+    pub only_appends: bool,
     /// Binary, a lockfile or ignored by git, so its lines are not counted.
     pub free: bool,
     /// What it adds to the turn's net diff. Counted only when a dial needs it.
@@ -151,8 +174,13 @@ pub enum Tampering {
 #[serde(default)]
 pub struct Hints {
     pub background: bool,
-    /// Inline code writes. However well it was read, it is audited.
-    pub code_writes: bool,
+    /// It runs a program that changes something. However well that was read, it is audited.
+    pub runs_writer: bool,
+    /// No part of it is opaque.
+    pub is_fully_read: bool,
+    pub runs: Runs,
+    /// It runs git to change something, and git may run the repository's hooks.
+    pub runs_git: bool,
     /// Git's history is all that it brings unread.
     pub only_history: bool,
     /// It applies a stash, which leaves no sign of which one.
@@ -165,6 +193,18 @@ pub struct Hints {
     pub managers: Vec<String>,
     /// Every package that an install names, new or not.
     pub installs: Vec<Package>,
+}
+
+/// All that a call runs, apart from programs that only read.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Runs {
+    /// Tests, linters and type checkers that Mixer knows.
+    Checks,
+    /// Those, and builds.
+    Builds,
+    #[default]
+    Other,
 }
 
 /// A prompt that the model arranged for. It starts no turn when it arrives.
@@ -233,6 +273,7 @@ impl Change {
             certainty,
             fragment: None,
             incidental: false,
+            only_appends: false,
             free: false,
             lines: 0,
         }

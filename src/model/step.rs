@@ -50,6 +50,12 @@ pub struct Entry {
     /// Git ignores the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
+    /// Git ignores the file, and a tool or the session itself had written it, so its loss is worth no alert.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expendable: bool,
+    /// It came while only tests or linters ran, so the person may have made it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub during_check: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -120,7 +126,18 @@ impl Step {
 
 impl Entry {
     pub fn new(step: Step, call: u64, since: Tick, until: Tick, blame: Blame) -> Entry {
-        Entry { id: EntryId::default(), step, call, since, until, blame, free: false, ignored: false }
+        Entry {
+            id: EntryId::default(),
+            step,
+            call,
+            since,
+            until,
+            blame,
+            free: false,
+            ignored: false,
+            expendable: false,
+            during_check: false,
+        }
     }
 
     /// Sorts entries as their steps were taken. Overlapping calls do not record them in that order.

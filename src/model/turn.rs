@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::step::{Entry, Mark};
+use super::step::{Entry, Mark, is_default};
 use super::version::Name;
 
 /// A reading of Mixer's own counter, which orders what the journal holds. Unlike the time of day it never
@@ -47,12 +47,33 @@ pub struct TurnId {
 }
 
 /// A call that changed something. Its entries carry its `id`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RecordedCall {
     pub id: u64,
     pub tool: String,
     /// The start of the command, masked. A file tool has none.
     pub command: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manner: Manner,
+    /// The commit that was checked out before it, unless it could wipe no text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub head: Option<String>,
+}
+
+/// How a call changes files, which tells an edit from a loss.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Manner {
+    /// A file tool or a patch that names the text that it replaces.
+    Edit,
+    /// A file tool that writes whole files.
+    Write,
+    /// A command that was fully read.
+    Command,
+    /// A command with git in it.
+    Git,
+    #[default]
+    Script,
 }
 
 /// Harm that a turn did, which gets a line of its own in the receipt.

@@ -162,12 +162,15 @@ pub fn shared_inode(metadata: &Metadata) -> Option<u64> {
     identity(metadata).map(|(_, inode)| inode)
 }
 
+/// In nanoseconds since 1970, where the file system keeps it.
+pub fn born_at(metadata: &Metadata) -> Option<u64> {
+    let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    (!born.is_zero()).then_some(born.as_nanos() as u64)
+}
+
 /// Whether the file was there, under any name, before this time in nanoseconds.
 pub fn is_older_than(metadata: &Metadata, time: u64) -> bool {
-    let born = metadata.created().ok().and_then(|born| born.duration_since(std::time::UNIX_EPOCH).ok());
-    let born = born
-        .filter(|born| !born.is_zero())
-        .map_or_else(|| modified_at(metadata), |born| born.as_nanos() as u64);
+    let born = born_at(metadata).unwrap_or_else(|| modified_at(metadata));
     // Some file systems keep whole seconds, or even ones.
     let slack = if born.is_multiple_of(1_000_000_000) { 2_000_000_000 } else { 0 };
     born + slack < time

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::note::Note;
-use super::record::{Folder, NotedFile};
+use super::record::{Folder, NotedFile, Origin};
 use crate::git::Repo;
 use crate::git::position::Position;
 use crate::model::{Step, Version};
@@ -29,16 +29,39 @@ fn pairs<'a>(earlier: &'a Note, later: &'a Note) -> Vec<(&'a Path, [Option<&'a F
     pairs
 }
 
-/// The paths that differ in `later`, sorted, and the inodes that they had.
-pub fn steps(earlier: &Note, later: &Note, root: &Path) -> Result<(Vec<Step>, HashMap<PathBuf, u64>)> {
+/// What a note has at one path.
+struct Noted {
+    version: Version,
+    inode: u64,
+    ignored: Option<Origin>,
+}
+
+/// How a tree differs from its note.
+#[derive(Default)]
+pub struct Differences {
+    /// Sorted by path.
+    pub steps: Vec<Step>,
+    /// The inode that each of those paths had, where it is known.
+    pub inodes: HashMap<PathBuf, u64>,
+    /// Those of them that git ignores, with who wrote each before.
+    pub ignored: HashMap<PathBuf, Origin>,
+    /// The ignored folders that are too large to note, and have changed.
+    pub changed_unseen: Vec<PathBuf>,
+}
+
+pub fn between(earlier: &Note, later: &Note, root: &Path) -> Result<Differences> {
+    let mut found = Differences::default();
     if earlier.id == later.id {
-        return Ok(Default::default());
+        return Ok(found);
     }
     // A file and a folder can take each other's place, so each side is gathered by itself first.
-    let mut sides: [BTreeMap<PathBuf, (Version, u64)>; 2] = Default::default();
+    let mut sides: [BTreeMap<PathBuf, Noted>; 2] = Default::default();
     for (path, records) in pairs(earlier, later) {
         let (has_same_files, has_same_mode) = match records {
             [Some(old), Some(new)] => {
+                if old.left_out.is_some() && old.left_out != new.left_out {
+                    found.changed_unseen.push(root.join(path));
+                }
                 (old.entries.are_the_same_as(&new.entries), old.own.is_none() || old.own == new.own)
             }
             _ => (false, false),
@@ -46,30 +69,33 @@ pub fn steps(earlier: &Note, later: &Note, root: &Path) -> Result<(Vec<Step>, Ha
         for (side, record) in sides.iter_mut().zip(records) {
             let Some(record) = record else { continue };
             if !has_same_mode && !record.is_cache && !path.as_os_str().is_empty() {
-                side.insert(root.join(path), record.version());
+                let (version, inode) = record.version();
+                let ignored = (record.ignored || record.left_out.is_some()).then_some(Origin::Unknown);
+                side.insert(root.join(path), Noted { version, inode, ignored });
             }
             if !has_same_files {
-                for NotedFile(name, _, version, _, inode) in record.entries.files()? {
-                    side.insert(root.join(path.join(name.0)), (version, inode));
+                for NotedFile { name, version, inode, ignored, .. } in record.entries.files()? {
+                    side.insert(root.join(path.join(name.0)), Noted { version, inode, ignored });
                 }
             }
         }
     }
     let [old, mut new] = sides;
-    let (mut steps, mut inodes) = (Vec::new(), HashMap::new());
-    for (path, (before, inode)) in old {
-        let after = new.remove(&path).map_or(Version::Absent, |(after, _)| after);
-        if before == after {
+    for (path, before) in old {
+        let after = new.remove(&path).map_or(Version::Absent, |after| after.version);
+        if before.version == after {
             continue;
         }
-        if inode != 0 {
-            inodes.insert(path.clone(), inode);
-        }
-        steps.push(Step::new(path, before, after));
+        found.inodes.extend((before.inode != 0).then(|| (path.clone(), before.inode)));
+        found.ignored.extend(before.ignored.map(|origin| (path.clone(), origin)));
+        found.steps.push(Step::new(path, before.version, after));
     }
-    steps.extend(new.into_iter().map(|(path, (after, _))| Step::new(path, Version::Absent, after)));
-    steps.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok((steps, inodes))
+    for (path, after) in new {
+        found.ignored.extend(after.ignored.map(|origin| (path.clone(), origin)));
+        found.steps.push(Step::new(path, Version::Absent, after.version));
+    }
+    found.steps.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
 }
 
 /// The working trees in either note.

@@ -1,5 +1,6 @@
 //! A note of the workspace, and its file: one line of JSON with the folders, then a line with each folder's files.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -8,24 +9,29 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::record::{Entries, Folder};
+use super::record::{Entries, Folder, Origin};
 use super::survey::Survey;
-use crate::model::{Digest, Name};
-use crate::platform::files;
+use crate::model::{Digest, Name, Version};
+use crate::platform::{files, stat};
 use crate::store::{Store, micros, newest_first};
 
-const VERSION: u32 = 2;
-/// A hook that is still running may be about to use a note this young.
-const IN_USE: Duration = Duration::from_secs(15);
+/// Before version 3, ignored files were not noted, and what was only staged was left to git.
+pub const VERSION: u32 = 3;
 const BUFFER: usize = 256 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Note {
-    version: u32,
+    pub version: u32,
     #[serde(skip)]
     pub id: String,
     /// False if time ran out. Such a note only saves the next attempt some work.
     pub complete: bool,
+    /// A file that is not ignored has no copy, for lack of room.
+    #[serde(default)]
+    pub ran_out_of_room: bool,
+    /// The stamp of the key that its sealed copies need, or 0 if there was none yet.
+    #[serde(default)]
+    key: u64,
     /// The ignore files above the workspace root, each with its folder.
     pub inherited: Vec<(Name, String)>,
     /// Sorted by path.
@@ -55,38 +61,73 @@ pub fn forget(store: &Store, root: &Path, is_meant: &dyn Fn(&Path) -> bool) -> R
     for file in newest_first(&folder_for(store, root)) {
         for folder in Note::read(&file.path).unwrap_or_default().folders {
             let files = folder.entries.files().unwrap_or_default();
-            let meant = files.iter().filter(|file| is_meant(&root.join(&folder.path.0).join(&file.0.0)));
-            digests.extend(meant.filter_map(|file| file.2.digest()));
+            let meant = files.iter().filter(|file| is_meant(&root.join(&folder.path.0).join(&file.name.0)));
+            digests.extend(meant.filter_map(|file| file.version.digest()));
         }
         std::fs::remove_file(&file.path).with_context(|| format!("cannot remove {}", file.path.display()))?;
     }
     Ok(digests)
 }
 
-/// Removes the notes of this tree that no open call has a use for.
+/// Those of these ignored files that only agents' scripts had written at the latest note, as they were then.
+pub fn scripts_own(store: &Store, root: &Path, paths: &[&Path]) -> Vec<(PathBuf, Version)> {
+    let Some(note) = Note::newest_in(&folder_for(store, root)) else { return Vec::new() };
+    let find = |path: &&Path| {
+        let folder = note.folder(&Name(path.parent()?.strip_prefix(root).ok()?.to_owned()))?;
+        let file = folder.entries.files().ok()?.into_iter().find(|file| path.ends_with(&file.name.0))?;
+        matches!(file.ignored?, Origin::Made { .. } | Origin::Output)
+            .then(|| (path.to_path_buf(), file.version))
+    };
+    paths.iter().filter_map(find).collect()
+}
+
+/// Keeps a note from being pruned until this process ends, by when a session names it if it is still needed.
+pub fn hold(survey: Survey, id: &str) {
+    if let Ok(file) = File::open(folder_of(survey).join(format!("{id}.json")))
+        && file.lock_shared().is_ok()
+    {
+        std::mem::forget(file);
+    }
+}
+
+/// Removes the notes of a tree that no hook holds and no open call names.
 fn prune(survey: Survey) {
-    // The note before the newest may have been taken up by a hook that has not opened its call yet.
-    let mut old: Vec<_> =
-        newest_first(&folder_of(survey)).into_iter().skip(2).filter(|file| file.idle > IN_USE).collect();
-    if old.is_empty() {
+    let mut unheld: Vec<(PathBuf, File)> = Vec::new();
+    // A hook may have read the note before the newest, and not hold it yet.
+    for note in newest_first(&folder_of(survey)).into_iter().skip(2) {
+        let is_draft = note.path.extension().is_none_or(|ending| ending != "json");
+        if let Ok(file) = File::open(&note.path)
+            && (!is_draft || note.idle > Duration::from_secs(60))
+            && file.try_lock().is_ok()
+        {
+            unheld.push((note.path, file));
+        }
+    }
+    if unheld.is_empty() {
         return;
     }
     for (session, _) in survey.store.sessions_within(Duration::from_secs(24 * 3600)) {
         for area in session.open().iter().flat_map(|call| call.areas()) {
-            old.retain(|file| file.path.file_stem() != Some(area.note.as_ref()));
+            unheld.retain(|(path, _)| path.file_stem() != Some(area.note.as_ref()));
         }
     }
-    for file in old {
-        let _ = std::fs::remove_file(file.path);
+    for (path, _lock) in unheld {
+        let _ = std::fs::remove_file(path);
     }
 }
 
 impl Note {
     /// The newest note of this workspace, or an empty one.
     pub fn latest(survey: Survey) -> Note {
-        let notes =
-            newest_first(&folder_of(survey)).into_iter().filter(|file| file.path.extension().is_some());
-        notes.map(|file| file.path).max().and_then(|path| Note::read(&path)).unwrap_or_default()
+        let is_sound = |note: &Note| {
+            note.version == VERSION && [0, stat::stamp(&survey.store.key_file)].contains(&note.key)
+        };
+        Note::newest_in(&folder_of(survey)).filter(is_sound).unwrap_or_default()
+    }
+
+    fn newest_in(folder: &Path) -> Option<Note> {
+        let notes = newest_first(folder).into_iter().filter(|file| file.path.extension().is_some());
+        Note::read(&notes.map(|file| file.path).max()?)
     }
 
     pub fn load(survey: Survey, id: &str) -> Option<Note> {
@@ -110,7 +151,8 @@ impl Note {
 
     /// Saves it under a new id. Ids sort by time.
     pub fn save(&mut self, survey: Survey) -> Result<()> {
-        (self.version, self.id) = (VERSION, format!("{:018}-{}", micros(), std::process::id()));
+        self.id = format!("{:018}-{}", micros(), std::process::id());
+        self.key = stat::stamp(&survey.store.key_file);
         self.lengths = self.folders.iter().map(|folder| folder.entries.length()).collect();
         let path = folder_of(survey).join(format!("{}.json", self.id));
         files::replace_through_draft(&path, |draft| self.write(draft))
@@ -129,6 +171,15 @@ impl Note {
             file.write_all(b"\n")?;
         }
         file.flush()
+    }
+
+    /// The ignored folders that are too large to note.
+    pub fn left_out(&self, root: &Path) -> Vec<PathBuf> {
+        self.folders
+            .iter()
+            .filter(|folder| folder.left_out.is_some())
+            .map(|folder| root.join(&folder.path.0))
+            .collect()
     }
 
     pub fn folder(&self, path: &Name) -> Option<&Folder> {

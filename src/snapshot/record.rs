@@ -5,11 +5,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::git::position::Position;
-use crate::model::{Name, Version};
+use crate::model::{Name, Version, is_default};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Folder {
@@ -26,10 +26,21 @@ pub struct Folder {
     /// Its ignore file.
     pub rules: String,
     pub index: Option<Index>,
-    /// Each with whether git ignores it, and it is entered only for what git tracks inside.
+    /// Git ignores it, and what it holds is noted all the same.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignored: bool,
+    /// Git ignores it and it is too large to note. The stamp covers its first thousand files and folders.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_out: Option<u64>,
+    /// Each with whether git ignores it.
     pub subfolders: Vec<(Name, bool)>,
     /// The bytes held as copies, and how many files those are.
     pub copied: (u64, u64),
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub copied_ignored: (u64, u64),
+    /// Whose room the copies of its other files take.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pool: Pool,
     #[serde(default, skip_serializing)]
     pub entries: Entries,
 }
@@ -56,10 +67,59 @@ pub struct Index {
     pub case_blind: bool,
 }
 
-/// A name, its stat data (0 if too fresh to trust), what it holds, the size of Mixer's copy
-/// if it has one, and its inode (0 if not known).
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct NotedFile(pub Name, pub u64, pub Version, pub Option<u64>, #[serde(default)] pub u64);
+#[derive(Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pool {
+    #[default]
+    Own,
+    /// A repository that lies in the workspace.
+    Nested,
+    Ignored,
+}
+
+/// It is stored as a list and not by these names, since a note has one for every file.
+#[derive(PartialEq, Deserialize)]
+pub struct NotedFile {
+    pub name: Name,
+    /// Its stat data, or 0 if that was too fresh to trust.
+    pub stamp: u64,
+    pub version: Version,
+    /// The size of Mixer's copy, if it has one.
+    pub copy: Option<u64>,
+    /// 0 if it is not known.
+    #[serde(default)]
+    pub inode: u64,
+    /// Set if git ignores it.
+    #[serde(default)]
+    pub ignored: Option<Origin>,
+}
+
+/// Who writes an ignored file, as far as the notes can tell.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Unknown,
+    /// An agent's script made it at this time, in milliseconds, and only calls have changed it since.
+    Made {
+        at: u64,
+    },
+    /// Only tests and builds have written it.
+    Output,
+    /// It changes between calls too, so until this time, in seconds, a running program may be writing it.
+    Restless {
+        until: u64,
+    },
+}
+
+impl Serialize for NotedFile {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let NotedFile { name, stamp, version, copy, inode, ignored } = self;
+        match ignored {
+            Some(origin) => (name, stamp, version, copy, inode, origin).serialize(serializer),
+            None => (name, stamp, version, copy, inode).serialize(serializer),
+        }
+    }
+}
 
 /// A folder's files as JSON. They are nearly all of a note, so they are read only if the folder has changed.
 #[derive(Clone)]
@@ -80,17 +140,21 @@ impl Folder {
         self.subfolders == other.subfolders
             && self.rules == other.rules
             && self.index == other.index
-            && (self.own, self.is_cache) == (other.own, other.is_cache)
+            && (self.own, self.is_cache, self.ignored, self.left_out)
+                == (other.own, other.is_cache, other.ignored, other.left_out)
             && self
                 .entries
                 .without_stamps()
                 .is_some_and(|files| Some(files) == other.entries.without_stamps())
     }
 
-    /// The folder itself, with its inode.
+    /// The folder itself, with its inode. One that is left out stands for all that it holds.
     pub fn version(&self) -> (Version, u64) {
         let (mode, inode) = self.own.unwrap_or((0o755, 0));
-        (Version::Folder { mode }, inode)
+        (
+            if self.left_out.is_some() { Version::Unread { stamp: inode } } else { Version::Folder { mode } },
+            inode,
+        )
     }
 }
 
@@ -107,8 +171,8 @@ impl Entries {
 
     fn without_stamps(&self) -> Option<Vec<NotedFile>> {
         let mut files = self.files().ok()?;
-        for NotedFile(_, stamp, ..) in &mut files {
-            *stamp = 0;
+        for file in &mut files {
+            file.stamp = 0;
         }
         Some(files)
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::git::Repo;
+use crate::model::Runs;
 use crate::store::Store;
 
 #[derive(Clone, Copy)]
@@ -14,5 +15,7 @@ pub struct Survey<'a> {
     /// Files and folders that change by themselves: Mixer's, and the harnesses'.
     pub skipped: &'a [PathBuf],
     pub is_credential: &'a (dyn Fn(&Path) -> bool + Sync),
+    /// What the call that is audited runs.
+    pub runs: Runs,
     pub deadline: Instant,
 }

@@ -142,7 +142,7 @@ impl Version {
         (Version::unread_file(stat), Vec::new())
     }
 
-    fn unread_file(stat: &Stat) -> Version {
+    pub fn unread_file(stat: &Stat) -> Version {
         Version::Unread { stamp: stat.modified_at ^ stat.size.rotate_left(32) }
     }
 

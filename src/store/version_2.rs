@@ -220,7 +220,7 @@ fn write(timeline: &Timeline, old: &OldTurn, lock: &Lock) -> Result<()> {
         }
         let mut calls: Vec<u64> = part.entries.iter().map(|entry| entry.call).collect();
         calls.dedup();
-        let call = |id| Record::Call(RecordedCall { id, tool: String::new(), command: String::new() });
+        let call = |id| Record::Call(RecordedCall { id, ..RecordedCall::default() });
         let mut records: Vec<Record> = calls.into_iter().map(call).collect();
         for (mark, offsets) in &old.marks {
             let ids = offsets.iter().filter_map(|offset| new_ids.get(offset)).filter(|id| id.turn == number);

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::desk::{BINARY, Desk};
 use crate::measure::{ROOMY, SETTINGS, Subject, clock, hook, medians, megabytes_of_both, row, time};
+use crate::support::{BINARY, Desk};
 
 /// All its objects are loose, as before git first packs them.
 pub fn fresh_repository(files: usize) -> Desk {
@@ -92,6 +92,44 @@ pub fn at_each_size() {
     desk.start("").sh("sync");
     let [git, first] = medians(5, [status(&desk), first_time(&desk)]);
     row("20,000 files, no object packed: the first time", first / git, "× git status", Some(3.0));
+}
+
+/// What is noted of ignored files must not grow with them.
+pub fn beside_ignored_files() {
+    let desk = repository(20_000);
+    desk.write(".git/info/exclude", "node_modules/\ndata/\n.env\n*.db\n");
+    desk.sh("echo KEY=value > .env; head -c 1M /dev/urandom > app.db");
+    desk.start("");
+    let measure = |what: &str| {
+        desk.sh("sync; sleep .1");
+        let rewrite = || desk.write("src/0/0/0.rs", format!("{}\n", fastrand::u64(..)));
+        let [git, idle, busy] = medians(
+            21,
+            [status(&desk), Box::new(|| both_hooks(&desk, || ())), Box::new(|| both_hooks(&desk, rewrite))],
+        );
+        row(&format!("{what}: the command changes nothing"), idle / git, "× git status", Some(1.5));
+        row(&format!("{what}: it changes a file"), busy / git, "× git status", Some(1.5));
+    };
+    measure("an .env and a database");
+    for number in 0..100_000 {
+        desk.write(format!("node_modules/{}/lib/{number}.js", number / 20), "");
+    }
+    measure("and a node_modules of 100,000 files");
+    desk.sh("mkdir data; for n in $(seq 2000); do truncate -s 5M data/$n.bin; done");
+    measure("and 10 GB of data in 2,000 files");
+
+    let rename = || {
+        let mut seconds = 0.0;
+        for command in ["mv src/0/0/1.rs src/0/0/moved.rs", "mv src/0/0/moved.rs src/0/0/1.rs"] {
+            let call = desk.bash_call(command);
+            seconds += hook(&desk, "PreToolUse", &call);
+            desk.sh(command);
+            seconds += hook(&desk, "PostToolUse", &call);
+        }
+        seconds / 2.0
+    };
+    let [git, moved] = medians(11, [status(&desk), Box::new(rename)]);
+    row("both hooks around a mv", moved / git, "× git status", None);
 }
 
 /// Every file of a repository has changed.

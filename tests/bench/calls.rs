@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, feed};
 use crate::measure::{ROOMY, SETTINGS, Subject, hook, medians, megabytes_of_both, row, time};
+use crate::support::{Desk, feed};
 
 const READ: &str = "git status --short && grep -rn TODO src | head -20";
 const ROUNDS: usize = 600;

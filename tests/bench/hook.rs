@@ -4,22 +4,23 @@
 
 mod audit;
 mod calls;
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../cli/desk.rs"]
-mod desk;
 mod large;
 mod measure;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../cli/support/mod.rs"]
+mod support;
 mod timeline;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let (peers, wanted): (Vec<String>, Vec<String>) =
         arguments.into_iter().partition(|word| word.contains('/'));
-    let parts: [(&str, &dyn Fn()); 7] = [
+    let parts: [(&str, &dyn Fn()); 8] = [
         ("calls", &|| calls::ordinary(peers.first())),
         ("sessions", &calls::in_long_sessions),
         ("timeline", &timeline::with_many_turns),
         ("audit", &audit::at_each_size),
+        ("ignored", &audit::beside_ignored_files),
         ("undo", &audit::undo_and_verify),
         ("growth", &large::growth),
         ("memory", &large::extremes),

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::audit::repository;
-use crate::desk::Desk;
 use crate::measure::{ROOMY, Subject, clock, hook, medians, megabytes, megabytes_of_both, row};
+use crate::support::Desk;
 
 /// `call` makes the small call for 0, and the large one for 1.
 fn tenfold(what: &str, desks: [&Desk; 2], call: impl Fn(&Desk, usize) -> Value) {

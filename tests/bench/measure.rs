@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::desk::{BINARY, Desk, feed};
+use crate::support::{BINARY, Desk, feed};
 
 /// A name for the table, and the words that set it.
 pub const SETTINGS: [(&str, &str); 2] = [("defaults", ""), ("surgical", "preset surgical")];

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use crate::audit::git;
 use crate::calls::{Editor, against_empty};
-use crate::desk::{BINARY, Desk, feed};
 use crate::measure::{clock, hook, medians, row};
+use crate::support::{BINARY, Desk, feed};
 
 const FILES: usize = 20;
 const LINES: usize = 400;

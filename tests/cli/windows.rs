@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::desk::{Desk, feed};
+use crate::support::{Desk, feed};
 
 /// `C:\Work` as `/c/Work`.
 fn mounted(path: &Path) -> String {

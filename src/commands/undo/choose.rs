@@ -12,7 +12,7 @@ use crate::dials::Journal;
 use crate::dials::grammar::UndoOptions;
 use crate::dials::selector::Selector;
 use crate::journal::strays::{self, Strayed};
-use crate::model::{Author, Entry, Mark, Turn};
+use crate::model::{Author, Blame, Entry, Mark, Turn};
 use crate::text::list;
 
 pub enum Choice {
@@ -107,9 +107,10 @@ pub fn strays(history: &History, options: UndoOptions) -> Result<Choice> {
             selection.entries = last_of_call(rest, latest.call);
             selection.names =
                 selection.entries.iter().map(|entry| history.context.name(&entry.step.path)).collect();
+            add_rest_of_folders(&mut selection, latest.call);
             selection.title = format!("the strays of {}", selection.title);
             selection.is_strays = true;
-            if selection.entries.len() < open {
+            if selection.names.len() < open {
                 let more =
                     format!("An earlier command strayed too. `{spelling} undo` again restores its files.");
                 selection.remarks.push(more);
@@ -138,6 +139,24 @@ fn last_of_call(entries: &[Entry], call: u64) -> Vec<Entry> {
     }
     chosen.reverse();
     chosen
+}
+
+/// An ignored file is never a stray. Where a call moved or removed a whole folder, it goes back with the rest.
+fn add_rest_of_folders(selection: &mut Selection, call: u64) {
+    let of_call = || selection.all.iter().filter(|entry| entry.call == call);
+    let mut folders: Vec<&Path> = Vec::new();
+    for Entry { step, .. } in
+        of_call().filter(|entry| entry.step.before.is_folder() != entry.step.after.is_folder())
+    {
+        if selection.entries.iter().any(|stray| stray.step.path.starts_with(&step.path)) {
+            folders.push(&step.path);
+        }
+    }
+    for entry in of_call().filter(|entry| entry.ignored && entry.blame == Blame::Agent) {
+        if folders.iter().any(|folder| entry.step.path.starts_with(folder)) {
+            selection.entries.push(entry.clone());
+        }
+    }
 }
 
 /// What is left of an undo, unless it is a redo or has been taken back.

@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 pub use choose::{latest_undo, strayed_turns};
 pub use pressed::Press;
 
+use super::harm;
 use super::history::History;
 use super::record::record;
 use super::select::{self, Selection};
@@ -27,6 +28,11 @@ use choose::Choice;
 use prepare::Reversal;
 
 pub fn undo(seat: &Seat, selector: &Selector, options: UndoOptions) -> Result<String> {
+    if seat.session_id().is_some() && !options.dry_run {
+        // A turn that was cut off and only moved something in git has no number yet, and would be passed over.
+        // If this cannot be written, nor can the undo.
+        let _ = harm::write_down(&mut seat.context());
+    }
     let (mut history, selector) = select::open(seat, selector)?;
     let _lock = begin(&mut history, options)?;
     let choice = match selector.turns {

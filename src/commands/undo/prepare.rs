@@ -13,6 +13,7 @@ use crate::journal::undo::later::Later;
 use crate::journal::undo::{self, Plan, Skip, ties};
 use crate::journal::{self, net};
 use crate::model::{Blame, Entry, EntryId, Mark, Step, Version};
+use crate::snapshot;
 use crate::text::{clip, list};
 
 /// The turn in the way is looked up for as many skipped files as an answer names.
@@ -56,6 +57,8 @@ pub fn reversal(history: &History, mut selection: Selection, force: bool) -> Res
         check_branch(history, &selection, entries.iter().copied().chain(hunks.iter().map(|(hunk, _)| hunk)))?;
     }
     entries.extend(hunks.iter().map(|(hunk, _)| hunk));
+    let replacements = by_products_in_the_way(history, &entries);
+    entries.extend(&replacements);
 
     let mut plan = Plan::new(&entries, skipped.clone(), force, texts)?;
     let stashed = stashed(history, &entries, &plan);
@@ -83,6 +86,27 @@ pub fn reversal(history: &History, mut selection: Selection, force: bool) -> Res
     doubtful.sort();
     doubtful.dedup();
     Ok(Reversal { selection, plan, doubtful, in_the_way })
+}
+
+/// What a script writes to an ignored file of its own is not on record. Where another text has to come back,
+/// these stand for it, so that it is not taken for somebody's later edit.
+fn by_products_in_the_way(history: &History, entries: &[&Entry]) -> Vec<Entry> {
+    let mut lasts: BTreeMap<&Path, &Entry> = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| entry.ignored && entry.blame.is_agent()) {
+        lasts.insert(&entry.step.path, entry);
+    }
+    lasts.retain(|path, last| undo::current(path, &[&last.step]) != last.step.after);
+    if lasts.is_empty() {
+        return Vec::new();
+    }
+    let paths: Vec<&Path> = lasts.keys().copied().collect();
+    let mut found = snapshot::scripts_own(&history.context.store, &history.timeline().top, &paths);
+    found.retain(|(path, version)| undo::current(path, &[]) == *version);
+    let standing_for = |(path, version): (PathBuf, Version)| {
+        let last = lasts[path.as_path()];
+        Entry { step: Step::new(path, last.step.after.clone(), version), call: u64::MAX, ..last.clone() }
+    };
+    found.into_iter().map(standing_for).collect()
 }
 
 /// For each file that was named with lines, replaces its entries with a step that makes only those hunks.

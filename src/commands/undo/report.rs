@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::prepare::MOST_SKIPS_NAMED;
+use crate::commands::alerts;
 use crate::commands::history::{History, title};
 use crate::commands::select::{self, Purpose, Selection};
 use crate::dials::grammar::UndoOptions;
 use crate::journal::net;
 use crate::journal::undo::{self, Skip, Undone};
-use crate::model::{Entry, Mark, Step, Turn};
+use crate::model::{Alert, AlertKind, Entry, Mark, Step, Turn};
 use crate::text::{clip, counted, list};
 
 pub struct Outcome {
@@ -70,6 +71,9 @@ pub fn of(history: &History, outcome: &Outcome) -> Result<(String, String)> {
     }
     if !outcome.is_redo {
         lines.extend(in_git(history, outcome));
+    }
+    if selection.names.is_empty() {
+        lines.extend(beyond_undo(history, outcome));
     }
     if history.context.session.open().iter().any(|call| call.watch.is_some()) {
         lines.push("A command may still be running. What it changes is recorded when it ends.".to_owned());
@@ -223,6 +227,16 @@ fn reason(history: &History, outcome: &Outcome, path: &Path, why: &Skip) -> Resu
         Skip::CannotBeCopied => "it is too large, so no copy can be kept for redo".to_owned(),
         Skip::Failed(error) => error.clone(),
     })
+}
+
+/// What the turns did that no undo of their files takes back, with the words that do.
+fn beyond_undo(history: &History, outcome: &Outcome) -> Vec<String> {
+    let is_beyond = |alert: &&Alert| match alert.kind {
+        AlertKind::Discarded => !outcome.changes_anything(),
+        _ => true,
+    };
+    let alerts = outcome.selection.turns.iter().flat_map(|(_, log)| &log.alerts).filter(is_beyond);
+    alerts.take(MOST_SKIPS_NAMED).map(|alert| alerts::shown(alert.clone(), history.spelling).text).collect()
 }
 
 fn in_git(history: &History, outcome: &Outcome) -> Vec<String> {

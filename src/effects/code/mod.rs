@@ -94,7 +94,7 @@ impl Reading {
         }
         if self.writes {
             effects.writer.get_or_insert_with(|| part.to_owned());
-            effects.hints.code_writes = true;
+            effects.hints.runs_writer = true;
         }
         effects.opened.extend(self.opened);
     }

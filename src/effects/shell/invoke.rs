@@ -163,6 +163,7 @@ impl Shell<'_> {
         if origin != Origin::Elsewhere
             && let Some(part) = runners::recognise(self, name, arguments)
         {
+            self.runs = self.runs.max(Some(runners::kind(name, &part, arguments)));
             return programs::runner(self, &part);
         }
         let ran = match (program, manager) {
@@ -225,7 +226,18 @@ impl Shell<'_> {
         self.open_all(files.iter().filter(|file| file.text != "-"));
         self.open_all(parsed.values(program.inputs));
         let files = files.to_vec();
-        (program.run)(self, &Invocation { name, words, files, parsed })
+        let invocation = Invocation { name, words, files, parsed };
+        let writes = self.view.writes;
+        let ran = (program.run)(self, &invocation);
+        if self.view.writes > writes {
+            let mut given = invocation.parsed.options.iter().map(|(option, _)| option);
+            if !program.followed.is_empty()
+                && let Some(option) = given.find(|option| !listed(program.followed, option))
+            {
+                self.opaque(&format!("{name} {option}"));
+            }
+        }
+        ran
     }
 
     /// Whether a word that is not known could turn out to be an option.

@@ -16,12 +16,15 @@ use crate::dials::Dials;
 use crate::effects::Place;
 use crate::effects::view::View;
 use crate::git::work::Reach;
-use crate::model::{Certainty, Effects, Opaque, OpaqueKind};
+use crate::model::{Certainty, Effects, Opaque, OpaqueKind, Purge, Purged, Runs};
 use crate::platform::{self, paths};
 use crate::text::{clip, listed};
 
 /// Loops and functions are followed for this many rounds in all. After that their words are unknown.
 const MOST_ROUNDS: usize = 20_000;
+
+/// The writers that need no audit: the shell itself, and the harness's own patch tool.
+const TAKEN_AT_THEIR_WORD: [&str; 3] = ["a redirect", "apply_patch", "applypatch"];
 
 /// What a subshell gets a copy of.
 #[derive(Clone, Default)]
@@ -58,6 +61,8 @@ pub struct Shell<'a> {
     pub curious: bool,
     /// Code ran that is no package manager's.
     pub ran_code: bool,
+    /// The least harmless of the runners that it has met.
+    pub runs: Option<Runs>,
     pub vouch: Vouch,
     /// Variables that steer programs, set since the last command.
     pub steering: Vec<(String, OpaqueKind)>,
@@ -90,6 +95,7 @@ impl<'a> Shell<'a> {
             skimmed,
             curious: false,
             ran_code: false,
+            runs: None,
             vouch: Vouch::default(),
             steering: Vec::new(),
             depends_on_shell: false,
@@ -121,6 +127,14 @@ impl<'a> Shell<'a> {
                 .all(|opaque| opaque.kind == OpaqueKind::History || opaque.part == "git fetch");
         effects.hints.only_installs =
             !self.ran_code && effects.changes.is_empty() && !effects.hints.managers.is_empty();
+        effects.hints.runs_writer |= effects.acts.is_some();
+        let only_runners = effects
+            .opaque
+            .iter()
+            .all(|opaque| matches!(opaque.kind, OpaqueKind::Runner | OpaqueKind::Indirect));
+        if only_runners && !effects.hints.runs_writer {
+            effects.hints.runs = self.runs.unwrap_or_default();
+        }
         Ok(self.effects)
     }
 
@@ -261,6 +275,10 @@ impl<'a> Shell<'a> {
     }
 
     pub fn unread(&mut self, kind: OpaqueKind, part: &str) {
+        if kind == OpaqueKind::Code {
+            // That holds also where the person has listed it as a runner.
+            self.runs = Some(Runs::Other);
+        }
         let kind =
             self.vouch.kind.filter(|_| matches!(kind, OpaqueKind::Code | OpaqueKind::Runner)).unwrap_or(kind);
         self.enter();
@@ -323,13 +341,26 @@ impl<'a> Shell<'a> {
     /// Something writes files, whether or not it finds any to write.
     pub fn writer(&mut self, part: &str) {
         self.effects.writer.get_or_insert_with(|| shown(part));
+        if !TAKEN_AT_THEIR_WORD.contains(&part) {
+            self.effects.hints.runs_writer = true;
+            self.enter();
+        }
+    }
+
+    /// A git command removes what git could otherwise give back.
+    pub fn purge(&mut self, part: &str, of: Purged) {
+        if self.effects.purges.iter().all(|purge| purge.of != of || purge.folder != self.env.cwd) {
+            self.effects.purges.push(Purge { part: shown(part), of, folder: self.env.cwd.clone() });
+        }
     }
 
     /// Something changes what is no file of the project.
     pub fn act(&mut self, part: &str) {
         if self.vouch.kind.is_some() {
+            self.runs = Some(Runs::Other);
             return self.runner(part);
         }
+        self.enter();
         self.effects.acts.get_or_insert_with(|| shown(part));
     }
 

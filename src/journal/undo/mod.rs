@@ -108,7 +108,12 @@ fn announce(
     let unfinished = unfinished(timeline, plan)?;
     let lock = store.lock()?;
     let tick = store.clock()?.tick()?;
-    let call = RecordedCall { id: 0, tool: "undo".to_owned(), command: turn.prompt.clone() };
+    let call = RecordedCall {
+        id: 0,
+        tool: "undo".to_owned(),
+        command: turn.prompt.clone(),
+        ..RecordedCall::default()
+    };
     let number = match unfinished {
         Some(number) => number,
         None => timeline.begin(Turn { tick, ..turn }, &lock)?,

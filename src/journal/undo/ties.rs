@@ -80,7 +80,7 @@ fn remains(call: &[&Entry], texts: &Texts) -> Vec<Tie> {
 }
 
 /// The database that a file is a part of, going by its name.
-fn database_of(path: &Path) -> Option<PathBuf> {
+pub fn database_of(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     DATABASE_PARTS.iter().find_map(|ending| name.strip_suffix(ending)).map(|name| path.with_file_name(name))
 }

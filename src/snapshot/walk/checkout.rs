@@ -8,18 +8,20 @@ use super::state::{Ignoring, Walk};
 use crate::effects::caches::LITTER;
 use crate::git::ignored::{Ignored, is_case_blind, own_rules, top_level_text};
 use crate::git::index::{CleanFiles, Staged, filtered_blobs};
+use crate::git::objects::{self, Difference};
 use crate::git::position::Position;
 use crate::git::{Repo, RuleStack};
 use crate::model::{Digest, Name};
 use crate::platform::stat::{self, Stat, hash};
 use crate::platform::threads::both;
-use crate::snapshot::record::Index;
+use crate::snapshot::record::{Index, Pool};
 use crate::snapshot::survey::Survey;
 
 #[derive(Clone)]
 pub struct Heritage {
     pub rules: RuleStack,
     tracking: Option<Arc<Tracking>>,
+    pub pool: Pool,
     /// Changes whenever the same folder could be judged differently.
     pub fingerprint: u64,
 }
@@ -27,11 +29,23 @@ pub struct Heritage {
 /// The part of a working tree that lies in the workspace.
 struct Tracking {
     folder: PathBuf,
+    repo: Repo,
     /// Tracked though ignored, with the folders on the way to each.
     forced: HashSet<PathBuf>,
-    /// Sorted. `None` if the index is as the earlier note knew it. Then the few changed files are simply copied.
+    /// Those that HEAD holds, sorted. `None` if the index is as the earlier note knew it. Then the few
+    /// changed files are simply copied.
     blobs: Option<OnceLock<Vec<Digest>>>,
     clean: CleanFiles,
+    lost: LostBlobs,
+    /// It lies in another repository, so whatever removes it takes git's copies along.
+    is_nested: bool,
+}
+
+/// Where HEAD may no longer hold a text that the earlier note left to git.
+enum LostBlobs {
+    Nowhere,
+    InFolders(HashSet<PathBuf>),
+    Anywhere,
 }
 
 /// The rules that apply from a working tree's top, below its own ignore file.
@@ -62,41 +76,65 @@ impl Walk<'_> {
         let is_new = self.distrusts_index || known.is_none_or(|known| known.stamp != stamp);
         let known_position = known.and_then(|known| known.position.as_ref());
         let position = || Some(Position::of(repo, known_position));
+        let is_nested = outer.tracking.as_ref().is_some_and(|outer| outer.is_nested || !repo.is_submodule());
         let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsNoted);
-        let (index, blobs, clean) = match known {
+        let (index, mut blobs, clean) = match known {
             Some(known) if stays => (
                 Index { position: position(), ..known.clone() },
                 is_new.then(OnceLock::new),
                 CleanFiles::default(),
             ),
             _ => {
-                let is_first = known.is_none() || !self.earlier.complete;
-                let (position, (staged, forced, clean)) =
-                    both(position, || read_index(folder, repo, is_first));
+                let is_first = (known.is_none() || !self.earlier.complete) && !is_nested;
+                let asked = || (position(), objects::staged_if_any_commit(repo));
+                let ((position, uncommitted), (staged, forced, clean)) =
+                    both(asked, || read_index(folder, repo, is_first));
                 let git_folder = Name(repo.git_folder.clone());
                 let index = Index { stamp, forced, position, git_folder, case_blind: is_case_blind(repo) };
-                (index, Some(OnceLock::from(sorted(staged.blobs))), clean)
+                (index, Some(OnceLock::from(committed(staged.blobs, uncommitted))), clean)
             }
         };
+        let [old_head, head] =
+            [known_position, index.position.as_ref()].map(|position| position?.head.as_deref());
+        let lost = if is_nested { LostBlobs::Nowhere } else { lost_blobs(repo, old_head, head) };
+        if !matches!(lost, LostBlobs::Nowhere) {
+            blobs.get_or_insert_default();
+        }
         let forced = index.forced.iter().flat_map(|name| name.0.ancestors()).map(|path| folder.join(path));
-        let is_nested = folder != self.survey.root;
+        let forced = forced.collect();
+        let tracking =
+            Tracking { folder: folder.to_owned(), repo: repo.clone(), forced, blobs, clean, lost, is_nested };
+        let is_root = folder == self.survey.root;
         let heritage = Heritage {
-            rules: if is_nested { RuleStack::empty(index.case_blind) } else { outer.rules.clone() },
-            tracking: Some(Arc::new(Tracking {
-                folder: folder.to_owned(),
-                forced: forced.collect(),
-                blobs,
-                clean,
-            })),
+            rules: if is_root { outer.rules.clone() } else { RuleStack::empty(index.case_blind) },
+            tracking: Some(Arc::new(tracking)),
+            pool: if is_root { Pool::Own } else { Pool::Nested },
             fingerprint: hash((outer.fingerprint, &index.forced, index.case_blind)),
         };
         (heritage, index)
     }
 }
 
-fn sorted(mut digests: Vec<Digest>) -> Vec<Digest> {
-    digests.sort_unstable();
-    digests
+fn lost_blobs(repo: &Repo, old_head: Option<&str>, head: Option<&str>) -> LostBlobs {
+    let Some(old_head) = old_head.filter(|old_head| Some(*old_head) != head) else {
+        return LostBlobs::Nowhere;
+    };
+    let differences = head.map(|head| objects::between(repo, Some(old_head), head)).unwrap_or_default();
+    // No difference is also what git says of a commit that it no longer has.
+    if differences.is_empty() {
+        return LostBlobs::Anywhere;
+    }
+    let gone = differences.iter().filter(|file| file.from.is_some());
+    LostBlobs::InFolders(gone.filter_map(|file| file.path.parent().map(Path::to_owned)).collect())
+}
+
+/// The index's blobs without those that are only staged, which git may collect at any time. Sorted.
+fn committed(mut blobs: Vec<Digest>, uncommitted: Option<Vec<Difference>>) -> Vec<Digest> {
+    let Some(uncommitted) = uncommitted else { return Vec::new() };
+    let staged: HashSet<Digest> = uncommitted.iter().filter_map(|file| file.to.as_ref()?.digest()).collect();
+    blobs.retain(|blob| !staged.contains(blob));
+    blobs.sort_unstable();
+    blobs
 }
 
 /// Only a first note has so many files to read that asking for the clean ones pays.
@@ -134,7 +172,7 @@ impl Heritage {
         for (folder, text) in inherited {
             rules = rules.with(&folder.0, text);
         }
-        Heritage { rules, tracking: None, fingerprint: hash((inherited, case_blind)) }
+        Heritage { rules, tracking: None, pool: Pool::Own, fingerprint: hash((inherited, case_blind)) }
     }
 
     /// What holds inside a folder with this ignore file.
@@ -153,19 +191,31 @@ impl Heritage {
         self.tracking.as_ref().is_some_and(|tracking| tracking.forced.contains(path))
     }
 
-    /// The digest of a file with this stat data, if the index vouches for it.
+    /// The digest of a file with this stat data, if the index vouches for it and HEAD holds it.
     pub fn clean_digest(&self, stat: &Stat) -> Option<Digest> {
-        self.tracking.as_ref()?.clean.digest(stat)
+        self.tracking.as_ref()?.clean.digest(stat).filter(|digest| self.git_has(*digest))
     }
 
-    /// Whether git holds exactly these bytes, so that no copy is needed. CRLF and filters make them differ.
+    /// Whether HEAD holds exactly these bytes, so that no copy is needed. CRLF and filters make them differ.
     pub fn git_has(&self, digest: Digest) -> bool {
-        let Some(Tracking { folder, blobs: Some(blobs), .. }) = self.tracking.as_deref() else {
+        let Some(Tracking { folder, repo, blobs: Some(blobs), is_nested: false, .. }) =
+            self.tracking.as_deref()
+        else {
             return false;
         };
-        blobs
-            .get_or_init(|| sorted(Staged::read(folder).unwrap_or_default().blobs))
-            .binary_search(&digest)
-            .is_ok()
+        let read = || {
+            let (uncommitted, staged) = both(|| objects::staged_if_any_commit(repo), || Staged::read(folder));
+            committed(staged.unwrap_or_default().blobs, uncommitted)
+        };
+        blobs.get_or_init(read).binary_search(&digest).is_ok()
+    }
+
+    /// Whether HEAD has moved since the earlier note, so that files in this folder may need a copy now.
+    pub fn may_have_lost_blobs_of(&self, folder: &Path) -> bool {
+        match self.tracking.as_deref().map(|tracking| &tracking.lost) {
+            Some(LostBlobs::InFolders(folders)) => folders.contains(folder),
+            Some(LostBlobs::Anywhere) => true,
+            _ => false,
+        }
     }
 }

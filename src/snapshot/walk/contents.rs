@@ -7,10 +7,26 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::checkout::Heritage;
-use super::state::Walk;
-use crate::model::{LARGEST_FILE, Name, Version};
+use super::ignored::Cover;
+use super::state::{Ignoring, Walk};
+use crate::effects::by_products;
+use crate::model::{LARGEST_FILE, Name, Runs, Version};
 use crate::platform::stat::{Listing, Stat};
-use crate::snapshot::record::{Entries, Folder, NotedFile};
+use crate::snapshot::record::{Entries, Folder, NotedFile, Origin, Pool};
+
+/// A log that is longer would be read and copied again around every call.
+const LARGEST_LOG: u64 = 1 << 20;
+/// For how long an ignored file that changed between calls is taken to be a running program's.
+const RESTLESS_SECONDS: u64 = 600;
+const NANOSECONDS: u64 = 1_000_000_000;
+
+/// A file as the listing has it.
+struct Found<'a> {
+    path: &'a Path,
+    stat: &'a Stat,
+    is_ignored: bool,
+    pool: Pool,
+}
 
 impl Walk<'_> {
     /// If a limit is reached, the record holds the files noted until then, and the others as they were known.
@@ -19,35 +35,61 @@ impl Walk<'_> {
         folder: &mut Folder,
         mut listing: Listing,
         heritage: &Heritage,
-        ignored: bool,
+        cover: Cover,
     ) -> Result<()> {
         let absolute = self.survey.root.join(&folder.path.0);
-        let mut known: HashMap<OsString, NotedFile> = HashMap::new();
-        if let Some(earlier) = self.earlier.folder(&folder.path) {
-            // What is damaged is read again.
-            let files = earlier.entries.files().unwrap_or_default();
-            known.extend(files.into_iter().map(|file| (file.0.0.clone().into(), file)));
-        }
+        let earlier_folder = self.earlier.folder(&folder.path);
+        // What is damaged is read again.
+        let known = earlier_folder.and_then(|earlier| earlier.entries.files().ok()).unwrap_or_default();
+        let mut known: HashMap<OsString, NotedFile> =
+            known.into_iter().map(|file| (file.name.0.clone().into(), file)).collect();
         let skipped = self.survey.skipped.iter().filter(|path| path.parent() == Some(&absolute));
         let skipped: Vec<_> = skipped.filter_map(|path| path.file_name()).chain([".git".as_ref()]).collect();
-        let (mut files, mut result) = (Vec::new(), Ok(()));
+        let rechecks = heritage.may_have_lost_blobs_of(&absolute);
+        let mut files = Vec::new();
+        let mut result = Ok(());
         listing.sort_by(|a, b| a.0.cmp(&b.0));
         for (name, stat) in listing {
             let path = absolute.join(&name);
-            let ignored = ignored || heritage.rules.ignores(&path, stat.is_none());
-            if ignored && !heritage.is_forced(&path) || skipped.contains(&name.as_os_str()) {
+            let by_rules = cover != Cover::Everything || heritage.rules.ignores(&path, stat.is_none());
+            let is_ignored = by_rules && !heritage.is_forced(&path);
+            let is_known = || match stat {
+                Some(_) => known.contains_key(&name),
+                None => self.earlier.folder(&Name(folder.path.0.join(&name))).is_some(),
+            };
+            let is_noted = match cover {
+                _ if !is_ignored => true,
+                Cover::OnlyTracked => false,
+                Cover::OnlyKnown => is_known(),
+                _ => self.notes_ignored && !by_products::is_litter(&path, stat.is_none()),
+            };
+            if !is_noted || skipped.contains(&name.as_os_str()) {
                 continue;
             }
             let Some(stat) = stat else {
-                folder.subfolders.push((Name(name.into()), ignored));
+                folder.subfolders.push((Name(name.into()), by_rules));
                 continue;
             };
-            let (stamp, earlier) = (self.stamp(&stat), known.remove(&name));
-            let is_same = earlier.as_ref().is_some_and(|file| file.1 == stamp && stamp != 0);
+            let stamp = self.stamp(&stat);
+            let earlier = known.remove(&name);
+            let is_same = earlier.as_ref().is_some_and(|file| {
+                let may_need_copy = rechecks && file.copy.is_none() && file.version.digest().is_some();
+                file.stamp == stamp && stamp != 0 && file.ignored.is_some() == is_ignored && !may_need_copy
+            });
             if !is_same && result.is_ok() {
-                match self.read(&path, &stat, heritage, earlier.as_ref()) {
+                let pool = if is_ignored { Pool::Ignored } else { folder.pool };
+                let found = Found { path: &path, stat: &stat, is_ignored, pool };
+                match self.read(&found, heritage, earlier.as_ref(), rechecks) {
                     Ok((version, copy)) => {
-                        files.push(NotedFile(Name(name.into()), stamp, version, copy, stat.inode()));
+                        let ignored = is_ignored.then(|| self.origin(&found, &version, earlier.as_ref()));
+                        files.push(NotedFile {
+                            name: Name(name.into()),
+                            stamp,
+                            version,
+                            copy,
+                            inode: stat.inode(),
+                            ignored,
+                        });
                         continue;
                     }
                     Err(error) => result = Err(error),
@@ -56,11 +98,16 @@ impl Walk<'_> {
             // One that there was no time to read stays as it was known, and its stamp has it read later.
             files.extend(earlier);
         }
-        if result.is_err() || files.iter().any(|NotedFile(_, stamp, ..)| *stamp == 0) {
+        if result.is_err() || files.iter().any(|file| file.stamp == 0) {
             folder.fingerprint = 0;
         }
-        let copies = files.iter().filter_map(|NotedFile(_, _, _, copy, _)| *copy);
-        folder.copied = (copies.clone().sum(), copies.count() as u64);
+        for file in &files {
+            let total = if file.ignored.is_some() { &mut folder.copied_ignored } else { &mut folder.copied };
+            if let Some(size) = file.copy {
+                total.0 += size;
+                total.1 += 1;
+            }
+        }
         folder.entries = Entries::of(&files)?;
         result
     }
@@ -68,12 +115,16 @@ impl Walk<'_> {
     /// What a file whose stat data changed holds, and the size of its copy if git cannot give its text back.
     fn read(
         &self,
-        path: &Path,
-        stat: &Stat,
+        found: &Found,
         heritage: &Heritage,
         earlier: Option<&NotedFile>,
+        rechecks: bool,
     ) -> Result<(Version, Option<u64>)> {
+        let Found { path, stat, is_ignored, pool } = *found;
+        // A credential file is sealed even if git has it, so that its text is known under any other name.
+        let is_credential = (self.survey.is_credential)(path);
         if earlier.is_none()
+            && !is_credential
             && !stat.is_link
             && stat.size <= LARGEST_FILE
             && let Some(digest) = heritage.clean_digest(stat)
@@ -81,24 +132,55 @@ impl Walk<'_> {
             return Ok((Version::File { digest, mode: stat.mode }, None));
         }
         self.check_deadline()?;
+        let earlier_copy = earlier.and_then(|earlier| earlier.copy);
+        if is_ignored && stat.size > LARGEST_LOG && by_products::is_trivial(path) {
+            return Ok((Version::Unread { stamp: stat.inode() }, None));
+        }
+        if is_ignored && !is_credential && earlier_copy.is_none() && !self.room.fits(pool, stat.size) {
+            // Reading it would cost time, and no copy could be kept.
+            return Ok((Version::unread_file(stat), None));
+        }
         let (version, bytes) = Version::read_stated(path, stat);
-        if let Some(NotedFile(_, _, known, copy, _)) = earlier {
-            if known.digest() == version.digest() {
-                self.count_reread(stat.size);
-                return Ok((version, *copy));
+        if earlier.is_some_and(|earlier| earlier.version.digest() == version.digest()) {
+            self.count_reread(stat.size);
+            if earlier_copy.is_some() || !rechecks {
+                return Ok((version, earlier_copy));
             }
-            if let Some(size) = copy {
-                self.give_back(*size);
-            }
+        } else if let Some(size) = earlier_copy {
+            self.room.give_back(pool, size);
         }
         let size = bytes.len() as u64;
         if let Some(digest) = version.digest()
-            && !heritage.git_has(digest)
-            && self.has_room(size)?
+            && (is_credential || !heritage.git_has(digest) && self.room.take(pool, size)?)
         {
-            self.survey.store.keep_file(path, (self.survey.is_credential)(path), digest, &bytes)?;
+            self.survey.store.keep_file(path, is_credential, digest, &bytes)?;
             return Ok((version, Some(size)));
         }
         Ok((version, None))
+    }
+
+    /// What is known of who writes an ignored file.
+    fn origin(&self, found: &Found, version: &Version, earlier: Option<&NotedFile>) -> Origin {
+        let known = earlier.and_then(|earlier| earlier.ignored);
+        let now = self.started / NANOSECONDS;
+        if earlier.is_some_and(|earlier| earlier.version == *version) {
+            return known.unwrap_or(Origin::Unknown);
+        }
+        if self.ignoring == Ignoring::AsNow {
+            let until = found.stat.modified_at / NANOSECONDS + RESTLESS_SECONDS;
+            return if earlier.is_some() && until > now {
+                Origin::Restless { until }
+            } else {
+                Origin::Unknown
+            };
+        }
+        match (known, self.survey.runs) {
+            (Some(restless @ Origin::Restless { until }), _) if until > now => restless,
+            (None | Some(Origin::Output), Runs::Checks | Runs::Builds) => Origin::Output,
+            (_, Runs::Builds) if !by_products::is_database(found.path) => Origin::Output,
+            (None, _) => Origin::Made { at: self.started / 1_000_000 },
+            (Some(made @ Origin::Made { .. }), _) => made,
+            _ => Origin::Unknown,
+        }
     }
 }

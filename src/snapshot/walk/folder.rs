@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::checkout::{Heritage, top_rules};
+use super::ignored::Cover;
 use super::state::{Ignoring, Walk};
 use crate::effects::caches;
 use crate::git::Repo;
@@ -17,8 +18,7 @@ use crate::snapshot::record::{Entries, Folder, KnownNames};
 pub struct Job {
     pub path: Name,
     pub heritage: Heritage,
-    /// Git ignores this folder, and only what it tracks all the same is wanted.
-    pub ignored: bool,
+    pub cover: Cover,
 }
 
 pub struct Visit {
@@ -39,7 +39,13 @@ impl Walk<'_> {
         let earlier = self.earlier.folder(&job.path);
         let stat = absolute.metadata().ok().map(|metadata| Stat::of(&metadata));
         let own = stat.map(|stat| (stat.mode, stat.inode()));
-        let found = self.list(&absolute, stat, earlier);
+        let (cover, left_out) = match job.cover {
+            Cover::Undecided => self.cover_of(&absolute, earlier),
+            cover => (cover, None),
+        };
+        let is_tracked = job.heritage.is_forced(&absolute);
+        let is_unlisted = cover == Cover::OnlyTracked && !is_tracked;
+        let found = if is_unlisted { Ok(Default::default()) } else { self.list(&absolute, stat, earlier) };
         // What cannot be listed is not known to be gone.
         let unreadable = found.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
         let (mut listing, listed) = found.unwrap_or_default();
@@ -76,13 +82,20 @@ impl Walk<'_> {
         };
         let heritage = heritage.with_rules(&absolute, &rules);
         // What ignores a submodule does not reach into it.
-        let ignored = job.ignored && nested.is_none();
+        let cover = if nested.is_some() && is_tracked { Cover::Everything } else { cover };
+        let ignored = matches!(cover, Cover::Ignored | Cover::OnlyKnown);
 
         let stamps =
             listing.iter().map(|(name, stat)| hash((name, stat.as_ref().map(|stat| self.stamp(stat)))));
-        let fingerprint = hash((stamps.fold(0, u64::wrapping_add), heritage.fingerprint, ignored, is_cache));
+        let fingerprint =
+            hash((stamps.fold(0, u64::wrapping_add), heritage.fingerprint, cover, left_out, is_cache));
+        let is_as_it_was = |earlier: &Folder| {
+            earlier.fingerprint == fingerprint
+                && earlier.index == index
+                && !heritage.may_have_lost_blobs_of(&absolute)
+        };
         let (folder, changed, cut_short) = match earlier {
-            Some(earlier) if unreadable || earlier.fingerprint == fingerprint && earlier.index == index => {
+            Some(earlier) if unreadable || is_as_it_was(earlier) => {
                 (Folder { own, listed, ..earlier.clone() }, earlier.own != own, None)
             }
             _ => {
@@ -91,26 +104,28 @@ impl Walk<'_> {
                     fingerprint,
                     own,
                     listed,
-                    is_cache,
+                    // Build output comes and goes unseen, as a cache does.
+                    is_cache: is_cache || is_unlisted && left_out.is_none(),
+                    ignored,
+                    left_out,
                     rules,
                     index,
                     subfolders: Vec::new(),
                     copied: (0, 0),
+                    copied_ignored: (0, 0),
+                    pool: heritage.pool,
                     entries: Entries::default(),
                 };
-                let cut_short = self.fill(&mut folder, listing, &heritage, ignored).err();
-                // An ignored file that keeps changing, such as a log, is no reason for a new note.
+                let cut_short = self.fill(&mut folder, listing, &heritage, cover).err();
+                // A cache that keeps changing is no reason for a new note.
                 let changed = earlier.is_none_or(|earlier| !earlier.agrees_with(&folder));
                 (folder, changed, cut_short)
             }
         };
         let mut next = Vec::new();
-        for (name, ignored) in &folder.subfolders {
-            next.push(Job {
-                path: Name(job.path.0.join(&name.0)),
-                heritage: heritage.clone(),
-                ignored: *ignored,
-            });
+        for (name, is_ignored) in &folder.subfolders {
+            let cover = if cover == Cover::Everything && *is_ignored { Cover::Undecided } else { cover };
+            next.push(Job { path: Name(job.path.0.join(&name.0)), heritage: heritage.clone(), cover });
         }
         Ok(Visit { folder, next, changed, cut_short })
     }
@@ -150,6 +165,11 @@ impl Walk<'_> {
     /// A folder that holds a cache's mark, and nothing that git tracks.
     fn is_cache(&self, job: &Job, listing: &Listing, earlier: Option<&Folder>) -> bool {
         let is_marked = caches::MARKS.iter().any(|mark| has(listing, mark));
+        if job.cover != Cover::Everything && !job.heritage.is_forced(&self.survey.root.join(&job.path.0)) {
+            return earlier
+                .filter(|_| self.ignoring == Ignoring::AsNoted)
+                .map_or(is_marked, |earlier| earlier.is_cache);
+        }
         let decided = earlier.filter(|earlier| earlier.is_cache || !earlier.is_empty());
         match decided {
             Some(earlier) if self.ignoring == Ignoring::AsNoted => earlier.is_cache,

@@ -3,20 +3,23 @@
 mod checkout;
 mod contents;
 mod folder;
+mod ignored;
 mod queue;
+mod room;
 mod state;
 
 use anyhow::Result;
 
 pub use state::Ignoring;
 
-use super::note::Note;
+use super::note::{Note, VERSION, hold};
 use super::record::Folder;
 use super::survey::Survey;
 use crate::git::ignored::is_case_blind;
 use crate::model::Name;
 use checkout::Heritage;
 use folder::Job;
+use ignored::Cover;
 use state::Walk;
 
 /// Notes the workspace, reusing what `earlier` knows. If nothing changed, the result has `earlier`'s id.
@@ -43,6 +46,7 @@ pub fn take(survey: Survey, earlier: &Note, ignoring: Ignoring) -> Result<(Note,
     } else {
         note.id = earlier.id.clone();
     }
+    hold(survey, &note.id);
     Ok((note, error))
 }
 
@@ -56,10 +60,13 @@ fn run(walk: &Walk) -> (Note, bool, Option<anyhow::Error>) {
         _ => survey.repo.is_some_and(is_case_blind),
     };
     let heritage = Heritage::above_root(&inherited, case_blind);
-    let visited = queue::work_through(walk, Job { path: Name::default(), heritage, ignored: false });
+    let visited =
+        queue::work_through(walk, Job { path: Name::default(), heritage, cover: Cover::Everything });
 
     let mut note = Note::default();
     (note.complete, note.inherited, note.folders) = (visited.error.is_none(), inherited, visited.folders);
+    note.version = if walk.notes_ignored { VERSION } else { earlier.version };
+    note.ran_out_of_room = walk.room.ran_out() || earlier.ran_out_of_room && walk.room.is_nearly_full();
     note.folders.sort_by(|a, b| a.path.cmp(&b.path));
     let changed = visited.changed || note.inherited != earlier.inherited;
     (note, changed, visited.error)

@@ -5,15 +5,13 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+use super::room::Room;
 use crate::platform::files;
 use crate::platform::stat::{self, Stat};
-use crate::snapshot::note::Note;
+use crate::snapshot::note::{Note, VERSION};
 use crate::snapshot::survey::Survey;
 use crate::store::now;
 
-/// What Mixer copies of one workspace: the files that git cannot give back.
-const MOST_COPIED_BYTES: u64 = 256 << 20;
-const MOST_COPIED_FILES: u64 = 20_000;
 /// A file written this recently could be written again without its times changing.
 const TICK_NS: u64 = 50_000_000;
 /// The same, on a file system that keeps whole seconds.
@@ -40,15 +38,15 @@ pub struct Walk<'a> {
     pub steady_device: Option<u64>,
     /// When the walk began, in nanoseconds since 1970.
     pub started: u64,
-    pub copied_bytes: AtomicU64,
-    pub copied_files: AtomicU64,
+    pub room: Room,
+    /// False while a call from before version 3 is compared, to which every ignored file would seem new.
+    pub notes_ignored: bool,
     /// The reading that a newer note would have spared, in bytes.
     pub reread: AtomicU64,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(survey: Survey<'a>, earlier: &'a Note, ignoring: Ignoring) -> Self {
-        let copied = earlier.folders.iter().map(|folder| folder.copied);
         let root = survey.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
         let steady_device = match root {
             Some((device, _)) if stat::keeps_folder_times(survey.root) => Some(device),
@@ -62,8 +60,8 @@ impl<'a> Walk<'a> {
             steady_device,
             reread: AtomicU64::new(0),
             started: now() * 1_000_000,
-            copied_bytes: AtomicU64::new(copied.clone().map(|(bytes, _)| bytes).sum()),
-            copied_files: AtomicU64::new(copied.map(|(_, files)| files).sum()),
+            room: Room::after(&earlier.folders, survey.repo.is_none()),
+            notes_ignored: ignoring == Ignoring::AsNow || earlier.version == VERSION,
         }
     }
 
@@ -89,24 +87,5 @@ impl<'a> Walk<'a> {
             bail!("the workspace is too large to note in the time that a hook has");
         }
         Ok(())
-    }
-
-    /// Whether a copy of this size still fits. Without git, running out of files ends the audit.
-    pub fn has_room(&self, bytes: u64) -> Result<bool> {
-        let files = self.copied_files.fetch_add(1, Ordering::Relaxed);
-        if files >= MOST_COPIED_FILES && self.survey.repo.is_none() {
-            bail!(
-                "the workspace is too large: it has over {MOST_COPIED_FILES} files and is not a git repository"
-            );
-        }
-        let fits = |total: u64| Some(total + bytes).filter(|total| *total <= MOST_COPIED_BYTES);
-        Ok(files < MOST_COPIED_FILES
-            && self.copied_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_ok())
-    }
-
-    /// A copy that the new note no longer needs makes room.
-    pub fn give_back(&self, bytes: u64) {
-        self.copied_files.fetch_sub(1, Ordering::Relaxed);
-        self.copied_bytes.fetch_sub(bytes, Ordering::Relaxed);
     }
 }

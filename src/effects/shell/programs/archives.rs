@@ -15,6 +15,8 @@ const TAR: Program = Program {
         -K --starting-file -N --newer -V --label",
     risky: "-I --use-compress-program --to-command --checkpoint-action -F --info-script --new-volume-script --rsh-command --rmt-command --remove-files \
         -g --listed-incremental --index-file --volno-file -P --absolute-names",
+    followed: "-c --create -r --append -u --update -x --extract -f --file -C --directory -v --verbose -z --gzip -j --bzip2 -J --xz -a --zstd \
+        -p -h --exclude -X --exclude-from --exclude-vcs -T --files-from --strip-components --owner --group --mtime --format --sort",
     complete: "--list --checkpoint",
     run: tar,
     ..WRITER
@@ -27,6 +29,8 @@ pub const TABLE: &[Program] = &[
         valued: "-T --threads -F --format -C --check -M --memlimit",
         risky: "-S --suffix -N --name --files --files0",
         operands: Operands::Files,
+        followed: "-d --decompress --uncompress -z --compress -k --keep -f --force -q --quiet -v --verbose -n --no-name -e -T --threads \
+            -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 --fast --best",
         run: compress,
         ..WRITER
     },
@@ -34,6 +38,7 @@ pub const TABLE: &[Program] = &[
         names: "zip",
         valued: "-x -i -P -n -t",
         risky: "-m --move -T -O --output-file -b",
+        followed: "-r --recurse-paths -q --quiet -v -j -y -X -D -u -x -i -0 -1 -2 -3 -4 -5 -6 -7 -8 -9",
         run: zip,
         ..WRITER
     },

@@ -11,16 +11,36 @@ use crate::effects::view::rebased;
 use crate::model::Content;
 use crate::platform::paths::is_sink;
 
-const COPIER: Program =
-    Program { valued: "-t --target-directory -S --suffix", risky: "-b --backup --exchange", ..WRITER };
+const COPIER: Program = Program {
+    valued: "-t --target-directory -S --suffix",
+    risky: "-b --backup --exchange -S --suffix",
+    ..WRITER
+};
 
 pub const TABLE: &[Program] = &[
-    Program { names: "cp gcp", run: copy, ..COPIER },
-    Program { names: "mv gmv", run: rename, ..COPIER },
-    Program { names: "ln", run: link, ..COPIER },
+    Program {
+        names: "cp gcp",
+        followed: "-r -R --recursive -a --archive -f --force -p --preserve -v --verbose -n --no-clobber -i --interactive -u --update \
+        -t --target-directory -T --no-target-directory -L -H --dereference -P -d --no-dereference --parents --remove-destination --reflink",
+        run: copy,
+        ..COPIER
+    },
+    Program {
+        names: "mv gmv",
+        followed: "-f --force -v --verbose -n --no-clobber -i --interactive -u --update -t --target-directory -T --no-target-directory",
+        run: rename,
+        ..COPIER
+    },
+    Program {
+        names: "ln",
+        followed: "-s --symbolic -f --force -n -h --no-dereference -r --relative -v --verbose -t --target-directory -T --no-target-directory",
+        run: link,
+        ..COPIER
+    },
     Program {
         names: "install",
         valued: "-t --target-directory -m --mode -o --owner -g --group -S --suffix",
+        followed: "-d --directory -D -c -p -v --verbose -m --mode -o --owner -g --group -t --target-directory -T",
         risky: "-b --backup -s --strip --strip-program",
         run: |shell, call| {
             if call.parsed.has_exactly("-d --directory") {

@@ -1,12 +1,12 @@
 //! git: a table of its subcommands, and the listing forms of those that can also write.
 
 use super::git_history::{bring_history, history, keep};
-use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, grep};
+use super::{Invocation, Operands, Program, ROW, Ran, git_discards, git_files, git_purges, grep};
 use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
-use crate::git::{self, Repo};
-use crate::model::OpaqueKind;
+use crate::git::Repo;
+use crate::model::{OpaqueKind, Purged};
 use crate::platform::paths::normalize;
 use crate::text::{listed, wildcard};
 
@@ -23,6 +23,9 @@ pub const GIT: Program = Program {
 /// Settings that `-c` may give without making git run anything.
 const HARMLESS_SETTINGS: &str = "color.* core.quotepath=* core.abbrev=* core.pager=cat core.pager= core.editor=true user.name=* user.email=* \
     commit.gpgsign=false advice.* log.date=* diff.renames=* diff.noprefix=* diff.algorithm=* grep.* status.* safe.directory=* init.defaultbranch=*";
+/// The subcommands that can wipe a file's text or run a hook.
+const CHANGERS: &str =
+    "checkout restore reset clean rm stash switch merge pull rebase commit push worktree submodule";
 const LOG_VALUED: &str = "-n -S -G -L --grep --author --committer --since --until --after --before --max-count --skip --diff-filter";
 const CONFIG_VALUED: &str = "-f --file -t --type --default --blob --comment --value --url";
 const LOOKER: Program = Program { exact: true, about: "--help -h", ..ROW };
@@ -109,21 +112,18 @@ const SUBCOMMANDS: &[Program] = &[
         run: git_files::format_patch,
         ..LOOKER
     },
-    Program { names: "update-index update-ref gc prune init", ..KEEPER },
+    Program { names: "update-index update-ref init", ..KEEPER },
+    Program { names: "gc prune", run: git_purges::collect_garbage, ..LOOKER },
+    Program { names: "filter-repo filter-branch", run: git_purges::filter, ..LOOKER },
     Program { names: "fetch", risky: "--upload-pack -u --update-head-ok", run: fetch, ..LOOKER },
     Program {
         names: "commit",
         valued: "-m --message -C -c --author --date --fixup --trailer",
         inputs: "-F --file",
-        run: |shell, call| with_hook(shell, call, "pre-commit"),
+        run: publish,
         ..LOOKER
     },
-    Program {
-        names: "push",
-        risky: "--receive-pack --exec",
-        run: |shell, call| with_hook(shell, call, "pre-push"),
-        ..LOOKER
-    },
+    Program { names: "push", risky: "--receive-pack --exec", run: publish, ..LOOKER },
     Program {
         names: "merge pull rebase",
         valued: "-m -X -s --onto",
@@ -135,6 +135,7 @@ const SUBCOMMANDS: &[Program] = &[
         names: "checkout",
         valued: "-b -B",
         risky: "-p --patch --pathspec-from-file",
+        followed: "-q --quiet -f --force -b -B -t --track --no-track --detach --ours --theirs --overlay --no-overlay --progress --no-progress",
         run: git_files::checkout,
         ..LOOKER
     },
@@ -142,17 +143,31 @@ const SUBCOMMANDS: &[Program] = &[
         names: "restore",
         valued: "-s --source",
         risky: "-p --patch --pathspec-from-file",
+        followed: "-q --quiet -s --source -S --staged -W --worktree --ours --theirs --overlay --no-overlay --progress --no-progress",
         run: git_files::restore,
         ..LOOKER
     },
     Program { names: "reset", run: git_files::reset, wary: true, ..LOOKER },
     Program { names: "clean", valued: "-e --exclude", run: git_discards::clean, wary: true, ..LOOKER },
-    Program { names: "rm", risky: "--pathspec-from-file", run: git_files::remove, ..LOOKER },
-    Program { names: "mv", run: git_files::rename, wary: true, ..LOOKER },
+    Program {
+        names: "rm",
+        risky: "--pathspec-from-file",
+        followed: "-r -f --force -q --quiet --ignore-unmatch",
+        run: git_files::remove,
+        ..LOOKER
+    },
+    Program {
+        names: "mv",
+        followed: "-f --force -k -v --verbose",
+        run: git_files::rename,
+        wary: true,
+        ..LOOKER
+    },
     Program {
         names: "apply",
         valued: "-p -C --whitespace",
         risky: "--directory --include --exclude --reject -3 --3way",
+        followed: "-p -R --reverse -v --verbose -q --quiet --index --apply --stat --whitespace --recount",
         outputs: "--build-fake-ancestor",
         run: git_files::apply,
         ..LOOKER
@@ -177,6 +192,7 @@ fn git(shell: &mut Shell, call: &Invocation) -> Ran {
         shell.env.cwd = shell.path(folder).map(|folder| normalize(&shell.view.locate(&folder, true)));
     }
     let ran = shell.run(subcommand, &name, words);
+    shell.effects.hints.runs_git |= listed(CHANGERS, &verb.text);
     shell.env.cwd = cwd;
     ran
 }
@@ -292,6 +308,10 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
         | ("stash", "list" | "show") => {}
         ("worktree", "list") | ("submodule", "" | "status" | "summary") => {}
         ("reflog", _) if !listed("expire delete drop write", verb) => {}
+        ("reflog", "expire" | "delete" | "drop") if !parsed.has("-n --dry-run") => {
+            shell.purge(&part, Purged::Reflog);
+            shell.act(&part)
+        }
         ("symbolic-ref", _) if parsed.operands.len() == 1 && !parsed.has("-d --delete") => {
             return Ran::testing(Stream::Unknown(Shape::Names));
         }
@@ -314,17 +334,9 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
     Ran::printing(Stream::ANY)
 }
 
-/// A commit or a push is git's own business, unless the repository has a hook that may rewrite files.
-fn with_hook(shell: &mut Shell, call: &Invocation, hook: &str) -> Ran {
-    let has_hook = |repo: &Repo| {
-        repo.common_folder().join("hooks").join(hook).exists()
-            || git::core_setting(repo, "hookspath").is_some()
-    };
+fn publish(shell: &mut Shell, call: &Invocation) -> Ran {
     if !call.parsed.has_exactly("--dry-run") {
         shell.effects.publishes = Some(call.name.to_owned());
-    }
-    if shell.place.repo.is_some_and(has_hook) && !call.parsed.has_exactly("--no-verify") {
-        shell.effects.add_opaque(OpaqueKind::Indirect, &format!("the {hook} hook"));
     }
     keep(shell, call.name)
 }

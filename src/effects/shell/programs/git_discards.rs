@@ -8,10 +8,10 @@ use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
 use crate::git::work::{self, Reach};
 use crate::git::{Repo, objects, position};
-use crate::model::Content;
+use crate::model::{Content, Purged};
 
 /// The repository that the command is in, on the pass that may ask git.
-fn repo(shell: &mut Shell) -> Option<Repo> {
+pub fn repo(shell: &mut Shell) -> Option<Repo> {
     shell.curious = true;
     let cwd = shell.env.cwd.as_ref()?;
     if !shell.is_thorough() {
@@ -50,12 +50,14 @@ pub fn discard(shell: &mut Shell, reach: Reach) {
 }
 
 /// Giving up a merge or a rebase loses what has been done about its conflicts.
-pub fn abort(shell: &mut Shell) {
+///
+/// One that `resets_hard`, as a rebase does, also takes every other change along.
+pub fn abort(shell: &mut Shell, resets_hard: bool) {
     let Some(repo) = repo(shell) else { return };
     let merged = work::as_merged(&repo);
     for file in work::uncommitted(&repo, Reach::Tracked).unwrap_or_default() {
         let is_as_merged = merged.get(&file.path).is_some_and(|blob| work::holds(&file.path, blob.as_ref()));
-        if file.is_staged && !is_as_merged {
+        if (file.is_staged || resets_hard) && !is_as_merged {
             shell.view.put(&file.path, Content::Unknown);
         }
     }
@@ -87,6 +89,9 @@ pub fn clean(shell: &mut Shell, call: &Invocation) -> Ran {
 
 pub fn stash(shell: &mut Shell, call: &Invocation) {
     let parsed = &call.parsed;
+    if parsed.word(0) == "clear" {
+        shell.purge("git stash clear", Purged::Stashes);
+    }
     match (parsed.word(0), shell.stashed) {
         ("pop" | "branch", _) => shell.stashed = None,
         ("apply", _) => {
@@ -140,6 +145,11 @@ pub fn update_submodules(shell: &mut Shell, call: &Invocation) {
 }
 
 pub fn remove_worktree(shell: &mut Shell, call: &Invocation) {
+    let cwd = shell.env.cwd.clone();
+    // Even without force its ignored files go, so it has to be noted.
+    shell.env.cwd = call.parsed.operands.get(1).and_then(|name| shell.path(name));
+    shell.enter();
+    shell.env.cwd = cwd;
     let named = if call.parsed.has("-f --force") { call.parsed.operands.get(1) } else { None };
     let (Some(path), Some(_)) = (named.and_then(|name| shell.path(name)), repo(shell)) else { return };
     if let Some(worktree) = Repo::at(&shell.view.locate(&path, true)).filter(Repo::is_linked) {

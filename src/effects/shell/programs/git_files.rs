@@ -1,17 +1,19 @@
 //! The subcommands of git that write to the working tree.
 
+use std::path::PathBuf;
+
 use super::git_history::{history, keep};
 use super::writers::apply_diff;
 use super::{Invocation, Ran, git_discards};
 use crate::effects::edit::unified;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
-use crate::git::objects::{self, Tracked};
-use crate::git::work::Reach;
+use crate::git::objects::{self, Difference};
+use crate::git::work::{self, Reach};
 use crate::git::{self, Repo};
 use crate::model::Content;
 
-/// Past this many tracked files under a pathspec, comparing them is left to the audit.
+/// Past this many files, comparing them is left to the audit.
 const MOST_COMPARED: usize = 5000;
 
 /// A new branch at HEAD changes no file.
@@ -38,7 +40,9 @@ pub fn checkout(shell: &mut Shell, call: &Invocation) -> Ran {
         call.parsed.before_dashes.unwrap_or_else(|| usize::from(operands.first().is_some_and(is_commit)));
     match operands.split_at(commits) {
         (_, []) => switch(shell, call),
-        (commit, paths) => take_from(shell, call.name, commit.first(), paths),
+        (commit, paths) => {
+            take_from(shell, call.name, commit.first(), paths, call.parsed.has_exactly("--no-overlay"))
+        }
     }
 }
 
@@ -51,59 +55,71 @@ pub fn restore(shell: &mut Shell, call: &Invocation) -> Ran {
             call.name,
             parsed.value("-s --source").or(staged.then_some(&head)),
             &parsed.operands,
+            !parsed.has_exactly("--overlay"),
         ),
     }
 }
 
-/// The tracked files under a pathspec. `None` if git cannot say, or there are too many.
-fn tracked(shell: &Shell, commit: Option<&Arg>, pathspec: &Arg) -> Option<Vec<Tracked>> {
-    let commit = match commit {
-        Some(commit) => Some(commit.known()?),
-        None => None,
-    };
-    let cwd = shell.env.cwd.as_ref()?;
-    if !shell.is_thorough() {
-        return None;
-    }
-    objects::tracked(cwd, commit, &[pathspec.known()?]).filter(|files| files.len() <= MOST_COMPARED)
-}
-
 /// Whether a pathspec stands for many files: a folder, or a pattern of git's.
 fn is_wide(shell: &Shell, pathspec: &Arg) -> bool {
-    pathspec.text.contains(['*', '?'])
+    pathspec.text.contains(['*', '?', '['])
         || pathspec.text.starts_with(':')
         || shell.path(pathspec).is_none_or(|path| shell.view.named(&path) == Content::Folder)
 }
 
-/// Overwrites files with what a commit or the index holds. Only those that differ from it change.
-fn take_from(shell: &mut Shell, program: &str, commit: Option<&Arg>, pathspecs: &[Arg]) -> Ran {
+/// Overwrites files with what a commit or the index holds. If it `removes`, those that this lacks go.
+fn take_from(
+    shell: &mut Shell,
+    program: &str,
+    commit: Option<&Arg>,
+    pathspecs: &[Arg],
+    removes: bool,
+) -> Ran {
     shell.act(program);
-    let has_exclusion = pathspecs.iter().any(|pathspec| pathspec.text.starts_with(":!"));
-    for pathspec in pathspecs {
-        let is_wide = is_wide(shell, pathspec);
-        let files = tracked(shell, commit, pathspec).unwrap_or_default();
-        let is_known = !files.is_empty() && !has_exclusion && shell.effects.opaque.is_empty();
-        let (true, Some(cwd)) = (is_known, shell.env.cwd.clone()) else {
-            if is_wide {
-                shell.blind(program)
-            } else {
-                shell.write_unknown(program, pathspec)
-            }
-            continue;
-        };
-        for Tracked { path, blob } in files {
-            let real = shell.view.locate(&cwd.join(path), false);
-            let text = match shell.view.at(&real) {
-                Content::Link(target) => Some(target.into_os_string().into_encoded_bytes().into()),
-                _ => shell.view.text(&real),
-            };
-            let is_same = text.is_some_and(|text| blob.is_checked_out_as(&text));
-            if !is_same || !is_wide && !pathspec.swept {
-                shell.view.put(&real, Content::Unknown);
-            }
+    let is_first = shell.effects.opaque.is_empty() && shell.view.is_untouched();
+    let (wide, named): (Vec<&Arg>, Vec<&Arg>) =
+        pathspecs.iter().partition(|pathspec| is_wide(shell, pathspec));
+    let differing = differing(shell, commit, pathspecs);
+    // Git is asked about the files as they are, and not as an earlier part of the command leaves them.
+    if !wide.is_empty() && (differing.is_none() || !is_first) {
+        shell.blind(program);
+    }
+    for pathspec in named {
+        if !pathspec.swept || differing.is_none() || !is_first {
+            shell.write_unknown(program, pathspec);
+        }
+    }
+    for file in differing.unwrap_or_default() {
+        if file.from.is_some() || removes || file.is_unmerged {
+            shell.view.put(&file.path, Content::Unknown);
         }
     }
     Ran::printing(Stream::ANY)
+}
+
+/// The files that are not as a commit or the index has them. `None` if git cannot say, or there are too many.
+fn differing(shell: &mut Shell, commit: Option<&Arg>, pathspecs: &[Arg]) -> Option<Vec<Difference>> {
+    let repo = git_discards::repo(shell)?;
+    let commit = match commit {
+        Some(commit) => Some(commit.known()?),
+        None => None,
+    };
+    let pathspecs: Vec<&str> = pathspecs.iter().map(Arg::known).collect::<Option<_>>()?;
+    let mut files = work::perhaps_changed(&repo, shell.env.cwd.as_ref()?, commit, &pathspecs)?;
+    if files.len() > MOST_COMPARED {
+        return None;
+    }
+    files.retain(|file| !work::holds(&file.path, file.from.as_ref()));
+    // A filter is never run, so only the index can say whether such a file is as git wrote it.
+    let filtered = objects::filtered(&repo, files.iter().map(|file| file.path.as_path()));
+    if !filtered.is_empty() {
+        let untouched = work::untouched(&repo);
+        files.retain(|file| {
+            !filtered.contains(&file.path)
+                || untouched.get(&file.path) != file.from.as_ref().map(|blob| &blob.id)
+        });
+    }
+    Some(files)
 }
 
 pub fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -112,22 +128,30 @@ pub fn remove(shell: &mut Shell, call: &Invocation) -> Ran {
     }
     // git refuses to remove a file with changes, and leaves untracked ones.
     shell.view.doubt();
-    for pathspec in &call.parsed.operands {
-        let is_wide = is_wide(shell, pathspec);
-        if is_wide
-            && let Some(files) = tracked(shell, None, pathspec)
-            && let Some(cwd) = &shell.env.cwd
-        {
-            for file in files {
-                shell.view.put(&shell.view.locate(&cwd.join(&file.path), false), Content::Absent);
-            }
-        } else if is_wide && (pathspec.text.contains(['*', '?', ':']) || pathspec.known().is_none()) {
+    let pathspecs = &call.parsed.operands;
+    let has_wide = pathspecs.iter().any(|pathspec| is_wide(shell, pathspec));
+    if has_wide && let Some(files) = tracked(shell, pathspecs) {
+        for file in files {
+            shell.view.put(&shell.view.locate(&file, false), Content::Absent);
+        }
+        return keep(shell, call.name);
+    }
+    for pathspec in pathspecs {
+        if pathspec.text.contains(['*', '?', ':', '[']) && is_wide(shell, pathspec) {
             shell.blind(call.name);
         } else if let Some(real) = shell.entry(call.name, pathspec) {
             shell.view.remove(&real);
         }
     }
     keep(shell, call.name)
+}
+
+/// The tracked files under some pathspecs. `None` if git cannot say, or there are too many.
+fn tracked(shell: &Shell, pathspecs: &[Arg]) -> Option<Vec<PathBuf>> {
+    let cwd = shell.env.cwd.as_ref().filter(|_| shell.is_thorough())?;
+    let pathspecs: Vec<&str> = pathspecs.iter().map(Arg::known).collect::<Option<_>>()?;
+    let files = objects::tracked(cwd, None, &pathspecs).filter(|files| files.len() <= MOST_COMPARED)?;
+    Some(files.into_iter().map(|file| cwd.join(file.path)).collect())
 }
 
 pub fn rename(shell: &mut Shell, call: &Invocation) -> Ran {
@@ -139,7 +163,7 @@ pub fn reset(shell: &mut Shell, call: &Invocation) -> Ran {
     if call.parsed.has("--hard") {
         git_discards::discard(shell, Reach::Tracked);
     } else if call.parsed.has("--merge") {
-        git_discards::abort(shell);
+        git_discards::abort(shell, false);
     }
     if call.parsed.has("--hard --merge --keep") {
         shell.blind("git reset --hard");
@@ -167,7 +191,7 @@ pub fn apply(shell: &mut Shell, call: &Invocation) -> Ran {
     }
     let strip = parsed.value("-p").map_or(Some(1), |count| count.known()?.parse().ok());
     // Below the top, names count from there or from here, by the kind of header that the diff has.
-    let at_top = |cwd: &std::path::PathBuf| Repo::holding(cwd).is_none_or(|repo| repo.top == *cwd);
+    let at_top = |cwd: &PathBuf| Repo::holding(cwd).is_none_or(|repo| repo.top == *cwd);
     let cwd =
         shell.env.cwd.clone().filter(|cwd| strip.is_some() && parsed.operands.len() <= 1 && at_top(cwd));
     let options = unified::Options { strip, reverse: parsed.has("-R --reverse"), only: None };

@@ -19,7 +19,7 @@ pub fn bring_history(shell: &mut Shell, part: &str) {
 pub fn history(shell: &mut Shell, call: &Invocation) -> Ran {
     shell.effects.hints.squashes |= call.parsed.has_exactly("--squash");
     if call.parsed.has("--abort --skip") {
-        git_discards::abort(shell);
+        git_discards::abort(shell, call.name == "git rebase");
     }
     bring_history(shell, call.name);
     Ran::printing(Stream::ANY)

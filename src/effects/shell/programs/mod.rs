@@ -13,6 +13,7 @@ mod git;
 mod git_discards;
 mod git_files;
 mod git_history;
+mod git_purges;
 mod grep;
 mod interpreters;
 pub mod managers;
@@ -43,6 +44,8 @@ pub struct Program {
     pub attached: &'static str,
     /// Options that run code or write in a way that is not followed. They make the call opaque.
     pub risky: &'static str,
+    /// For a writer: all the options with which its writes are foreseen. With any other it is opaque.
+    pub followed: &'static str,
     /// Options that are written out, though a risky one or an output starts like them.
     pub complete: &'static str,
     /// Options whose value is a file that is written.
@@ -97,6 +100,7 @@ const ROW: Program = Program {
     valued: "",
     attached: "",
     risky: "",
+    followed: "",
     complete: "",
     outputs: "",
     inputs: "",
@@ -121,7 +125,7 @@ const TABLES: [&[Program]; 13] = [
     grep::TABLE,
     builtins::TABLE,
     text::TABLE,
-    &[git::GIT, sed::SED, find::FIND, awk::AWK, gh::GH, perl::PERL],
+    &[git::GIT, git_purges::FILTER_REPO, sed::SED, find::FIND, awk::AWK, gh::GH, perl::PERL],
     writers::TABLE,
     copying::TABLE,
     wrappers::TABLE,

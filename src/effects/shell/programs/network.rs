@@ -19,6 +19,11 @@ pub const TABLE: &[Program] = &[
             -H --header -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -x --proxy -r --range -C -E -z -P -U -Y -y -t --url \
             --connect-timeout --max-redirs --retry-max-time --limit-rate --max-filesize --noproxy --unix-socket --cert --key --proto --retry --retry-delay --cacert --resolve -o --output --output-dir",
         risky: "-K --config -J --remote-header-name --remote-name-all --libcurl --hsts --alt-svc --ssl-sessions --engine --variable",
+        followed: "-o --output -O --remote-name --output-dir --url -D --dump-header -c --cookie-jar -b --cookie -s --silent -S --show-error -f --fail \
+            --fail-with-body -L --location -k --insecure -v --verbose -i --include -I --head -G --get -g -N -4 -6 -# --progress-bar --compressed \
+            -H --header -A --user-agent -e --referer -u --user -X --request -d --data --data-raw --data-binary --data-urlencode --json -F --form \
+            -m --max-time --connect-timeout --retry --retry-delay --max-redirs -w --write-out -x --proxy --noproxy -r --range --proto --tlsv1.2 \
+            --cacert --resolve --limit-rate --max-filesize --http1.1 --http2",
         complete: "--cookie --remote-name",
         outputs: "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save",
         exact: true,
@@ -78,7 +83,7 @@ fn curl(shell: &mut Shell, call: &Invocation) -> Ran {
     }
     let mut outputs: Vec<Arg> = parsed.values_exactly("-o --output").cloned().collect();
     if parsed.has_exactly("-O --remote-name") {
-        outputs.extend(parsed.operands.iter().map(remote_name));
+        outputs.extend(parsed.operands.iter().chain(parsed.values_exactly("--url")).map(remote_name));
     }
     let folder = parsed.values_exactly("--output-dir").next();
     for file in outputs.into_iter().filter(|file| file.text != "-") {

@@ -3,6 +3,7 @@
 use crate::effects::shell::options::{self, Parsed, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::Arg;
+use crate::model::Runs;
 use crate::text::{listed, wildcard, words_in_name};
 
 /// Each list is separated by spaces, but `verbs` by commas.
@@ -124,6 +125,7 @@ const FIXING_OPTIONS: &str = "--fix --fix-only --fix-type --fix-layout -fix --wr
     --inline-snapshot --add-noqa --add-ignore --install-types --createstub --init --generate-baseline --set-baseline";
 /// A task checks if its name starts or ends with one of these.
 const CHECKING_WORDS: &str = "test tests e2e lint typecheck check vet clippy validate verify build";
+const BUILDING_WORDS: &str = "build b compile doc";
 /// A task, a setting or a variable with one of these in its name does more.
 const FIXING_WORDS: &str = "fix autofix update updates write overwrite bless accept apply regen regenerate record addopts \
     deploy publish push upload release install";
@@ -138,6 +140,18 @@ pub fn recognise(shell: &Shell, name: &str, words: &[Arg]) -> Option<String> {
         .iter()
         .any(|variable| says_fix(variable) || variable == "TRYBUILD" || variable == "SNAPSHOTS");
     (!is_steered && !words.iter().any(|word| shell.may_be_option(word))).then_some(part)
+}
+
+/// Whether a runner that `recognise` has named `part` only checks, or builds.
+pub fn kind(name: &str, part: &str, words: &[Arg]) -> Runs {
+    let takes_many_tasks =
+        TABLE.iter().any(|runner| matches!(runner.tasks, Tasks::Each) && listed(runner.names, name));
+    let mut tasks = vec![part];
+    if takes_many_tasks {
+        tasks.extend(words.iter().map(|word| word.text.as_str()));
+    }
+    let builds = tasks.into_iter().flat_map(words_in_name).any(|word| listed(BUILDING_WORDS, &word));
+    if builds { Runs::Builds } else { Runs::Checks }
 }
 
 pub fn is_fixing_option(word: &str) -> bool {

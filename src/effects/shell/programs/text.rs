@@ -20,7 +20,7 @@ pub const TABLE: &[Program] = &[
         ..ROW
     },
     Program { names: "printf", about: "", valued: "-v", leading: true, run: printf, ..ROW },
-    Program { names: "tee", wary: true, run: tee, ..ROW },
+    Program { names: "tee", followed: "-a --append -i -p", wary: true, run: tee, ..ROW },
     Program { names: "pwd", run: pwd, ..ROW },
     Program { names: "basename dirname", valued: "-s --suffix", run: path_part, ..ROW },
     Program { names: "seq", valued: "-s -f", run: seq, ..ROW },

@@ -14,13 +14,47 @@ use crate::platform::paths::is_sink;
 pub const WRITER: Program = Program { wary: true, ..ROW };
 
 pub const TABLE: &[Program] = &[
-    Program { names: "rm grm unlink rmdir", run: remove, ..WRITER },
-    Program { names: "mkdir", valued: "-m --mode", run: make_folders, ..WRITER },
-    Program { names: "touch", valued: "-d --date -r --reference -t", run: touch, ..WRITER },
-    Program { names: "chmod chown chgrp", run: change_mode, ..WRITER },
-    Program { names: "truncate", valued: "-s --size -r --reference", run: truncate, ..WRITER },
+    Program {
+        names: "rm grm unlink rmdir",
+        followed: "-r -R --recursive -f --force -v --verbose -d --dir -i -I --interactive --ignore-fail-on-non-empty --preserve-root",
+        run: remove,
+        ..WRITER
+    },
+    Program {
+        names: "mkdir",
+        valued: "-m --mode",
+        followed: "-p --parents -m --mode -v --verbose",
+        run: make_folders,
+        ..WRITER
+    },
+    Program {
+        names: "touch",
+        valued: "-d --date -r --reference -t",
+        followed: "-a -m -c --no-create -d --date -r --reference -t",
+        run: touch,
+        ..WRITER
+    },
+    Program {
+        names: "chmod chown chgrp",
+        followed: "-R --recursive -v --verbose -c --changes -f --reference -r -w -x -s -t -X",
+        run: change_mode,
+        ..WRITER
+    },
+    Program {
+        names: "truncate",
+        valued: "-s --size -r --reference",
+        followed: "-s --size -r --reference",
+        run: truncate,
+        ..WRITER
+    },
     Program { names: "dd", run: dd, ..WRITER },
-    Program { names: "shred dos2unix unix2dos sponge mkfifo", valued: "-n -s -m -c", run: rewrite, ..WRITER },
+    Program {
+        names: "shred dos2unix unix2dos sponge mkfifo",
+        valued: "-n -s -m -c",
+        followed: "-q --quiet -v --verbose -k --keepdate -a -z -s -m",
+        run: rewrite,
+        ..WRITER
+    },
     Program { names: "mktemp", valued: "-p --suffix", run: mktemp, ..WRITER },
     Program {
         names: "split csplit",
@@ -33,6 +67,7 @@ pub const TABLE: &[Program] = &[
         names: "patch",
         valued: "-p --strip -d --directory -F --fuzz -i --input",
         risky: "-b --backup -B -z -Y -V -r --reject-file -e --ed -D -o --output -E --merge",
+        followed: "-p --strip -d --directory -i --input -R --reverse -s --silent --quiet -u --unified -N --forward -f --force -t --batch -F --fuzz --verbose --no-backup-if-mismatch",
         run: patch,
         ..WRITER
     },

@@ -16,6 +16,7 @@ pub const SED: Program = Program {
     valued: "-e --expression -f --file -l --line-length",
     attached: "-i -I",
     risky: "-f --file",
+    followed: "-i -I --in-place -e --expression -n --quiet --silent -E -r --regexp-extended -s --separate -z --null-data -u --posix --follow-symlinks",
     operands: Operands::ScriptThenFiles("-e --expression -f --file"),
     run: sed,
     ..ROW
