@@ -1,5 +1,7 @@
 //! Agent Mixer: four dials that decide how much a coding agent may change.
 
+mod assess;
+mod by_products;
 mod cli;
 mod commands;
 mod console;
@@ -15,6 +17,7 @@ mod ledger;
 mod model;
 mod panel;
 mod platform;
+mod settings;
 mod setup;
 mod snapshot;
 mod store;

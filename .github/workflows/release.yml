@@ -33,7 +33,7 @@ jobs:
     steps:
       - name: Keep line endings
         run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-node@v5
@@ -68,7 +68,7 @@ jobs:
           python .ci/package "target/$(rustc --print host-tuple)/release/agent-mixer$SUFFIX"
       - name: Install each package and use it
         run: python .ci/try-packages
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: agent-mixer-${{ matrix.platform }}
           path: target/dist/

@@ -30,7 +30,7 @@ pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     };
     let preset = args::preset(matches, &seat.context())?;
     let report = hook::with_stack_for(args::words(matches).concat().as_bytes(), || {
-        crate::hook::check::check(seat, preset, action)
+        crate::commands::check::check(seat, preset, action)
     });
     if matches.get_flag("json") {
         output::json(&report)

@@ -10,8 +10,9 @@ use super::{Failure, args, output};
 use crate::dials::Layer;
 use crate::git::{Repo, installed};
 use crate::harness::borrowed;
+use crate::settings;
 use crate::setup::{self, Checkup, Problem, binary};
-use crate::store::{self, Store, settings};
+use crate::store::{self, Store};
 use crate::text::{counted, printable};
 
 #[derive(Serialize)]
@@ -52,7 +53,7 @@ fn diagnose(store: &Store) -> Result<Diagnosis> {
         notes: Vec::new(),
     };
     diagnosis.notes.extend(binary::warning(&diagnosis.binary));
-    diagnosis.check_layer(store.saved(), "agent-mixer save DIAL VALUE");
+    diagnosis.check_layer(settings::saved(store), "agent-mixer save DIAL VALUE");
     let top = Repo::holding(&folder).map(|repo| repo.top);
     if let Some(file) = settings::project_file(&folder, top.as_deref()) {
         diagnosis.check_layer(settings::project(&file), "agent-mixer --project DIAL VALUE");

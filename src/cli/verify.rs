@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 
 use super::{Failure, args, output, working_folder};
+use crate::commands::verify::{Verified, verify};
 use crate::dials::scope;
 use crate::engine::Objection;
-use crate::hook::verify::{Verified, verify};
 use crate::platform;
 use crate::text::{clip, counted, printable};
 

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::assess::weakened;
+use crate::by_products;
 use crate::context::Context;
-use crate::effects::{by_products, lines};
 use crate::engine::secrets::is_example;
 use crate::journal::hunks::lines_of;
 use crate::journal::{Texts, TurnLog, net};
 use crate::model::{Alert, AlertKind, Entry, Manner, Step, Version};
+use crate::text::lines;
 use crate::text::list;
 
 #[derive(Clone, Serialize)]
@@ -34,7 +36,7 @@ pub fn of_turn(context: &Context, log: &TurnLog, texts: &Texts, spelling: &str) 
         firsts: own.iter().rev().map(|entry| (entry.step.path.as_path(), *entry)).collect(),
     };
     alerts.extend([files.ignored(), files.outside(), files.lost()].into_iter().flatten());
-    alerts.extend(super::weakened::alert(context, log, texts));
+    alerts.extend(weakened::alert(context, log, texts));
     alerts.sort_by_key(|alert| alert.kind);
     alerts.into_iter().map(|alert| shown(alert, spelling)).collect()
 }

@@ -10,12 +10,12 @@ use super::record::record;
 use super::{BadValue, passage};
 use crate::context::{Context, Seat};
 use crate::dials::selector::{self, pasted};
-use crate::effects::lines;
 use crate::harness;
 use crate::journal::Turns;
 use crate::ledger::{Comment, Passage};
 use crate::model::{Digest, Name, Version};
 use crate::store::micros;
+use crate::text::lines;
 use crate::text::{clip, counted, list};
 
 const MOST_COMMENTS: usize = 200;

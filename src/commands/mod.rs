@@ -4,6 +4,7 @@ pub mod alerts;
 pub mod board;
 mod board_text;
 pub mod changes;
+pub mod check;
 pub mod comments;
 pub mod diff;
 mod forget;
@@ -24,7 +25,7 @@ pub mod sessions;
 mod turn_dials;
 mod turns;
 pub mod undo;
-pub mod weakened;
+pub mod verify;
 mod why;
 
 use std::fmt;

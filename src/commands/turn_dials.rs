@@ -12,6 +12,7 @@ use crate::dials::grammar::Adjustment;
 use crate::dials::scope::Pattern;
 use crate::dials::{List, Role, SURGICAL, SWITCHES, Switch, Values, same_command};
 use crate::ledger::Session;
+use crate::settings::edit;
 use crate::text::{clip, counted, list};
 
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
@@ -106,7 +107,7 @@ fn set(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
             {
                 bail!("a project file cannot set {}. Use --saved or --session ID.", switch.name);
             }
-            seat.store.write_values(&path, &values, &lock)?;
+            edit::write_values(&seat.store, &path, &values, &lock)?;
             values
         }
     };
@@ -180,7 +181,7 @@ pub fn reset(seat: &Seat) -> Result<Vec<String>> {
             session.reset();
             seat.store.save(&session, &lock)?;
         }
-        _ => seat.store.drop_values(&settings_file(seat)?, &seat.store.lock()?)?,
+        _ => edit::drop_values(&seat.store, &settings_file(seat)?, &seat.store.lock()?)?,
     }
     record(seat, "dials", "reset", "");
     Ok(Vec::new())

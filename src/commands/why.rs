@@ -11,10 +11,10 @@ use super::turns::table;
 use super::{BadValue, Listing};
 use crate::context::Seat;
 use crate::dials::selector;
-use crate::effects::lines;
 use crate::journal::why;
 use crate::model::{LARGEST_FILE, Turn};
 use crate::platform::{files, paths};
+use crate::text::lines;
 use crate::text::{clip, counted};
 
 /// A run of lines with one author, counted from 1.

@@ -14,9 +14,9 @@ use super::words::{self, Marks};
 use crate::commands::history::History;
 use crate::commands::{comments, secrecy};
 use crate::context::Seat;
-use crate::effects::lines;
 use crate::journal::hunks::{grouped, lines_of};
 use crate::model::{Digest, Version};
+use crate::text::lines;
 use crate::text::start_of;
 
 const LARGEST_TEXT: usize = 4 << 20;

@@ -5,7 +5,6 @@ use serde::Deserialize;
 use super::ask::Ask;
 use super::gate::Gate;
 use super::http::{Connection, Response};
-use super::view::DeskView;
 use super::{Console, Refusal, run};
 use crate::commands::board::Board;
 use crate::context::Seat;
@@ -41,7 +40,6 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
     gate.check_token(&head)?;
     match (head.method.as_str(), head.route.as_str()) {
         ("GET", "/api/board") => Ok(Response::json(&Board::of(&seat(console, &head.query)?))),
-        ("GET", "/api/panel") => Ok(Response::json(&DeskView::of(&seat(console, &head.query)?))),
         ("POST", "/api/command") => {
             let Order { command } = serde_json::from_slice(&connection.body(&head)?).map_err(|error| {
                 Refusal::new(400, format!(r#"Send a body like {{"command": "edits plan"}}: {error}."#))
@@ -55,7 +53,7 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
                 if head.query.is_empty() { console.first_seat()? } else { seat(console, &head.query)? };
             Ok(Response { status: 200, kind: "application/json", body: ask.answer(&seat)? })
         }
-        _ => Err(Refusal::new(404, "The routes are GET /api/board, GET /api/panel and POST /api/command.")),
+        _ => Err(Refusal::new(404, "The routes are GET /api/board and POST /api/command.")),
     }
 }
 

@@ -6,7 +6,8 @@ use super::workspace::Workspace;
 use crate::dials::{Layer, PROJECT_FILE};
 use crate::ledger::{ProjectFile, Session};
 use crate::model::Digest;
-use crate::store::{Store, settings};
+use crate::settings;
+use crate::store::Store;
 
 #[derive(Default)]
 pub struct Project {

@@ -19,6 +19,7 @@ use crate::journal::Texts;
 use crate::journal::undo::Scene;
 use crate::ledger::{Held, ProjectFile, Session};
 use crate::model::{Event, Host};
+use crate::settings;
 use crate::store::{Lock, Run, Store, Timeline};
 
 pub struct Context {
@@ -75,7 +76,7 @@ impl Context {
         let mut fault = None;
         let mut note = |error| fault = fault.take().or(Some(error));
         let session = session.map_err(&mut note).unwrap_or_else(|()| Session::new(id));
-        let saved = store.saved().map_err(&mut note).unwrap_or_default();
+        let saved = settings::saved(&store).map_err(&mut note).unwrap_or_default();
         let project =
             if with_project { project::read(&store, &workspace, &session) } else { Ok(Project::default()) };
         let Project { layer, news } = project.map_err(&mut note).unwrap_or_default();

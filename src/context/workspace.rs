@@ -8,7 +8,7 @@ use crate::git::Repo;
 use crate::git::ignored::Ignored;
 use crate::harness;
 use crate::platform::{self, paths};
-use crate::store::settings;
+use crate::settings;
 use crate::text::Names;
 
 pub struct Workspace {

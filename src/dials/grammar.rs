@@ -175,7 +175,7 @@ impl Command {
         let set = |values| Command::Adjust(Adjustment::Set(values));
         let none = Values::default();
         Ok(match lowered[..] {
-            [] | ["board" | "show"] => Command::Board,
+            [] | ["board"] => Command::Board,
             [name, word] if let Some(switch) = Switch::named(name) => {
                 let position = switch.parse(word).ok_or_else(|| not_one_of(name, word, &switch.names()))?;
                 set(none.with_position(switch, position))
@@ -203,7 +203,7 @@ impl Command {
             {
                 set(none.with_command(list, leading_words(&words[2..])?, verb == "add"))
             }
-            ["preset"] | ["preset", "show" | "list"] => Command::ShowPresets,
+            ["preset"] | ["preset", "show"] => Command::ShowPresets,
             ["preset", name] => Command::Adjust(Adjustment::Preset(name.to_owned())),
             ["save"] => Command::Save,
             ["save", next, ..] if next != "save" => match Command::from_words(&words[1..])? {
@@ -323,12 +323,12 @@ pub fn flags_of(verb: &str) -> &'static [(&'static str, &'static str)] {
 
 /// The words after `/mixer`, if the prompt is a command and does not merely mention one.
 pub fn slash_command(prompt: &str) -> Option<&str> {
-    after_word(prompt, "/mixer").or_else(|| after_word(prompt, "/agent-mixer:mixer"))
+    after_word(prompt, "/mixer")
 }
 
 /// The words of a one-line `mixer …` prompt that parses, for harnesses that reject a slash.
 pub fn bare_command(prompt: &str) -> Option<&str> {
-    let words = after_word(prompt, "mixer").or_else(|| after_word(prompt, "$mixer"))?;
+    let words = after_word(prompt, "mixer")?;
     // Any words parse as globs, so "mixer scope is too narrow" needs a closer look.
     let is_prose = |globs: &[String]| globs.len() > 2 && !globs.iter().any(|glob| glob.contains(['*', '/']));
     let are_words = |paths: &[String]| paths.len() > 1 && !paths.iter().any(|path| path.contains(['.', '/']));

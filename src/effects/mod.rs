@@ -1,15 +1,11 @@
 //! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
 
-pub mod by_products;
-pub mod caches;
 mod code;
+pub mod contents;
 pub mod deps;
 mod edit;
-pub mod facts;
 mod foreign;
-pub mod lines;
 mod powershell;
-pub mod protection;
 pub mod search;
 mod shell;
 mod view;
@@ -69,6 +65,7 @@ pub fn read(tool: &str, action: &Action, place: Place, dials: &Dials) -> Result<
         Action::Patch(patch) => edit::envelope::apply(&mut view, place.cwd, patch),
         Action::Bash(command) => return shell::read(command, place, dials),
         Action::PowerShell(command) => {
+            shell::check_size(command)?;
             return shell::read(&powershell::in_bash(command, place.cwd), place, dials);
         }
         Action::Typed(input) => {

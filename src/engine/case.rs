@@ -26,7 +26,7 @@ pub struct Case {
     pub inspections: Vec<Inspection>,
     /// Gathered only where the tests guard asks, and for `verify`.
     pub weakened: Vec<Weakening>,
-    /// Gathered only for a call that publishes.
+    /// They are gathered only for a call that publishes, or has git change files.
     pub open_strays: Vec<PathBuf>,
     /// Gathered only where the `loss` switch stops a call.
     pub losses: Vec<LastCopy>,

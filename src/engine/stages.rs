@@ -223,7 +223,9 @@ fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> 
     if let Some(opaque) = effects.opaque.iter().find(|opaque| opaque.kind != OpaqueKind::Indirect) {
         return Some(Breach::new(Cause::AfterStray, ask, Part(&opaque.part)));
     }
-    let is_uncounted = |change: &&Change| !change.is_exact() && change.lines == 0 && !change.free;
+    let is_put_back = |change: &Change| effects.hints.runs_git && case.open_strays.contains(&change.path);
+    let is_uncounted =
+        |change: &&Change| !change.is_exact() && change.lines == 0 && !change.free && !is_put_back(change);
     let uncounted = effects.changes.iter().find(is_uncounted)?;
     Some(Breach::new(Cause::AfterStray, ask, File(&uncounted.path)))
 }

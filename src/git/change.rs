@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest as _, Sha256};
 
 use super::config::core_setting;
+use super::installed;
 use super::objects::{self, Blob, Difference};
 use super::position::commit;
 use super::query::{self, fields, lines};
 use super::repo::Repo;
-use super::{installed, work};
 use crate::model::{Change, Content};
 use crate::platform::{self, paths};
 
@@ -106,7 +106,7 @@ fn unstaged(repo: &Repo) -> Result<HashSet<PathBuf>> {
     // Without its filter, git takes a file that it has just checked out for changed.
     let filtered = objects::filtered(repo, files.iter().map(PathBuf::as_path));
     if !filtered.is_empty() {
-        let untouched = work::untouched(repo);
+        let untouched = crate::git::index::untouched(repo);
         files.retain(|path| !(filtered.contains(path) && untouched.contains_key(path)));
     }
     Ok(files)

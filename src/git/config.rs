@@ -3,10 +3,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::UNIX_EPOCH;
 
 use super::query::{fields, lines, query, settings_in_environment};
 use super::repo::{Repo, read_small};
-use crate::platform::{self, paths, programs};
+use crate::platform::{self, files, paths, programs, stat};
+
+static MEMO_FILE: OnceLock<PathBuf> = OnceLock::new();
 
 /// The value that git would use. `key` is in lower case.
 pub fn core_setting(repo: &Repo, key: &str) -> Option<String> {
@@ -19,7 +22,7 @@ pub fn core_setting(repo: &Repo, key: &str) -> Option<String> {
         return ask_git();
     }
     // The system's files come last, so that they are looked for only if no other has the key.
-    let system = std::iter::once_with(system_files).flatten();
+    let system = std::iter::once_with(system_files).flatten().cloned();
     for text in own_files(repo).into_iter().chain(system).filter_map(|file| read_small(&file)) {
         let mut section = "";
         let mut value = None;
@@ -61,19 +64,44 @@ fn own_files(repo: &Repo) -> Vec<PathBuf> {
     files
 }
 
+/// Has this process remember in a file where git's system config lies, so that the next need not ask git.
+pub fn remember_system_files_in(file: PathBuf) {
+    let _ = MEMO_FILE.set(file);
+}
+
 /// A Linux distribution's git keeps its config in /etc. Any other, such as Apple's, Homebrew's or Git
-/// for Windows, is asked once.
-fn system_files() -> Vec<PathBuf> {
-    static ASKED: OnceLock<Vec<PathBuf>> = OnceLock::new();
-    let is_the_distributions =
-        |git: PathBuf| git == Path::new("/usr/bin/git") || git == Path::new("/bin/git");
-    let is_usual = cfg!(target_os = "linux")
-        && platform::variable("GIT_CONFIG_NOSYSTEM").is_none()
-        && programs::on_path("git").next().is_none_or(is_the_distributions);
-    if is_usual {
-        return vec![platform::path_variable("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".into())];
+/// for Windows, has to be asked.
+fn system_files() -> &'static [PathBuf] {
+    static FILES: OnceLock<Vec<PathBuf>> = OnceLock::new();
+    FILES.get_or_init(|| {
+        let git = programs::on_path("git").next().unwrap_or_else(|| "/usr/bin/git".into());
+        let is_the_distributions = git == Path::new("/usr/bin/git") || git == Path::new("/bin/git");
+        let named = platform::path_variable("GIT_CONFIG_SYSTEM");
+        let switched_off = platform::variable("GIT_CONFIG_NOSYSTEM");
+        if cfg!(target_os = "linux") && is_the_distributions && switched_off.is_none() {
+            return vec![named.unwrap_or_else(|| "/etc/gitconfig".into())];
+        }
+        // Git names only a file that has settings, so the answer holds for an hour at most.
+        let hour = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 3600;
+        remembered_or_asked(stat::hash((git, named, switched_off, hour)))
+    })
+}
+
+fn remembered_or_asked(question: u64) -> Vec<PathBuf> {
+    let Some(memo) = MEMO_FILE.get() else { return ask_for_system_files() };
+    let remembered =
+        read_small(memo).and_then(|json| serde_json::from_str::<(u64, Vec<PathBuf>)>(&json).ok());
+    if let Some((earlier_question, answer)) = remembered
+        && earlier_question == question
+    {
+        return answer;
     }
-    ASKED.get_or_init(ask_for_system_files).clone()
+    let answer = ask_for_system_files();
+    if let Ok(json) = serde_json::to_vec(&(question, &answer)) {
+        // If this fails, git is asked again.
+        let _ = files::replace_private(memo, &json);
+    }
+    answer
 }
 
 fn ask_for_system_files() -> Vec<PathBuf> {

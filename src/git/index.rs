@@ -62,11 +62,9 @@ impl Staged {
             return Staged::read(folder);
         }
         let written = Stat::of(&repo.git_folder.join("index").metadata().ok()?).modified_at;
-        let listing = query(folder, ["ls-files", "-z", "--stage", "--debug"], &[])?;
-        let (mut staged, mut rest) = (Staged::default(), listing.as_slice());
-        while !rest.is_empty() {
-            // Git does not promise this form.
-            let Some((file, stat)) = next_entry(&mut rest) else { return Staged::read(folder) };
+        let Some(entries) = with_stats(folder) else { return Staged::read(folder) };
+        let mut staged = Staged::default();
+        for (file, stat) in entries {
             // A file written in the index's own clock tick may have been written again.
             if stat.changed_at.max(stat.modified_at) < written {
                 staged.seen.extend(file.blob.digest().map(|digest| (stat, digest)));
@@ -110,6 +108,30 @@ impl Staged {
 pub fn filtered_blobs(folder: &Path) -> Option<HashSet<Digest>> {
     let files = objects::entries(folder, None, &[".", ":(exclude,attr:!filter)"])?;
     Some(files.into_iter().filter_map(|file| file.blob.digest()).collect())
+}
+
+/// The id of each file that nobody has touched since git wrote or read it.
+pub fn untouched(repo: &Repo) -> HashMap<PathBuf, String> {
+    let mut found = HashMap::new();
+    for (file, seen) in with_stats(&repo.top).unwrap_or_default() {
+        let path = repo.top.join(file.path);
+        let Ok(stat) = path.symlink_metadata().map(|metadata| Stat::of(&metadata)) else { continue };
+        if stat.modified_at == seen.modified_at && stat.size == u64::from(seen.size) {
+            found.insert(path, file.blob.id);
+        }
+    }
+    found
+}
+
+/// `None` if git does not answer in the usual form, which it does not promise.
+fn with_stats(folder: &Path) -> Option<Vec<(Tracked, SeenStat)>> {
+    let listing = query(folder, ["ls-files", "-z", "--stage", "--debug"], &[])?;
+    let mut rest = listing.as_slice();
+    let mut entries = Vec::new();
+    while !rest.is_empty() {
+        entries.push(next_entry(&mut rest)?);
+    }
+    Some(entries)
 }
 
 /// Takes one entry off the listing: `MODE ID STAGE\tPATH\0`, then five lines of stat data.

@@ -13,7 +13,7 @@ mod repo;
 mod rules;
 pub mod work;
 
-pub use config::core_setting;
+pub use config::{core_setting, remember_system_files_in};
 pub use query::query;
-pub use repo::{Repo, read_small};
+pub use repo::Repo;
 pub use rules::RuleStack;

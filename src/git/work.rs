@@ -112,30 +112,3 @@ pub fn holds(path: &Path, blob: Option<&Blob>) -> bool {
 pub fn as_merged(repo: &Repo) -> HashMap<PathBuf, Option<Blob>> {
     objects::between(repo, Some("HEAD"), "AUTO_MERGE").into_iter().map(|file| (file.path, file.to)).collect()
 }
-
-/// The id of each file that nobody has touched since git wrote or read it, by the index's stat data.
-pub fn untouched(repo: &Repo) -> HashMap<PathBuf, String> {
-    let output = query(&repo.top, ["ls-files", "--stage", "--debug", "-z"], &[]).unwrap_or_default();
-    let (mut found, mut rest) = (HashMap::new(), output.as_slice());
-    // Each entry is `mode id stage\tpath\0` and then five lines of stat data.
-    while let Some(end) = rest.iter().position(|byte| *byte == 0) {
-        let (head, mut lines) = (&rest[..end], rest[end + 1..].splitn(6, |byte| *byte == b'\n'));
-        let stat: String = lines.by_ref().take(5).map(String::from_utf8_lossy).collect();
-        rest = lines.next().unwrap_or_default();
-        let Some(tab) = head.iter().position(|byte| *byte == b'\t') else { break };
-        let path = repo.top.join(paths::from_bytes(&head[tab + 1..]));
-        let Ok(metadata) = path.symlink_metadata() else { continue };
-        let time = files::modified_at(&metadata);
-        let facts = [
-            format!("mtime: {}:{} ", time / 1_000_000_000, time % 1_000_000_000),
-            format!("size: {}\t", metadata.len()),
-        ];
-        if facts.iter().all(|fact| stat.contains(fact)) {
-            found.insert(
-                path,
-                String::from_utf8_lossy(&head[..tab]).split(' ').nth(1).unwrap_or_default().to_owned(),
-            );
-        }
-    }
-    found
-}

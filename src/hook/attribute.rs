@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::assess::{Matter, assess};
 use super::audit::Sighting;
-use super::exempt::Exempt;
 use super::ignored;
 use super::witness::{Author, Witness};
+use crate::assess::scratch::Scratch;
+use crate::assess::{Matter, assess, budget};
+use crate::by_products;
 use crate::context::Context;
 use crate::dials::List;
-use crate::effects::{facts, lines};
+use crate::effects::deps::added;
 use crate::engine::{self, Standing};
 use crate::journal::claims::Claims;
 use crate::journal::strays::Commits;
@@ -107,14 +108,14 @@ fn mark_free(
     hints: Option<&Hints>,
     texts: &Texts,
 ) -> HashSet<PathBuf> {
-    let (exempt, root) = (Exempt::new(context), &context.workspace.root);
+    let (scratch, root) = (Scratch::new(context), &context.workspace.root);
     entries.retain(|entry| {
-        announced.contains_key(entry.step.path.as_path()) || !exempt.covers(&entry.step.path)
+        announced.contains_key(entry.step.path.as_path()) || !scratch.covers(&entry.step.path)
     });
     // For what the audit saw, the rules from before the call count.
     let named = entries.iter().filter(|entry| announced.contains_key(entry.step.path.as_path()));
     let mut changes: Vec<Change> = named.map(|entry| net::as_change(&entry.step, texts)).collect();
-    facts::mark_free(&mut changes, context.workspace.place(root));
+    budget::mark_free(&mut changes, context.workspace.place(root));
     let ignored: HashSet<PathBuf> =
         changes.into_iter().filter(|change| change.free).map(|change| change.path).collect();
     let listed = context.list_for(List::FREE, entries.iter().map(|entry| entry.step.path.as_path()));
@@ -122,15 +123,19 @@ fn mark_free(
     let mut unjudged = HashSet::new();
     for Entry { step, free, ignored: is_ignored, .. } in entries {
         let is_seen_ignored = *is_ignored && !announced.contains_key(step.path.as_path());
-        *is_ignored |= ignored.contains(&step.path) && !lines::is_lockfile(&step.path);
+        *is_ignored |= ignored.contains(&step.path) && !by_products::is_lockfile(&step.path);
         // Only `protect` makes a stray of an ignored file that a script changed.
         if is_seen_ignored && !protected.lists(&step.path) {
             unjudged.insert(step.path.clone());
         }
         let is_installed =
-            hints.is_some_and(|hints| facts::is_installed(&net::as_change(step, texts), hints, root));
+            hints.is_some_and(|hints| added::is_installed(&net::as_change(step, texts), hints, root));
         let is_cleared_away = ignored.contains(&step.path) && step.after == Version::Absent;
-        if is_installed || is_cleared_away || lines::is_lockfile(&step.path) || exempt.covers(&step.path) {
+        if is_installed
+            || is_cleared_away
+            || by_products::is_lockfile(&step.path)
+            || scratch.covers(&step.path)
+        {
             unjudged.insert(step.path.clone());
         }
         *free = *is_ignored

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::assess::controls;
 use super::gaps;
+use crate::assess::{controls, tampering};
 use crate::context::Context;
-use crate::effects::protection;
 use crate::engine::secrets::is_example;
 use crate::git::Repo;
 use crate::harness;
@@ -242,6 +241,6 @@ fn is_unchanged_unread(step: &Step) -> bool {
 /// A harness rewrites its settings by itself, so only a change to what concerns the hooks is the call's.
 fn throws_control(context: &Context, step: &Step, texts: &Texts) -> bool {
     let mut effects = Effects { changes: vec![net::as_change(step, texts)], ..Effects::default() };
-    protection::find_tampering(&mut effects, &[], &controls(context));
+    tampering::find(&mut effects, &[], &controls(context));
     !effects.tampering.is_empty()
 }

@@ -1,15 +1,15 @@
 //! Before a call: judge it, and unless it is stopped, open it with what it will spend.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
-use super::assess::{Matter, assess};
-use super::{gaps, opening, shown};
+use super::{gaps, held_diff, opening};
+use crate::assess::approved::{self, weigh};
+use crate::assess::{Matter, assess};
 use crate::context::Context;
 use crate::dials::{Syntax, Taint};
-use crate::engine::{self, Case, Judgement, Standing, failure};
+use crate::engine::{self, Case, Judgement, failure};
 use crate::ledger::{OpenCall, Session, Tally};
 use crate::model::{Call, Event, Finding, Key, Outside, Reply, Stage, Verdict, Version};
 use crate::store::{log, micros};
@@ -72,17 +72,6 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
     })
 }
 
-/// The judgement on a call, with nothing changed.
-pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
-    let (used, mut granted) = session.standing(session.twin(call, stamp), case.host);
-    let approved = session.shown_results();
-    let results = shown::results(case, call, &approved.iter().map(|(key, _)| key).collect::<Vec<_>>());
-    let others: HashSet<&Key> =
-        results.iter().filter(|result| !approved.contains(result)).map(|(key, _)| key).collect();
-    granted.retain(|key| !others.contains(key));
-    engine::judge(case, &Standing { used, granted, ..Standing::of(session) })
-}
-
 /// The read from outside that a call makes, if the taint guard is on.
 fn outside(case: &Case) -> Option<Outside> {
     if case.dials.is(Taint::Off) {
@@ -112,7 +101,7 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Resul
     loop {
         let mut look = if may_pass { Some(opening::look(context, event, call, case)?) } else { None };
         let opened = look.as_mut().map(|look| std::mem::take(&mut look.opened));
-        let diff = if may_pass || case.host.can_ask { Vec::new() } else { shown::diff(context, case) };
+        let diff = if may_pass || case.host.can_ask { Vec::new() } else { held_diff::diff(context, case) };
         let dial_needs_audit = context.dials.need_audit();
         let reply = context.update(|session, _| {
             let Some(verdict) = admit(session, event, call, case, opened, diff) else { return Ok(None) };
@@ -155,7 +144,7 @@ fn admit(
             session.set_taint(outside(case));
         }
     } else if let Verdict::Ask(finding) = &verdict {
-        let results = shown::results(case, call, &finding.keys.iter().collect::<Vec<_>>());
+        let results = approved::results(case, call, &finding.keys.iter().collect::<Vec<_>>());
         session.hold(finding, call.shown(), diff, results);
     }
     Some(as_the_harness_gets_it(verdict, case))

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::audit::Sighting;
+use crate::by_products;
 use crate::context::Context;
 use crate::dials::List;
-use crate::effects::by_products;
 use crate::journal::undo::ties::database_of;
 use crate::journal::{Texts, Turns};
 use crate::ledger::{Due, Reservation};

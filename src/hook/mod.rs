@@ -1,22 +1,17 @@
 //! What Mixer does with a harness's event.
 
 mod after;
-mod assess;
 mod attribute;
 mod audit;
 mod before;
-pub mod check;
 mod comments;
 mod ending;
-mod exempt;
 mod gaps;
+mod held_diff;
 mod ignored;
 mod life;
-mod loss;
 mod opening;
 mod prompt;
-mod shown;
-pub mod verify;
 mod witness;
 
 use std::time::Instant;
@@ -28,6 +23,7 @@ pub use prompt::answer_without_session;
 
 use crate::context::Context;
 use crate::engine::{failure, rules};
+use crate::git;
 use crate::harness::Harness;
 use crate::model::{Event, EventKind, Reply, Verdict};
 use crate::store::{Store, micros};
@@ -41,10 +37,12 @@ pub fn handle(
     started: Instant,
     nothing_at_stake: &dyn Fn(),
 ) -> Reply {
-    let mut context = match Store::locate() {
-        Ok(store) => Context::of_event(store, harness, event, started),
+    let store = match Store::locate() {
+        Ok(store) => store,
         Err(error) => return unable(event, &error),
     };
+    git::remember_system_files_in(store.state_folder.join("git-system-config"));
+    let mut context = Context::of_event(store, harness, event, started);
     if life::join_late(&mut context, harness, event) {
         context = Context::of_event(context.store, harness, event, started);
     }

@@ -15,11 +15,11 @@ use super::texts::Texts;
 use super::turn_log::TurnLog;
 use super::turns::{PathIndex, Turns};
 use super::{merge, net};
-use crate::effects::lines;
 use crate::git::objects::{self, Blob};
 use crate::git::{Repo, position};
 use crate::model::{Blame, Digest, Entry, Manner, Version};
 use crate::platform::stat::hash;
+use crate::text::lines;
 
 /// A text as the hashes of its lines that have words. A binary file is one line.
 type Lines = HashSet<u64>;

@@ -67,7 +67,7 @@ pub fn leave_out(
             texts,
             announced: &announced,
             filtered,
-            untouched: LazyCell::new(|| work::untouched(repo)),
+            untouched: LazyCell::new(|| crate::git::index::untouched(repo)),
         };
         steps.retain(|path, step| {
             let is_announced = announced.contains(path);

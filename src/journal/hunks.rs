@@ -6,8 +6,8 @@ use std::time::Instant;
 use similar::{DiffOp, DiffTag, capture_diff_slices_deadline, group_diff_ops};
 
 use super::texts::Texts;
-use crate::effects::lines;
 use crate::model::{Step, Version};
+use crate::text::lines;
 
 /// The lines around a change that belong to its hunk.
 const CONTEXT: usize = 3;

@@ -6,8 +6,8 @@ use similar::{DiffOp, MergeResolution, TextMerge};
 
 use super::hunks::{lines_of, operations};
 use super::texts::Texts;
-use crate::effects::lines;
 use crate::model::{Step, Version};
+use crate::text::lines;
 
 /// What becomes of a later edit that does not merge.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,7 @@
 //! The one record of what each turn changed. The budget, strays, the receipt, `diff`, `undo` and `why` read it.
 
 pub mod claims;
+pub mod cost;
 pub mod discards;
 pub mod forget;
 pub mod from_git;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::hunks::lines_of;
 use super::texts::Texts;
-use crate::effects::lines;
 use crate::model::{Digest, Step};
 use crate::platform::stat::hash;
+use crate::text::lines;
 
 /// A line that this many files gained is boilerplate, and any of them will do as its target.
 const MOST_TARGETS: usize = 8;

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::cost;
 use super::merge;
 use super::texts::Texts;
 use super::turn_log::TurnLog;
-use crate::effects::facts;
-use crate::effects::lines::{self, Count};
+use crate::effects::contents;
 use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Tick, Version};
+use crate::text::lines::{self, Count};
 
 /// All of a turn's steps on one path, as one.
 #[derive(Debug, Clone)]
@@ -87,7 +88,7 @@ pub fn as_change(step: &Step, texts: &Texts) -> Change {
 pub fn count(nets: &[Net], all: bool, root: &Path, texts: &Texts) -> Vec<Count> {
     let change = |net: &Net| Change { free: net.free && !all, ..as_change(&net.step, texts) };
     let changes: Vec<Change> = nets.iter().map(change).collect();
-    facts::count_lines(&changes, root, texts.deadline).into_iter().map(Result::unwrap_or_default).collect()
+    cost::count_lines(&changes, root, texts.deadline).into_iter().map(Result::unwrap_or_default).collect()
 }
 
 /// By how many lines each path's part of the net diff grows, from one list of entries to another.
@@ -138,11 +139,8 @@ pub fn reprice(changes: &mut [Change], log: &TurnLog, root: &Path, texts: &Texts
     let mut changes: Vec<&mut Change> =
         changes.iter_mut().filter(|change| reworked.contains(&change.path) && is_known(change)).collect();
     let foreseen = |change: &&mut Change| {
-        let [before, after] = [&change.before, &change.after].map(|content| {
-            let mut loaded = content.clone();
-            let _ = facts::load(&mut loaded);
-            texts.foresee(&loaded)
-        });
+        let [before, after] =
+            [&change.before, &change.after].map(|content| texts.foresee(&contents::loaded(content)));
         let step = Step {
             moved_from: change.moved_from.clone().map(Name),
             ..Step::new(change.path.clone(), before, after)

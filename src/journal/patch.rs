@@ -7,8 +7,8 @@ use similar::DiffTag;
 
 use super::hunks::{grouped, lines_of};
 use super::texts::Texts;
-use crate::effects::lines;
 use crate::model::{Digest, Step, Version};
+use crate::text::lines;
 use crate::text::relative;
 
 const LINK: &str = "120000";

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::texts::Texts;
-use crate::effects::lines;
 use crate::model::{Name, Step};
+use crate::text::lines;
 
 /// Each costs a diff. Files of the same name are compared besides.
 const MOST_COMPARISONS: usize = 400;

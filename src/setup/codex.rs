@@ -17,7 +17,6 @@ use super::{Checkup, Installer, Proposal, Site};
 use crate::harness::codex::{EVENTS, HARNESS};
 use crate::harness::hook_entries::{self, HookEntry};
 use crate::platform::paths;
-use crate::store;
 
 pub static INSTALLER: Installer = Installer {
     harness: &HARNESS,
@@ -93,7 +92,7 @@ fn examine(sites: &[Site], checkup: &mut Checkup) {
 
 fn config(site: &Site, checkup: &mut Checkup) -> (PathBuf, DocumentMut) {
     let path = site.folder.join("config.toml");
-    let document = store::settings::document(&path).unwrap_or_else(|error| {
+    let document = crate::settings::document(&path).unwrap_or_else(|error| {
         checkup.problem(format!("{error:#}."), "Mend that file.");
         None
     });

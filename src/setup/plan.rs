@@ -51,7 +51,7 @@ pub struct Proposal {
 /// A person's file as text, with its BOM if it has one.
 pub fn read(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = store::read_if_present(path, LARGEST_FILE)? else { return Ok(None) };
-    store::settings_text(path, &bytes)?;
+    crate::settings::text(path, &bytes)?;
     Ok(Some(String::from_utf8(bytes)?))
 }
 
@@ -145,7 +145,7 @@ impl Proposal {
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }
         if !self.saved_defaults.is_empty() {
-            Store::locate()?.add_saved(&self.saved_defaults)?;
+            crate::settings::edit::add_saved(&Store::locate()?, &self.saved_defaults)?;
         }
         if let Some(receipt) = &self.receipt
             && !self.found_empty.is_empty()

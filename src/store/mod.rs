@@ -3,14 +3,10 @@
 mod batches;
 mod clock;
 mod copies;
-mod legacy;
 pub mod log;
 mod runs;
 mod sealed;
 mod sessions;
-pub mod settings;
-mod settings_edit;
-mod settings_keys;
 mod subagents;
 mod timeline;
 mod version_1;
@@ -172,22 +168,5 @@ pub fn read_if_present(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     match files::read_regular(path, limit) {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
         other => other.map(Some).with_context(|| format!("cannot read {}", path.display())),
-    }
-}
-
-/// A person's settings file as text, without its BOM. An error names what is wrong with the encoding.
-pub fn settings_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
-    if bytes.starts_with(b"\xff\xfe")
-        || bytes.starts_with(b"\xfe\xff")
-        || bytes.iter().take(2).any(|byte| *byte == 0)
-    {
-        bail!("{} is saved as UTF-16; save it as UTF-8", path.display());
-    }
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Ok(crate::text::split_bom(text).1),
-        Err(error) => {
-            let (line, column) = crate::text::position(bytes, error.valid_up_to());
-            bail!("{} is not UTF-8 at line {line}, column {column}; save it as UTF-8", path.display())
-        }
     }
 }

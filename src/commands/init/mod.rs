@@ -1,12 +1,12 @@
 //! A project file that fits a repository.
 
 mod layout;
-mod members;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::dials::scope::{Anchor, Pattern};
+use crate::effects::deps::members;
 use crate::git::{Repo, objects};
 use crate::platform::paths::HERE;
 
@@ -40,7 +40,7 @@ pub fn text(top: &Path) -> String {
     let protect =
         setting("protect", matching(PRECIOUS), "vendor/**").trim_start_matches("# ").replace('\n', "\n# ");
     let free = setting("free", matching(GENERATED), "**/*.snap");
-    let scope = setting("scope", layout::scope(&files, &members::globs(top)), "src/**");
+    let scope = setting("scope", layout::scope(&files, &member_globs(top)), "src/**");
     format!(
         "# Agent Mixer's rules for this repository. Commit this file: `agent-mixer verify` holds them in CI too.
 
@@ -69,7 +69,7 @@ pub fn scope_in_place_of(usual: &[String], root: &Path, commit: Option<&str>) ->
         None => root.join(folder_of(glob)).is_dir(),
     };
     let present: Vec<&String> = usual.iter().filter(is_there).collect();
-    let mut scope = layout::scope(&files, &members::globs(root));
+    let mut scope = layout::scope(&files, &member_globs(root));
     if present.len() == usual.len() || scope.iter().all(|glob| usual.contains(glob)) {
         return None;
     }
@@ -104,4 +104,18 @@ fn array(globs: &[String]) -> String {
         line if line.len() < 80 => format!("[{line}]"),
         _ => format!("[\n  {},\n]", quoted.join(",\n  ")),
     }
+}
+
+/// Returns globs for the folders of the workspace's members, from the top.
+fn member_globs(top: &Path) -> Vec<String> {
+    let mut globs = Vec::new();
+    for listed in members::globs(top) {
+        // `packages/**` is seldom meant deeper than `packages/*`.
+        let glob =
+            listed.trim_start_matches("./").trim_end_matches('/').replace("**/*", "*").replace("**", "*");
+        if !["", "."].contains(&glob.as_str()) && !glob.starts_with(['!', '/']) && !glob.contains("..") {
+            globs.push(glob);
+        }
+    }
+    globs
 }

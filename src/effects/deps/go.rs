@@ -20,6 +20,7 @@ pub const GO: Ecosystem = Ecosystem {
         folder: "-C",
         ..MANAGER
     }],
+    member_globs,
     ..ECOSYSTEM
 };
 
@@ -79,4 +80,12 @@ pub fn holds(module: &str, package: &str) -> bool {
         .strip_prefix(module)
         .and_then(|rest| rest.strip_prefix('/'))
         .is_some_and(|rest| !rest.split('/').next().is_some_and(is_major))
+}
+
+/// Only `use` names a folder by itself. A `replace` has an arrow.
+fn member_globs(root: &std::path::Path) -> Vec<String> {
+    let text = super::text_of(&root.join("go.work")).unwrap_or_default();
+    let lines = text.lines().filter_map(|line| line.split("//").next()).filter(|line| !line.contains("=>"));
+    let words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches('"'));
+    words.filter(|word| word.starts_with("./")).map(str::to_owned).collect()
 }

@@ -9,6 +9,11 @@ use crate::text::wildcard;
 const DEEPEST: usize = 5;
 const MOST_NAMES: usize = 20_000;
 
+/// The globs by which the workspace at `root` lists its members, in any ecosystem.
+pub fn globs(root: &Path) -> Vec<String> {
+    ECOSYSTEMS.iter().flat_map(|ecosystem| (ecosystem.member_globs)(root)).collect()
+}
+
 /// The folders of the members that a selector such as `@acme/web`, `web...` or `./apps/*` names.
 pub fn picked(ecosystem: &Ecosystem, selector: &str, root: &Path) -> Vec<PathBuf> {
     let selector = selector.trim_start_matches("...").trim_end_matches("...").trim_matches(['^', '{', '}']);

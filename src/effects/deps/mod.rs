@@ -1,5 +1,6 @@
 //! Dependencies: one file per ecosystem, with its manifests, its commands and its rules for names.
 
+pub mod added;
 mod cargo;
 mod composer;
 mod conda;
@@ -17,6 +18,9 @@ use std::path::{Path, PathBuf};
 use crate::model::Package;
 use crate::platform::files;
 use crate::text::{decode, listed, split_bom, wildcard};
+
+/// A parser may take a hundred times the size of its text.
+const LARGEST_MANIFEST: usize = 2 << 20;
 
 pub struct Ecosystem {
     pub name: &'static str,
@@ -261,7 +265,7 @@ fn source_in(text: &str) -> Option<String> {
 }
 
 fn text_of(path: &Path) -> Option<String> {
-    Some(decode(&files::read_regular(path, 8 << 20).ok()?).into_owned())
+    Some(decode(&files::read_regular(path, LARGEST_MANIFEST as u64).ok()?).into_owned())
 }
 
 /// The texts in a TOML file at a dotted key: one, or a list of them.

@@ -8,9 +8,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::Place;
 use super::view::View;
-use super::{Place, lines};
 use crate::model::{Content, FileAction, Matching, Replacement};
+use crate::text::lines;
 
 pub fn apply(view: &mut View, place: Place, action: &FileAction) {
     let cwd = place.cwd;

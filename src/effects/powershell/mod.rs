@@ -33,6 +33,8 @@ const PURE_METHODS: &str = "trim trimstart trimend split substring contains star
 const ANY_WORD: &str = "\"$ps_\"";
 const ANY_COMMAND: &str = "PowerShell";
 const DEEPEST: usize = 16;
+/// Each level keeps its own copy of a script.
+const LONGEST_NESTED: usize = 32 << 10;
 const MIXER: &str = "agent-mixer";
 const START_PROCESS_VALUED: &str = "-workingdirectory -windowstyle -verb -credential -environment -redirectstandardinput \
     -redirectstandardoutput -redirectstandarderror -erroraction -ea";
@@ -74,7 +76,8 @@ struct Translation {
 impl Translation {
     fn script(&mut self, script: &str) {
         self.depth += 1;
-        let parsed = if self.depth <= DEEPEST { statements(script) } else { None };
+        let is_within_limits = self.depth <= 2 || self.depth <= DEEPEST && script.len() <= LONGEST_NESTED;
+        let parsed = if is_within_limits { statements(script) } else { None };
         match parsed {
             Some(all) => {
                 let mut before: &[&str] = &[];

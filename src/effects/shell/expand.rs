@@ -1,12 +1,13 @@
 //! From a word's raw text to arguments: braces, `~`, variables, substitutions, splitting and globs.
 
-use super::glob::{self, Glob};
+use super::glob;
 use super::scan::Unclosed;
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::word::{self, Piece, Quoting};
 use super::{LONGEST_COMMAND, MOST_WORDS, TOO_DEEP, TOO_MANY_WORDS, WORD_COST, braces};
 use crate::platform::paths::HERE;
+use crate::text::Glob;
 
 /// No path is longer.
 const LONGEST_GLOB: usize = 4096;

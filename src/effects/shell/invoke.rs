@@ -9,6 +9,7 @@ use super::programs::{self, Invocation, Operands, Program, Ran, about, queries, 
 use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::walk::raw;
+use super::{MOST_WORDS, TOO_MANY_WORDS};
 use crate::effects::deps;
 use crate::model::{Content, OpaqueKind};
 use crate::platform::paths::is_sink;
@@ -101,6 +102,10 @@ impl Shell<'_> {
     /// Runs a program with its arguments.
     pub fn invoke(&mut self, words: &[Arg]) -> Status {
         let Some((first, arguments)) = words.split_first() else { return Status::Succeeds };
+        if self.wrapping_words > MOST_WORDS {
+            self.limit = Some(TOO_MANY_WORDS);
+            return Status::Unknown;
+        }
         let (folder, file) = first
             .text
             .rsplit_once('/')
@@ -120,12 +125,14 @@ impl Shell<'_> {
             Some(folder) if is_tool_folder(folder) || listed(OWN_LAUNCHERS, file) => Origin::Tools,
             Some(_) => Origin::Elsewhere,
         };
+        self.wrapping_words += words.len();
         let ran = self.as_command(words, |shell| {
             let ran = shell.dispatch(&first.text, name, origin, arguments);
             shell.steering.extend(steering);
             shell.blame_steering(name);
             ran
         });
+        self.wrapping_words -= words.len();
         if let Some(output) = ran.output {
             let is_modelled =
                 matches!(output, Stream::Known(_) | Stream::Roughly(_)) && ran.status != Status::Unknown;

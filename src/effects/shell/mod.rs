@@ -38,13 +38,18 @@ const TOO_MANY_WORDS: &str = "the command is over the limit of 100,000 words";
 /// What a word that an expansion makes is charged, in the view's bytes of text.
 const WORD_COST: usize = 512;
 
-pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
+pub fn check_size(command: &str) -> Result<()> {
     if command.len() > LONGEST_COMMAND {
         bail!("the command is over the limit of 4 MiB");
     }
     if scan::has_too_many_words(command) {
         bail!(TOO_MANY_WORDS);
     }
+    Ok(())
+}
+
+pub fn read(command: &str, place: Place, dials: &Dials) -> Result<Effects> {
+    check_size(command)?;
     let mut shell = Shell::new(place, dials, false);
     let Some(tree) = shell.parse(command) else { return shell.finish() };
     // Most commands only read, and a first pass that opens no file shows that.

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rable::{Node, NodeKind};
 
-use super::glob::Glob;
 use super::state::{Shell, shape_as_unknown};
 use super::value::{Arg, Shape, Status, UNKNOWN};
 use super::word::{Quoting, is_name, is_name_letter};
 use crate::model::OpaqueKind;
+use crate::text::Glob;
 use crate::text::{listed, wildcard};
 
 pub const OWN_VARIABLES: &str = "AGENT_MIXER_";

@@ -76,6 +76,8 @@ pub struct Shell<'a> {
     pub set_aside: Vec<Rc<str>>,
     /// How many undecided branches are open.
     pub forks: usize,
+    /// The words of the commands that wrap the one being read, each of which keeps its own copy.
+    pub wrapping_words: usize,
     depth: usize,
     rounds: usize,
 }
@@ -104,6 +106,7 @@ impl<'a> Shell<'a> {
             limit: None,
             set_aside: Vec::new(),
             forks: 0,
+            wrapping_words: 0,
             depth: 0,
             rounds: 0,
         }

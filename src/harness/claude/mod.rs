@@ -70,9 +70,7 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
         "PostToolUseFailure" => after(Outcome::Unclear),
         "PostToolBatch" => EventKind::BatchEnded(payload.objects("tool_calls").iter().map(ending).collect()),
         "UserPromptSubmit" => EventKind::Prompt(prompt(payload)),
-        "UserPromptExpansion"
-            if said("command_name", "mixer") || said("command_name", "agent-mixer:mixer") =>
-        {
+        "UserPromptExpansion" if said("command_name", "mixer") => {
             let command = Some(payload.text("command_args").unwrap_or_default());
             EventKind::Prompt(Prompt { command, ..prompt(payload) })
         }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::effects::lines;
 use crate::journal::moved_text::{self, LineChanges, MovedText};
 use crate::journal::texts::Texts;
 use crate::model::{Entry, EntryId, Step};
+use crate::text::lines;
 
 /// SQLite keeps a part of a database in files with these endings.
 const DATABASE_PARTS: [&str; 3] = ["-wal", "-shm", "-journal"];

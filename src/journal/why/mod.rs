@@ -18,8 +18,8 @@ use super::hunks::lines_of;
 use super::renames;
 use super::texts::Texts;
 use super::turns::{PathIndex, Turns};
-use crate::effects::lines;
 use crate::model::{Entry, EntryId, Tick, Version};
+use crate::text::lines;
 use trace::{Alignment, Text, Trace};
 
 /// For each of the `wanted` lines of a text, counted from 0, the turn that wrote it.
@@ -98,7 +98,15 @@ impl Walk<'_> {
     /// An undo only brings lines back. What is doubtful or was moved in may be anyone's, and so may a line
     /// that is there although it was undone.
     fn author_of(&self, entry: &Entry) -> Result<Option<u64>> {
-        let stands = self.turns.log(entry.id.turn)?.undoer_of(entry).is_none();
+        let stands = match self.turns.log(entry.id.turn)?.undoer_of(entry) {
+            // An undo that found no file there took no line away: the person may have renamed it.
+            Some(undoer) => self
+                .turns
+                .log(undoer.turn)?
+                .made()
+                .any(|undo| undo.id == undoer && undo.step.before == undo.step.after),
+            None => true,
+        };
         Ok((stands && entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn))
     }
 

@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use similar::DiffOp;
 
-use crate::effects::lines;
 use crate::journal::hunks::{lines_of, operations};
 use crate::journal::moved_text::has_words;
+use crate::text::lines;
 
 pub type Text = Rc<Vec<u8>>;
 

@@ -16,7 +16,7 @@ pub fn carry_over(config: &Yaml, plan: &mut Proposal) -> Result<()> {
     plan.notes.push(format!("This takes the place of the Python original, {ORIGINAL}."));
     for key in KEYS {
         if let Some(value) = as_toml(&settings[key])
-            && !store.has_saved(key)?
+            && !crate::settings::edit::has_saved(&store, key)?
         {
             plan.notes.push(format!("Its {key} = {value} becomes your saved default."));
             plan.saved_defaults.push((key, value));

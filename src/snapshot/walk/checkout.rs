@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::state::{Ignoring, Walk};
-use crate::effects::caches::LITTER;
+use crate::by_products::caches::LITTER;
 use crate::git::ignored::{Ignored, is_case_blind, own_rules, top_level_text};
 use crate::git::index::{CleanFiles, Staged, filtered_blobs};
 use crate::git::objects::{self, Difference};

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::checkout::Heritage;
 use super::ignored::Cover;
 use super::state::{Ignoring, Walk};
-use crate::effects::by_products;
+use crate::by_products;
 use crate::model::{LARGEST_FILE, Name, Runs, Version};
 use crate::platform::stat::{Listing, Stat};
 use crate::snapshot::record::{Entries, Folder, NotedFile, Origin, Pool};

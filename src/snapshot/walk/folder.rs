@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::checkout::{Heritage, top_rules};
 use super::ignored::Cover;
 use super::state::{Ignoring, Walk};
-use crate::effects::caches;
+use crate::by_products::caches;
 use crate::git::Repo;
 use crate::git::ignored::own_rules;
 use crate::model::Name;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::state::{Ignoring, Walk};
-use crate::effects::{by_products, caches};
+use crate::by_products::{self, caches};
 use crate::git::Repo;
 use crate::platform::stat::{self, Stat, hash};
 use crate::snapshot::record::Folder;

@@ -124,7 +124,7 @@ fn the_query_picks_a_session_or_the_saved_defaults() {
     assert_eq!(console.get("/api/board").json()["session"], "other");
     console.command("?saved", "deps block").json();
     assert_eq!(console.command("?session=..%2F..%2Fa+b", "lines 7").json()["session"], "../../a b");
-    let view = console.get("/api/panel?session=s1").json();
+    let view = console.exchange(&console.request("POST /api/panel?session=s1", r#""view""#)).json();
     assert_eq!(view["status"], "auto · anywhere · 5 left · deps block");
     assert_eq!(view["board"]["deps"]["source"], "saved");
     assert_eq!(
@@ -157,7 +157,7 @@ fn a_stranger_is_refused_and_changes_nothing() {
         (&origin, "Origin: null\r\n".into(), 403),
     ];
     for (right, wrong, status) in spoiled {
-        for line in ["POST /api/command", "GET /api/board", "GET /api/panel", "POST /api/panel"] {
+        for line in ["POST /api/command", "GET /api/board", "POST /api/panel"] {
             let answer = console.exchange(&console.request(line, LOOSEN).replace(right, &wrong));
             assert!(answer.status == status && !answer.body.contains("plan"), "{wrong}: {answer:?}");
             assert!(!answer.head.contains("Access-Control"), "{answer:?}");

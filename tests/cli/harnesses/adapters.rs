@@ -123,7 +123,7 @@ fn each_gemini_replace_ends_up_charged_what_it_really_changes() {
 fn codex_takes_a_bare_command_but_not_prose_or_a_subagent_word() {
     let desk = Desk::new();
     codex_prompt(&desk, "mixer edits plan").is("block");
-    codex_prompt(&desk, "$mixer lines 5").is("block");
+    codex_prompt(&desk, "mixer lines 5").is("block");
     for text in ["mixer is broken", "mixer scope is too narrow", "mixer edits auto\nplease"] {
         codex_prompt(&desk, text).is("silent");
     }

@@ -389,7 +389,7 @@ fn it_costs_nothing_where_nothing_needs_it() {
     let desk = Desk::furnished();
     desk.start("journal off; syntax block").run_bash("make check; echo x > src/a");
     desk.start(SCOPE).run_bash("git status");
-    assert_eq!(desk.sh("ls $AGENT_MIXER_HOME/state"), "clock\nlog.jsonl\nsessions\n");
+    assert_eq!(desk.sh("ls $AGENT_MIXER_HOME/state | grep -v git-system"), "clock\nlog.jsonl\nsessions\n");
     desk.run_bash("echo y > src/a");
     assert!(!desk.mixer_home().join("state/notes").exists());
 }

@@ -44,7 +44,7 @@ const HISTORY: Program = Program { run: history, ..LOOKER };
 
 const SUBCOMMANDS: &[Program] = &[
     Program {
-        names: "status count-objects check-attr check-ref-format show-branch cherry var version show-ref verify-pack",
+        names: "status count-objects check-attr check-ref-format show-branch cherry var version show-ref verify-pack last-modified",
         ..LOOKER
     },
     Program {
@@ -79,7 +79,7 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program {
-        names: "remote notes symbolic-ref worktree submodule",
+        names: "remote notes symbolic-ref worktree submodule refs repo",
         valued: "--ref",
         wary: true,
         run: by_verb,
@@ -253,17 +253,21 @@ fn rev_parse(shell: &mut Shell, call: &Invocation) -> Ran {
 }
 
 fn branch_or_tag(shell: &mut Shell, call: &Invocation) -> Ran {
-    const LISTS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
+    const LISTS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at --forked";
+    const SHAPES_LIST: &str =
+        "--sort --format --color --no-color --column --no-column -i --ignore-case --omit-empty";
     let parsed = &call.parsed;
-    let (changes, lists) = match call.name {
-        "git branch" => (
-            "-d -D --delete -m -M --move -c -C --copy -f --force -u --set-upstream-to --unset-upstream --edit-description",
-            "",
-        ),
-        _ => ("-d --delete -a --annotate -s --sign -m --message -F -f --force -u", "-n -v --verify"),
+    let (own_lists, own_shapes) = match call.name {
+        "git branch" => {
+            ("", "-a --all -r --remotes -v --verbose -q --quiet --abbrev --no-abbrev --show-current")
+        }
+        _ => ("-n -v --verify -0 -1 -2 -3 -4 -5 -6 -7 -8 -9", ""),
     };
-    let names_one = !parsed.operands.is_empty() && !parsed.has_exactly(LISTS) && !parsed.has_exactly(lists);
-    if parsed.has(changes) || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
+    // New releases of git add options that delete, so only those that are known to list pass.
+    let only_lists = parsed.has_only(&[LISTS, SHAPES_LIST, own_lists, own_shapes].join(" "));
+    let names_one =
+        !parsed.operands.is_empty() && !parsed.has_exactly(LISTS) && !parsed.has_exactly(own_lists);
+    if !only_lists || names_one || call.words.iter().any(|word| shell.may_be_option(word)) {
         return keep(shell, call.name);
     }
     let prints_names = match parsed.value("--format") {
@@ -307,6 +311,7 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
         | ("notes", "" | "list" | "show")
         | ("stash", "list" | "show") => {}
         ("worktree", "list") | ("submodule", "" | "status" | "summary") => {}
+        ("refs", "list" | "exists" | "verify") | ("repo", "info" | "structure") => {}
         ("reflog", _) if !listed("expire delete drop write", verb) => {}
         ("reflog", "expire" | "delete" | "drop") if !parsed.has("-n --dry-run") => {
             shell.purge(&part, Purged::Reflog);

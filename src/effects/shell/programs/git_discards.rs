@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Invocation, Ran};
-use crate::effects::caches;
+use crate::by_products::caches;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Stream};
 use crate::git::work::{self, Reach};

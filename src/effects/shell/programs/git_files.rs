@@ -113,7 +113,7 @@ fn differing(shell: &mut Shell, commit: Option<&Arg>, pathspecs: &[Arg]) -> Opti
     // A filter is never run, so only the index can say whether such a file is as git wrote it.
     let filtered = objects::filtered(&repo, files.iter().map(|file| file.path.as_path()));
     if !filtered.is_empty() {
-        let untouched = work::untouched(&repo);
+        let untouched = git::index::untouched(&repo);
         files.retain(|file| {
             !filtered.contains(&file.path)
                 || untouched.get(&file.path) != file.from.as_ref().map(|blob| &blob.id)

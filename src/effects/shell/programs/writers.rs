@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, Program, ROW, Ran};
+use crate::by_products::caches;
 use crate::dials::List;
-use crate::effects::caches;
 use crate::effects::edit::{envelope, unified};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};

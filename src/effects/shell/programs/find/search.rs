@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Term;
-use crate::effects::shell::glob::Glob;
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::Arg;
 use crate::model::Content;
+use crate::text::Glob;
 use crate::text::listed;
 
 const MOST_VISITED: usize = 50_000;

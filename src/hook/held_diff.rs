@@ -1,54 +1,17 @@
-//! What a held request shows of its edits, and the results that a yes to it covers.
+//! What a held request shows of its edits.
 
 use crate::commands::secrecy;
 use crate::context::Context;
-use crate::effects::facts;
+use crate::effects::contents::loaded;
 use crate::engine::Case;
 use crate::journal::patch::{self, Audience};
-use crate::model::{Call, Change, Content, Digest, Key, Step};
+use crate::model::{Change, Content, Step};
 use crate::text::{clip, counted};
 
 /// The diff lies in the session's file, which every hook reads.
 const MOST_LINES: usize = 400;
 const MOST_BYTES: usize = 32 << 10;
 const WIDEST_LINE: usize = 400;
-
-/// For each of these keys that is about a file, a digest of what the call would make of that file.
-pub fn results(case: &Case, call: &Call, keys: &[&Key]) -> Vec<(Key, Digest)> {
-    let mut results = Vec::new();
-    if keys.is_empty() {
-        return results;
-    }
-    let keys: std::collections::HashSet<&Key> = keys.iter().copied().collect();
-    for change in &case.effects.changes {
-        let key = case.key_of(&change.path);
-        for key in
-            [key.outside(), Key::weakening(&change.path), key].into_iter().filter(|key| keys.contains(key))
-        {
-            results.push((key, result(change, call)));
-        }
-    }
-    results
-}
-
-/// Where the new text cannot be told, only the same call again has the same result.
-fn result(change: &Change, call: &Call) -> Digest {
-    let [before, after] = [&change.before, &change.after].map(|content| match loaded(content) {
-        Content::Text(text) => Digest::of(&*text).to_string(),
-        other => format!("{other:?}"),
-    });
-    match change.is_exact() {
-        true => Digest::of(format!("{before} {after}")),
-        false => Digest::of(format!("{before} {:?}", call.action)),
-    }
-}
-
-fn loaded(content: &Content) -> Content {
-    let mut content = content.clone();
-    // A file that is too large stays unread.
-    let _ = facts::load(&mut content);
-    content
-}
 
 /// The call's edits as the lines of a patch, fit to print.
 pub fn diff(context: &Context, case: &Case) -> Vec<String> {

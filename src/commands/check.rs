@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::assess::{Matter, assess};
-use super::before;
+use crate::assess::{Matter, approved, assess};
 use crate::context::Seat;
 use crate::dials::Values;
 use crate::engine::failure;
@@ -45,7 +44,7 @@ pub fn check(seat: &Seat, preset: Values, action: Action) -> Report {
     let denied = |error: &anyhow::Error| Verdict::Deny(failure(&format!("{error:#}")));
     let (effects, verdict, observed) = match assess(&context, Matter::Trial(&call)) {
         Ok(case) => {
-            let judgement = before::weigh(&context.session, &case, &call, None);
+            let judgement = approved::weigh(&context.session, &case, &call, None);
             let verdict = match &context.fault {
                 Some(fault) if !case.effects.is_read_only() && !judgement.verdict.is_deny() => denied(fault),
                 _ => judgement.verdict,

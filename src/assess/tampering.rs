@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{caches, facts};
+use crate::by_products::caches;
 use crate::dials::PROJECT_FILE;
+use crate::effects::contents;
 use crate::model::{Change, Content, Control, Effects, Gist, Tampering};
 use crate::platform::{files, paths};
 use crate::text::split_bom;
 
 /// `stores` are Mixer's own files and folders. `controls` can turn its hooks off.
-pub fn find_tampering(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
+pub fn find(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
     let stores: Vec<[PathBuf; 2]> = stores.iter().map(|store| both_ends(store)).collect();
     let controls: Vec<Watched> = controls
         .iter()
@@ -94,7 +95,7 @@ fn cuts_off(change: &Change, path: &Path) -> bool {
 }
 
 fn alters(gist: Gist, change: &Change) -> bool {
-    let [before, after] = facts::texts(&mut change.clone());
+    let [before, after] = contents::texts(&mut change.clone());
     let variables = |text: &str, matters: fn(&str) -> bool| -> Vec<String> {
         let sets_one = |line: &&str| {
             line.split(['=', ':']).next().and_then(|name| name.split_whitespace().last()).is_some_and(matters)

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::context::Context;
 use crate::dials::Tests;
-use crate::effects::facts;
+use crate::effects::contents;
 use crate::engine::weakening::{self, Revision, Weakening, may_hold_tests};
 use crate::journal::{Texts, TurnLog, Turns, net};
 use crate::model::{Alert, AlertKind, Author, Change, Content, Entry};
@@ -75,7 +75,7 @@ fn of_changes(changes: impl Iterator<Item = Change>, top: &Path) -> Vec<Revision
     let mut revisions = Vec::new();
     for mut change in changes.filter(|change| may_hold_tests(&change.path, top)) {
         if !matches!(change.after, Content::Link(_))
-            && let [Some(before), Some(after)] = facts::texts(&mut change)
+            && let [Some(before), Some(after)] = contents::texts(&mut change)
         {
             revisions.push(Revision { path: change.path, before, after });
         }

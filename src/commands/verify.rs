@@ -7,20 +7,22 @@ use std::rc::Rc;
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::assess::{Matter, assess, mark_listed_free};
-use crate::commands::{BadValue, presets, weakened};
+use super::{BadValue, presets};
+use crate::assess::budget::mark_listed_free;
+use crate::assess::{Matter, assess, weakened};
+use crate::by_products;
 use crate::context::{Context, Workspace};
-
 use crate::dials::scope::{Anchor, Scope};
 use crate::dials::{Dials, Layer, PROJECT_FILE, Tests, Values};
-use crate::effects::facts;
-use crate::effects::lines::{self, Count};
 use crate::engine::{self, Objection};
 use crate::git::{Repo, change};
+use crate::journal::cost;
 use crate::journal::renames;
 use crate::model::{Change, Content, Stage};
 use crate::platform::paths;
-use crate::store::{Store, settings};
+use crate::settings;
+use crate::store::Store;
+use crate::text::lines::Count;
 use crate::text::{clip, relative};
 
 /// As JSON it is a released interface.
@@ -171,12 +173,12 @@ fn new_faults(change: &Change, repo: &Repo) -> Vec<(Objection, bool)> {
 fn count(context: &Context, changes: &mut [Change], repo: &Repo) -> Count {
     let deadline = context.by_second(0);
     find_moves(changes, deadline);
-    let counts = facts::count_lines(changes, &repo.top, deadline);
+    let counts = cost::count_lines(changes, &repo.top, deadline);
     mark_listed_free(context, changes);
     let mut total = Count::default();
     for (change, count) in changes.iter_mut().zip(counts.into_iter().map(Result::unwrap_or_default)) {
         // As in the audit, a lockfile follows its manifest and is in any scope.
-        change.incidental = lines::is_lockfile(&change.path);
+        change.incidental = by_products::is_lockfile(&change.path);
         change.lines = if change.free || change.incidental { 0 } else { count.total() as i64 };
         total = total.plus(count);
     }

@@ -1,33 +1,35 @@
 //! Finding and parsing the saved settings and the project file.
 
+pub mod edit;
+mod keys;
+mod original;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use toml_edit::DocumentMut;
 
-use super::settings_keys::read;
-use super::{Store, legacy, read_if_present, settings_text};
 use crate::dials::{Layer, List, PROJECT_FILE, Role, SWITCHES, scope};
-use crate::text::{clip, position};
+use crate::store::{Store, read_if_present};
+use crate::text::{clip, position, split_bom};
+use keys::read;
 
-pub(super) const LARGEST_SETTINGS: u64 = 1 << 20;
+const LARGEST_SETTINGS: u64 = 1 << 20;
 
-impl Store {
-    /// The saved settings. An error means that the file cannot be read at all.
-    pub fn saved(&self) -> Result<Layer> {
-        Ok(self.saved_document()?.map(|(path, document)| read(&path, &document)).unwrap_or_default())
+/// The saved settings. An error means that the file cannot be read at all.
+pub fn saved(store: &Store) -> Result<Layer> {
+    Ok(saved_document(store)?.map(|(path, document)| read(&path, &document)).unwrap_or_default())
+}
+
+fn saved_document(store: &Store) -> Result<Option<(PathBuf, DocumentMut)>> {
+    let path = store.config_file();
+    if let Some(document) = document(&path)? {
+        return Ok(Some((path, document)));
     }
-
-    pub(super) fn saved_document(&self) -> Result<Option<(PathBuf, DocumentMut)>> {
-        let path = self.config_file();
-        if let Some(document) = document(&path)? {
-            return Ok(Some((path, document)));
-        }
-        let path = self.legacy_file();
-        let Some(bytes) = read_if_present(&path, LARGEST_SETTINGS)? else { return Ok(None) };
-        let document = legacy::as_document(&path, settings_text(&path, &bytes)?)?;
-        Ok(Some((path, document)))
-    }
+    let path = store.legacy_file();
+    let Some(bytes) = read_if_present(&path, LARGEST_SETTINGS)? else { return Ok(None) };
+    let document = original::as_document(&path, text(&path, &bytes)?)?;
+    Ok(Some((path, document)))
 }
 
 /// The nearest project file from `root` up to `top`, the git root.
@@ -81,7 +83,7 @@ pub fn document(path: &Path) -> Result<Option<DocumentMut>> {
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<DocumentMut> {
-    let text = settings_text(path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text(path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     text.parse().map_err(|error: toml_edit::TomlError| {
         let (line, column) = position(text.as_bytes(), error.span().map_or(0, |span| span.start));
         let culprit = text.lines().nth(line - 1).unwrap_or_default();
@@ -92,4 +94,21 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<DocumentMut> {
         };
         anyhow!("{} is not valid TOML at line {line}, column {column}: {}", path.display(), clip(cause, 100))
     })
+}
+
+/// A person's settings file as text, without its BOM. An error names what is wrong with the encoding.
+pub fn text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str> {
+    if bytes.starts_with(b"\xff\xfe")
+        || bytes.starts_with(b"\xfe\xff")
+        || bytes.iter().take(2).any(|byte| *byte == 0)
+    {
+        bail!("{} is saved as UTF-16; save it as UTF-8", path.display());
+    }
+    match std::str::from_utf8(bytes) {
+        Ok(text) => Ok(split_bom(text).1),
+        Err(error) => {
+            let (line, column) = position(bytes, error.valid_up_to());
+            bail!("{} is not UTF-8 at line {line}, column {column}; save it as UTF-8", path.display())
+        }
+    }
 }

@@ -2,18 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::Path;
 use std::time::Instant;
 
 use encoding_rs::{Encoding, UTF_8};
 use similar::{Algorithm, DiffOp};
 
-use crate::text::listed;
-
-const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock \
-    Cargo.lock poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml pixi.lock conda-lock.yml go.sum go.work.sum \
-    Gemfile.lock composer.lock packages.lock.json flake.lock mix.lock pubspec.lock Podfile.lock Package.resolved \
-    gradle.lockfile .terraform.lock.hcl";
 /// As far as git looks for a NUL before it calls a file text.
 pub const SNIFFED: usize = 8000;
 /// Up to this many lines in question, the diff is minimal. Beyond, it may be a few lines over.
@@ -33,10 +26,6 @@ impl Count {
     pub fn plus(self, other: Count) -> Count {
         Count { added: self.added + other.added, removed: self.removed + other.removed }
     }
-}
-
-pub fn is_lockfile(path: &Path) -> bool {
-    path.file_name().and_then(|name| name.to_str()).is_some_and(|name| listed(LOCKFILES, name))
 }
 
 pub fn is_utf16(bytes: &[u8]) -> bool {

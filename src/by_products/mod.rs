@@ -1,9 +1,10 @@
 //! What builds and tests leave among the ignored files, which nobody would miss.
 
+pub mod caches;
+
 use std::path::Path;
 
-use super::{caches, lines};
-use crate::text::wildcard;
+use crate::text::{listed, wildcard};
 
 /// Ignored folders that a tool fills, and can fill again.
 const BUILD_FOLDERS: &str = "build dist out target coverage htmlcov bin obj _build _site .build cmake-build-* DerivedData \
@@ -17,6 +18,15 @@ const COMPILED: &str = "*.o *.obj *.lo *.d *.gch *.pch *.pyc *.pyo *.class *.elc
 const REPORTS: &str = "*.log *.log.* nohup.out *.pid .coverage.* coverage.* cover.out *.coverprofile *.lcov lcov.info \
     junit*.xml *.junit.xml test-results.* *.prof *.stackdump *.tmp *-shm";
 const DATABASES: &str = "*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.rdb *-wal *-journal";
+
+const LOCKFILES: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock \
+    Cargo.lock poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml pixi.lock conda-lock.yml go.sum go.work.sum \
+    Gemfile.lock composer.lock packages.lock.json flake.lock mix.lock pubspec.lock Podfile.lock Package.resolved \
+    gradle.lockfile .terraform.lock.hcl";
+
+pub fn is_lockfile(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(|name| listed(LOCKFILES, name))
+}
 
 fn is_named(names: &str, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -38,7 +48,7 @@ pub fn is_litter(path: &Path, is_folder: bool) -> bool {
 /// Whether an ignored file's loss is not worth a word.
 pub fn is_trivial(path: &Path) -> bool {
     let is_in_logs = path.parent().is_some_and(|folder| is_named("log logs", folder));
-    is_named(REPORTS, path) || is_in_logs || is_litter(path, false) || lines::is_lockfile(path)
+    is_named(REPORTS, path) || is_in_logs || is_litter(path, false) || is_lockfile(path)
 }
 
 pub fn is_database(path: &Path) -> bool {

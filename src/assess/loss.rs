@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::exempt::Exempt;
+use super::scratch::Scratch;
+use crate::by_products::{self, caches};
 use crate::context::Context;
-use crate::effects::{by_products, caches};
 use crate::engine::LastCopy;
 use crate::git::ignored::Ignored;
 use crate::git::work::{self, Reach};
@@ -180,7 +180,7 @@ fn purged(context: &Context, purge: &Purge, spared: &mut Spared) -> Option<LastC
     let folder = paths::resolve(purge.folder.as_deref().unwrap_or(&context.cwd));
     // A folder that is not there yet is one that the call itself makes.
     let repo = Repo::holding(&folder).filter(|_| folder.exists())?;
-    if Exempt::new(context).covers(repo.common_folder()) || spared.covers(repo.common_folder()) {
+    if Scratch::new(context).covers(repo.common_folder()) || spared.covers(repo.common_folder()) {
         return None;
     }
     let (count, what) = match purge.of {

@@ -10,7 +10,7 @@ use crate::harness::{self, Conversation};
 use crate::model::{Change, Content};
 use crate::platform::{self, files, paths};
 
-pub struct Exempt<'a> {
+pub struct Scratch<'a> {
     context: &'a Context,
     own: Vec<Pattern>,
     /// Most calls stay in the workspace, and never need these.
@@ -24,7 +24,7 @@ struct Temp {
     scope: Scope,
 }
 
-impl<'a> Exempt<'a> {
+impl<'a> Scratch<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (workspace, store) = (&context.workspace, &context.store);
         let conversation = Conversation {
@@ -46,7 +46,7 @@ impl<'a> Exempt<'a> {
                 .map(|all| all.iter().map(|path| paths::resolve(path)).collect());
             Temp { folders, islands, scope: context.dials.scope_at(workspace.anchor()) }
         };
-        Exempt {
+        Scratch {
             context,
             own: globs.map(|glob| Pattern::new(&glob, workspace.anchor())).collect(),
             temp: LazyCell::new(Box::new(temp)),

@@ -5,77 +5,78 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, Item, RawString, Value};
 
-use super::settings::{self, LARGEST_SETTINGS};
-use super::settings_keys::{canonical, read};
-use super::{Lock, Store, read_if_present};
+use super::keys::{canonical, read};
+use super::{LARGEST_SETTINGS, saved_document};
 use crate::dials::{self, List, Values, setting_names};
 use crate::platform::files;
+use crate::store::{Lock, Store, read_if_present};
 use crate::text::split_bom;
 
-impl Store {
-    /// Sets the values that are `Some`, in the saved settings or the project file at `path`.
-    pub fn write_values(&self, path: &Path, values: &Values, lock: &Lock) -> Result<()> {
-        self.edit_settings(path, lock, |document| {
-            for (key, value) in values.entries() {
-                let value = match value {
-                    dials::DialValue::Word(word) => word.into(),
-                    dials::DialValue::Globs(globs) => globs.iter().collect(),
-                    dials::DialValue::Lines(lines) => (lines as i64).into(),
-                };
-                set(document, key, value);
-            }
-            for list in List::OF_COMMANDS.into_iter().filter(|list| values.commands(*list).next().is_some()) {
-                let mut items = read(path, document).lists.remove(&list).unwrap_or_default();
-                values.edit_list(list, &mut items);
-                set(document, list.name, items.iter().collect());
-            }
-        })
-    }
-
-    pub fn has_saved(&self, key: &str) -> Result<bool> {
-        Ok(self.saved_document()?.is_some_and(|(_, document)| !spellings(&document, key).is_empty()))
-    }
-
-    pub fn add_saved(&self, settings: &[(&str, Value)]) -> Result<()> {
-        self.edit_settings(&self.config_file(), &self.lock()?, |document| {
-            for (key, value) in settings {
-                set(document, key, value.clone());
-            }
-        })
-    }
-
-    pub fn drop_values(&self, path: &Path, lock: &Lock) -> Result<()> {
-        self.edit_settings(path, lock, |document| {
-            for key in
-                setting_names().into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>()
-            {
-                remove(document, &key);
-            }
-        })
-    }
-
-    /// The first edit of the saved settings starts from the Python original's, and so carries them over.
-    pub fn edit_settings(&self, path: &Path, _: &Lock, edit: impl FnOnce(&mut DocumentMut)) -> Result<()> {
-        let old = read_if_present(path, LARGEST_SETTINGS)?;
-        let stored = match path == self.config_file() {
-            true => self.saved_document()?.map(|(_, document)| document),
-            false => settings::document(path)?,
-        };
-        let is_new = stored.is_none();
-        let mut document = stored.unwrap_or_default();
-        edit(&mut document);
-        let mut text = document.to_string();
-        let old_bytes = old.as_deref().unwrap_or_default();
-        if old_bytes.windows(2).any(|pair| pair == b"\r\n") {
-            text = text.replace('\n', "\r\n");
+/// Sets the values that are `Some`, in the saved settings or the project file at `path`.
+pub fn write_values(store: &Store, path: &Path, values: &Values, lock: &Lock) -> Result<()> {
+    edit_settings(store, path, lock, |document| {
+        for (key, value) in values.entries() {
+            let value = match value {
+                dials::DialValue::Word(word) => word.into(),
+                dials::DialValue::Globs(globs) => globs.iter().collect(),
+                dials::DialValue::Lines(lines) => (lines as i64).into(),
+            };
+            set(document, key, value);
         }
-        text.insert_str(0, split_bom(&String::from_utf8_lossy(old_bytes)).0);
-        if is_new && text.is_empty() || old.as_deref() == Some(text.as_bytes()) {
-            return Ok(());
+        for list in List::OF_COMMANDS.into_iter().filter(|list| values.commands(*list).next().is_some()) {
+            let mut items = read(path, document).lists.remove(&list).unwrap_or_default();
+            values.edit_list(list, &mut items);
+            set(document, list.name, items.iter().collect());
         }
-        files::replace_keeping_mode(path, text.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))
+    })
+}
+
+pub fn has_saved(store: &Store, key: &str) -> Result<bool> {
+    Ok(saved_document(store)?.is_some_and(|(_, document)| !spellings(&document, key).is_empty()))
+}
+
+pub fn add_saved(store: &Store, settings: &[(&str, Value)]) -> Result<()> {
+    edit_settings(store, &store.config_file(), &store.lock()?, |document| {
+        for (key, value) in settings {
+            set(document, key, value.clone());
+        }
+    })
+}
+
+pub fn drop_values(store: &Store, path: &Path, lock: &Lock) -> Result<()> {
+    edit_settings(store, path, lock, |document| {
+        for key in setting_names().into_iter().flat_map(|key| spellings(document, key)).collect::<Vec<_>>() {
+            remove(document, &key);
+        }
+    })
+}
+
+/// The first edit of the saved settings starts from the Python original's, and so carries them over.
+pub fn edit_settings(
+    store: &Store,
+    path: &Path,
+    _: &Lock,
+    edit: impl FnOnce(&mut DocumentMut),
+) -> Result<()> {
+    let old = read_if_present(path, LARGEST_SETTINGS)?;
+    let stored = match path == store.config_file() {
+        true => saved_document(store)?.map(|(_, document)| document),
+        false => super::document(path)?,
+    };
+    let is_new = stored.is_none();
+    let mut document = stored.unwrap_or_default();
+    edit(&mut document);
+    let mut text = document.to_string();
+    let old_bytes = old.as_deref().unwrap_or_default();
+    if old_bytes.windows(2).any(|pair| pair == b"\r\n") {
+        text = text.replace('\n', "\r\n");
     }
+    text.insert_str(0, split_bom(&String::from_utf8_lossy(old_bytes)).0);
+    if is_new && text.is_empty() || old.as_deref() == Some(text.as_bytes()) {
+        return Ok(());
+    }
+    files::replace_keeping_mode(path, text.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The keys in the document that mean `key`.
