@@ -23,7 +23,8 @@ pub fn mark_listed_free(context: &Context, changes: &mut [Change]) {
 
 /// Counts what each change adds to the turn's net diff.
 pub(super) fn price(context: &Context, changes: &mut [Change], is_trial: bool) -> Result<()> {
-    let (session, root) = (&context.session, &context.workspace.root);
+    let session = &context.session;
+    let root = &context.workspace.root;
     let has_budget = context.dials.lines.value > 0;
     let may_be_clutter = changes.iter().any(|change| change.after == Content::Absent || !change.is_exact());
     // An ask names the lines too.

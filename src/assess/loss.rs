@@ -51,7 +51,8 @@ struct Spared<'a> {
 
 impl Spared<'_> {
     fn covers(&mut self, path: &Path) -> bool {
-        let (session, workspace) = (&self.context.session, &self.context.workspace);
+        let session = &self.context.session;
+        let workspace = &self.context.workspace;
         let born = path.symlink_metadata().ok().and_then(|metadata| files::born_at(&metadata));
         if session.has_made(path, born.map(|born| born / 1000)) {
             return true;

@@ -34,7 +34,8 @@ pub enum Matter<'a> {
 }
 
 pub fn assess(context: &Context, matter: Matter) -> Result<Case> {
-    let (dials, root) = (&context.dials, &context.workspace.root);
+    let dials = &context.dials;
+    let root = &context.workspace.root;
     let is_trial = matches!(matter, Matter::Trial(_));
     let (mut effects, call) = match matter {
         Matter::Call(call) | Matter::Trial(call) => (read(context, call)?, Some(call)),

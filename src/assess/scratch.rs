@@ -26,7 +26,8 @@ struct Temp {
 
 impl<'a> Scratch<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (workspace, store) = (&context.workspace, &context.store);
+        let workspace = &context.workspace;
+        let store = &context.store;
         let conversation = Conversation {
             id: context.session.id(),
             transcript: context.transcript.as_deref(),

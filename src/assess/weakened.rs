@@ -46,7 +46,8 @@ pub fn alert(context: &Context, log: &TurnLog, texts: &Texts) -> Option<Alert> {
 
 /// What these changes weaken. A test that the running turn has already put elsewhere has only moved.
 pub fn by_changes(context: &Context, changes: &[Change]) -> Vec<Weakening> {
-    let (top, texts) = (context.workspace.top(), context.texts());
+    let top = context.workspace.top();
+    let texts = context.texts();
     let mut revisions = of_changes(changes.iter().cloned(), top);
     let is_changed = |path: &Path| changes.iter().any(|change| change.path == path);
     if revisions.is_empty() {

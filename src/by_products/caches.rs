@@ -49,7 +49,8 @@ pub fn is_large_and_spared(folder: &Path, root: &Path) -> bool {
 
 fn is_large(folder: &Path) -> bool {
     const MANY: usize = 500;
-    let (mut pending, mut count) = (vec![folder.to_owned()], 0);
+    let mut pending = vec![folder.to_owned()];
+    let mut count = 0;
     while let Some(folder) = pending.pop() {
         let Ok(entries) = folder.read_dir() else { continue };
         for entry in entries.flatten() {

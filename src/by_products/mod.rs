@@ -38,7 +38,7 @@ pub fn is_build_folder(folder: &Path) -> bool {
     is_named(BUILD_FOLDERS, folder)
 }
 
-/// Whether an ignored file or folder is never noted, wherever it lies.
+/// Whether an ignored file or folder is never captured, wherever it lies.
 pub fn is_litter(path: &Path, is_folder: bool) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let fits = |rule: &&str| rule.ends_with('/') == is_folder && wildcard(rule.trim_end_matches('/'), &name);

@@ -7,11 +7,11 @@ use anyhow::Context;
 use clap::ArgMatches;
 
 use super::{Failure, args, hook, output};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::model::{Action, FileAction};
 use crate::text::listed;
 
-pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+pub fn run(caller: &Caller, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let action = match (matches.get_one::<String>("write"), &args::words(matches)[..]) {
         (Some(path), []) => Action::Files(vec![FileAction::Write {
             path: path.into(),
@@ -28,9 +28,9 @@ pub fn run(seat: &Seat, matches: &ArgMatches) -> Result<ExitCode, Failure> {
             ));
         }
     };
-    let preset = args::preset(matches, &seat.context())?;
+    let preset = args::preset(matches, &caller.context())?;
     let report = hook::with_stack_for(args::words(matches).concat().as_bytes(), || {
-        crate::commands::check::check(seat, preset, action)
+        crate::commands::check::check(caller, preset, action)
     });
     if matches.get_flag("json") {
         output::json(&report)

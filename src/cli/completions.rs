@@ -6,11 +6,11 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
 use super::{Failure, args, output};
-use crate::dials::grammar::{Verb, verbs};
+use crate::dials::verbs::{self, Verb};
 
 pub fn command() -> Command {
     let shell = Arg::new("shell").value_name("SHELL").ignore_case(true).value_parser(value_parser!(Shell));
-    Command::new("completions").about("Print a shell's completion script").arg(shell.required(true))
+    Command::new("completions").arg(shell.required(true))
 }
 
 pub fn run(matches: &ArgMatches, parser: &Command) -> Result<ExitCode, Failure> {
@@ -44,10 +44,10 @@ fn branch(command: &Command) -> Command {
 fn words_after(verb: &Verb) -> Vec<Command> {
     let word = |name: &'static str| {
         let saved_dial = if verb.name == "save" { verb_named(name) } else { None };
-        let values = saved_dial.map(|dial| dial.next).unwrap_or_default();
+        let values = saved_dial.map(|dial| dial.next_words()).unwrap_or_default();
         Command::new(name).subcommands(values.into_iter().filter(|value| *value != "show").map(Command::new))
     };
-    verb.next.iter().copied().map(word).collect()
+    verb.next_words().into_iter().map(word).collect()
 }
 
 fn outline(command: &Command) -> Command {
@@ -62,5 +62,5 @@ fn visible_options(command: &Command) -> Vec<Arg> {
 }
 
 fn verb_named(name: &str) -> Option<Verb> {
-    verbs().into_iter().find(|verb| verb.name == name)
+    verbs::of_grammar().into_iter().find(|verb| verb.name == name)
 }

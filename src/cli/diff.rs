@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use super::{output, pager};
 use crate::commands::diff::Diff;
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::selector::Selector;
 use crate::journal::patch::Audience;
 
-pub fn run(seat: &Seat, selector: &Selector, as_stat: bool, as_json: bool) -> Result<()> {
+pub fn run(caller: &Caller, selector: &Selector, as_stat: bool, as_json: bool) -> Result<()> {
     let is_terminal = std::io::stdout().is_terminal();
     let audience = if is_terminal { Audience::Terminal } else { Audience::Git };
-    let diff = Diff::of(seat, selector, (!as_stat && !as_json).then_some(audience))?;
+    let diff = Diff::of(caller, selector, (!as_stat && !as_json).then_some(audience))?;
     let summary = diff.files.iter().chain([&diff.summary]).cloned().collect::<Vec<_>>().join("\n");
     if as_json {
         output::json(&diff.changes);

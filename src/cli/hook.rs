@@ -61,7 +61,8 @@ fn answer(installed: &'static Harness, bytes: &[u8], started: Instant) -> Output
         Err(error) => return refusal(&format!("it is not a JSON object ({error})")),
     };
     let too_large = "the payload is over the limit of 64 MiB";
-    let (harness, name) = (borrowed::sender(installed, &payload), harness::event_name(&payload));
+    let harness = borrowed::sender(installed, &payload);
+    let name = harness::event_name(&payload);
     let render =
         |reply: &Reply| Output { stdout: printed(&(harness.write)(&name, reply)), ..Output::default() };
     let silence = render(&Reply::default());

@@ -11,17 +11,17 @@ use crate::commands::init;
 use crate::dials::PROJECT_FILE;
 
 pub fn command() -> Command {
-    Command::new("init")
-        .about("Make a project file that fits this repository")
-        .arg(args::flag("yes", "Write it instead of only showing it"))
+    Command::new("init").arg(args::flag("yes", "Write it instead of only showing it"))
 }
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["session", "saved", "project", "json"])?;
     let top = init::top_of(&working_folder()?);
-    let (path, text) = (top.join(PROJECT_FILE), init::text(&top));
+    let path = top.join(PROJECT_FILE);
+    let text = init::text(&top);
     output::text(text.trim_end());
-    let (file, is_there) = (path.display(), path.symlink_metadata().is_ok());
+    let file = path.display();
+    let is_there = path.symlink_metadata().is_ok();
     match (matches.get_flag("yes"), is_there) {
         (true, true) => {
             return Err(

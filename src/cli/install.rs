@@ -18,7 +18,8 @@ struct Request {
 }
 
 pub fn install(matches: &ArgMatches) -> Result<ExitCode, Failure> {
-    let (request, binary) = (Request::from(matches)?, binary::path()?);
+    let request = Request::from(matches)?;
+    let binary = binary::path()?;
     let installers = request.installers(Installer::is_found);
     if matches.get_flag("settings-json") {
         return print_settings(&installers, &binary);

@@ -26,8 +26,9 @@ use clap::ArgMatches;
 
 use crate::commands::board::Board;
 use crate::commands::{self, BadValue, Shown};
-use crate::context::{self, Seat, Target};
-use crate::dials::grammar::{Command, flags_of};
+use crate::context::{self, Caller, Target};
+use crate::dials::grammar::Command;
+use crate::dials::verbs::flags_of;
 use crate::harness;
 use crate::model::Host;
 use crate::store::Store;
@@ -74,7 +75,7 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         "hook" => {
             hook::run(args::harness(own).ok_or_else(|| Failure::Usage("`hook` needs a harness.".to_owned()))?)
         }
-        "check" => check::run(&seat(own)?, own),
+        "check" => check::run(&caller(own)?, own),
         "install" => install::install(own),
         "uninstall" => install::uninstall(own),
         "doctor" => doctor::run(own),
@@ -90,15 +91,15 @@ fn dispatch(matches: &ArgMatches) -> Result<ExitCode, Failure> {
 }
 
 /// The target that the flags name, or else the one that this folder and environment suggest.
-fn seat(matches: &ArgMatches) -> Result<Seat, Failure> {
-    seat_at(named_target(matches)?, None)
+fn caller(matches: &ArgMatches) -> Result<Caller, Failure> {
+    caller_at(named_target(matches)?, None)
 }
 
-fn seat_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Seat, Failure> {
+fn caller_at(target: Option<Target>, folder: Option<PathBuf>) -> Result<Caller, Failure> {
     let store = Store::locate()?;
     let folder = folder.map_or_else(working_folder, Ok)?;
     let target = target.unwrap_or_else(|| Target::found_from(&store, &folder));
-    Ok(Seat { store, target, folder, spelling: Host::SHELL.spelling, started: None })
+    Ok(Caller { store, target, folder, spelling: Host::SHELL.spelling, started: None })
 }
 
 fn working_folder() -> anyhow::Result<PathBuf> {
@@ -128,7 +129,7 @@ fn whole_id(part: &str) -> Result<String, Failure> {
 }
 
 /// Where the session was found by its folder, makes sure that it is the one meant, and says which it is.
-fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
+fn confirm(caller: &Caller, command: &Command) -> Result<(), Failure> {
     let is_of_workspace = match command {
         Command::Undo(selector, _) | Command::Diff { selector, .. } => selector.is_one_number(),
         other => matches!(other, Command::Turns(_) | Command::Why(_) | Command::Forget { .. }),
@@ -138,7 +139,7 @@ fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
     }
     if matches!(command, Command::Undo(..) | Command::Redo(_) | Command::Keep(_)) {
         let rivals: Vec<String> =
-            commands::sessions::live_with_changes(seat).iter().map(ToString::to_string).collect();
+            commands::sessions::live_with_changes(caller).iter().map(ToString::to_string).collect();
         if rivals.len() > 1 {
             return Err(anyhow!(
                 "several live sessions have changes here. Name one with --session ID:\n{}",
@@ -157,10 +158,10 @@ fn confirm(seat: &Seat, command: &Command) -> Result<(), Failure> {
             | Command::SaveOne(_)
     );
     if !shows_board
-        && !matches!(command, Command::Help | Command::ShowPresets)
-        && let Some(id) = seat.session_id()
+        && !matches!(command, Command::Help(_) | Command::ShowPresets)
+        && let Some(id) = caller.session_id()
     {
-        let title = seat.store.session(id).map(|session| clip(session.title(), 60)).unwrap_or_default();
+        let title = caller.store.session(id).map(|session| clip(session.title(), 60)).unwrap_or_default();
         output::complain(format!("session {} {title}", clip(id, 64)).trim_end());
     }
     Ok(())
@@ -176,24 +177,26 @@ fn grammar(verb: &str, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     }
     words.extend(args::words(matches));
     let command = Command::from_words(&words).map_err(Failure::Usage)?;
-    let seat = &seat(matches)?;
-    if !matches.contains_id("session") && Target::from_environment().is_none() && seat.session_id().is_some()
+    let caller = &caller(matches)?;
+    if !matches.contains_id("session")
+        && Target::from_environment().is_none()
+        && caller.session_id().is_some()
     {
-        confirm(seat, &command)?;
+        confirm(caller, &command)?;
     }
     match (command, matches.get_flag("json")) {
-        (Command::Board, true) => output::json(&Board::of(seat)),
-        (Command::Log, true) => output::json(&seat.store.recent(seat.session_id(), LOG_AS_JSON)),
-        (Command::Diff { selector, stat }, as_json) => diff::run(seat, &selector, stat, as_json)?,
+        (Command::Board, true) => output::json(&Board::of(caller)),
+        (Command::Log, true) => output::json(&caller.store.recent(caller.session_id(), LOG_AS_JSON)),
+        (Command::Diff { selector, stat }, as_json) => diff::run(caller, &selector, stat, as_json)?,
         (Command::Forget { yes: false, .. }, _) => {
             let mistake = "`forget` removes stored texts for good, so that undo cannot bring them back. Add --yes to do it.";
             return Err(Failure::Usage(mistake.to_owned()));
         }
-        (Command::Help, _) => output::text(parser::command().render_help().to_string().trim_end()),
-        (command, as_json) => match commands::carry_out(seat, &command)? {
+        (Command::Help(name), _) => output::text(parser::help(name.as_deref()).trim_end()),
+        (command, as_json) => match commands::carry_out(caller, &command)? {
             Shown::Listing(listing) if as_json => output::json(&listing.json),
             listing @ Shown::Listing(_) => pager::show(&listing.to_string()),
-            _ if as_json => output::json(&Board::of(seat)),
+            _ if as_json => output::json(&Board::of(caller)),
             shown => output::board(&shown.to_string()),
         },
     }

@@ -7,7 +7,8 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::args::{flag, preset_option};
 use super::{completions, init, run, sessions, status, ui, verify};
-use crate::dials::grammar::{Verb, flags_of, verbs};
+use crate::dials::help;
+use crate::dials::verbs::{self, Verb, flags_of};
 use crate::harness;
 
 pub fn command() -> Command {
@@ -19,67 +20,69 @@ pub fn command() -> Command {
         flag("project", "Act on this project"),
         flag("json", "Print JSON"),
     ];
-    let hook = Command::new("hook")
-        .about("Answer a harness's event on stdin (harnesses run this)")
-        .arg(harness_name().required(true));
-    let check =
-        Command::new("check").about("Judge a command or a write as the hook would, changing nothing").args([
-            preset_option("Judge by this preset"),
-            Arg::new("write")
-                .long("write")
-                .value_name("PATH")
-                .value_hint(clap::ValueHint::FilePath)
-                .help("Judge writing stdin to this file"),
-            Arg::new("words")
-                .value_name("COMMAND")
-                .num_args(1..)
-                .last(true)
-                .help("The shell command, best as one quoted word"),
-        ]);
+    let hook = Command::new("hook").arg(harness_name().required(true));
+    let check = Command::new("check").args([
+        preset_option("Judge by this preset"),
+        Arg::new("write")
+            .long("write")
+            .value_name("PATH")
+            .value_hint(clap::ValueHint::FilePath)
+            .help("Judge writing stdin to this file"),
+        Arg::new("words")
+            .value_name("COMMAND")
+            .num_args(1..)
+            .last(true)
+            .help("The shell command, best as one quoted word"),
+    ]);
     Command::new("agent-mixer")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .disable_help_subcommand(true)
         .args(targets.map(|target| target.global(true)))
-        .subcommands(verbs().iter().map(verb))
+        .subcommands(verbs::of_grammar().iter().map(verb))
         .subcommands([sessions::command(), status::command(), ui::command(), completions::command()])
         .subcommands([check, init::command(), verify::command(), run::command(), hook])
         .subcommands(setup())
+        .mut_subcommands(described)
+        .override_help(
+            help::overview("agent-mixer") + "\nOptions: --session ID, --saved, --project, --json, --version",
+        )
+}
+
+fn described(command: Command) -> Command {
+    match verbs::named(command.get_name()) {
+        Some(verb) => command.about(verb.about).after_help(help::details(&verb, "agent-mixer")),
+        None => command,
+    }
+}
+
+/// Returns what `--help` prints for this command, or for none.
+pub fn help(name: Option<&str>) -> String {
+    let mut parser = command();
+    parser.build();
+    match name.and_then(|name| parser.find_subcommand_mut(name)) {
+        Some(command) => command.render_help().to_string(),
+        None => parser.render_help().to_string(),
+    }
 }
 
 fn setup() -> [Command; 3] {
-    let change = |name, about| {
+    let change = |name| {
         let names = PossibleValuesParser::new(crate::setup::ALL.iter().map(|installer| installer.name()));
         let harness =
             harness_name().value_parser(names).help("The harness (default: each one that is found)");
-        Command::new(name)
-            .about(about)
-            .args([harness, flag("yes", "Write the change instead of only showing it")])
+        Command::new(name).args([harness, flag("yes", "Write the change instead of only showing it")])
     };
     let settings_json = flag("settings-json", "Print the hook JSON and write nothing");
-    [
-        change("install", "Hook Mixer into a harness").arg(settings_json),
-        change("uninstall", "Take Mixer's hooks out of a harness"),
-        Command::new("doctor").about("Check each install and the settings, and say how to fix them"),
-    ]
+    [change("install").arg(settings_json), change("uninstall"), Command::new("doctor")]
 }
 
 fn verb(verb: &Verb) -> Command {
     // The grammar judges the words, so that a mistake reads the same here as in a prompt.
-    let words = Arg::new("words")
-        .value_name("WORD")
-        .num_args(0..)
-        .allow_negative_numbers(true)
-        .help(verb.usage.clone())
-        .hide(verb.usage.is_empty());
-    let about =
-        if verb.usage.is_empty() { verb.about.to_owned() } else { format!("{}: {}", verb.about, verb.usage) };
+    let words = Arg::new("words").value_name("WORD").num_args(0..).allow_negative_numbers(true).hide(true);
     let flags = flags_of(verb.name).iter().map(|(name, help)| flag(name, help));
-    Command::new(verb.name)
-        .about(about)
-        .arg(words)
-        .args(flags)
-        .aliases((verb.name == "board").then_some("show"))
+    let usage = format!("agent-mixer {} {}", verb.name, verb.usage);
+    Command::new(verb.name).override_usage(usage).arg(words).args(flags)
 }
 
 fn harness_name() -> Arg {

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::{Failure, args, output, seat_at};
+use super::{Failure, args, caller_at, output};
 use crate::commands::run_report::RunReport;
 use crate::commands::values_of;
-use crate::context::{Seat, Target};
+use crate::context::{Caller, Target};
 use crate::dials::{Values, grammar};
 use crate::harness;
 use crate::platform::child;
@@ -17,7 +17,7 @@ use crate::store::{log, now};
 use crate::text::{clip, list, listed, printable};
 
 pub fn command() -> Command {
-    Command::new("run").about("Start a harness with these dials, and fail if it strays").args([
+    Command::new("run").args([
         args::preset_option("Begin with this preset"),
         Arg::new("set")
             .long("set")
@@ -40,13 +40,14 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["session", "saved", "project", "json"])?;
-    let (seat, words) = (seat_at(Some(Target::Defaults), None)?, args::words(matches));
-    let dials = dials(&seat, matches)?;
+    let caller = caller_at(Some(Target::Defaults), None)?;
+    let words = args::words(matches);
+    let dials = dials(&caller, matches)?;
     if let Some(why) = out_of_reach(&words) {
         return Err(anyhow!("the dials cannot reach the session: {why}.").into());
     }
     // Nobody looks at the board of a headless run.
-    for warning in &seat.context_under(dials.clone()).dials.warnings {
+    for warning in &caller.context_under(dials.clone()).dials.warnings {
         output::remark(&format!("Warning: {}", printable(warning)));
     }
     let write_report = |report: &RunReport| -> anyhow::Result<()> {
@@ -57,12 +58,13 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     // A wrong path is better found out now than after the work.
     write_report(&RunReport::default())?;
 
-    let (began, run) = (log::timestamp(now() / 1000), seat.store.begin_run(dials)?);
+    let began = log::timestamp(now() / 1000);
+    let run = caller.store.begin_run(dials)?;
     let status = child::run(std::process::Command::new(&words[0]).args(&words[1..]).envs([run.variable()]));
-    seat.store.end_run(&run);
+    caller.store.end_run(&run);
     let status = status.with_context(|| format!("cannot start `{}`", clip(&words[0], 80)))?;
 
-    let report = RunReport::of(&seat, &run, &began)?;
+    let report = RunReport::of(&caller, &run, &began)?;
     for receipt in &report.receipts {
         output::remark(&printable(receipt));
     }
@@ -75,7 +77,10 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
         );
     } else if !report.strays.is_empty() {
         let paths: Vec<&String> = report.strays.iter().map(|stray| &stray.path).collect();
-        output::complain(&format!("these strays are open: {}.", list(&paths, 600)));
+        output::complain(&format!(
+            "these strays are open, changed against the dials: {}.",
+            list(&paths, 600)
+        ));
     } else if report.receipts.is_empty() && report.alerts.is_empty() {
         output::remark("Agent Mixer: nothing changed");
     }
@@ -84,8 +89,8 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     Ok(ExitCode::from(if status != 0 { status } else { has_failed.into() }))
 }
 
-fn dials(seat: &Seat, matches: &ArgMatches) -> Result<Values, Failure> {
-    let mut dials = args::preset(matches, &seat.context())?;
+fn dials(caller: &Caller, matches: &ArgMatches) -> Result<Values, Failure> {
+    let mut dials = args::preset(matches, &caller.context())?;
     for line in matches.get_many::<String>("set").into_iter().flatten() {
         let grammar::Command::Adjust(turn) = grammar::Command::from_line(line).map_err(Failure::Usage)?
         else {
@@ -94,7 +99,7 @@ fn dials(seat: &Seat, matches: &ArgMatches) -> Result<Values, Failure> {
                 clip(line, 60)
             )));
         };
-        dials = values_of(&turn, &seat.context_under(dials.clone()))?.over(dials);
+        dials = values_of(&turn, &caller.context_under(dials.clone()))?.over(dials);
     }
     Ok(dials)
 }

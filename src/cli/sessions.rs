@@ -10,7 +10,7 @@ use crate::context::sessions;
 use crate::store::Store;
 
 pub fn command() -> Command {
-    Command::new("sessions").about("List the sessions, the latest first")
+    Command::new("sessions")
 }
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{ArgMatches, Command};
 use serde::Deserialize;
 
-use super::{Failure, named_target, output, seat_at};
+use super::{Failure, caller_at, named_target, output};
 use crate::commands::board::Board;
 use crate::context::Target;
 
@@ -30,18 +30,19 @@ struct StatusFolders {
 }
 
 pub fn command() -> Command {
-    Command::new("status").about("Show the dials and the lines left, on one line")
+    Command::new("status")
 }
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let named = named_target(matches)?;
-    let seat = match named.is_none().then(read_stdin).flatten() {
-        Some(StatusLine { session_id, workspace }) => {
-            seat_at(Some(Target::Session(session_id)), workspace.and_then(|workspace| workspace.project_dir))?
-        }
-        None => seat_at(named, None)?,
+    let caller = match named.is_none().then(read_stdin).flatten() {
+        Some(StatusLine { session_id, workspace }) => caller_at(
+            Some(Target::Session(session_id)),
+            workspace.and_then(|workspace| workspace.project_dir),
+        )?,
+        None => caller_at(named, None)?,
     };
-    let board = Board::of(&seat);
+    let board = Board::of(&caller);
     if matches.get_flag("json") {
         output::json(&board);
     } else {

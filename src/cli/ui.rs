@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::args::{self, flag};
-use super::{Failure, output, seat};
+use super::{Failure, caller, output};
 use crate::console::{Console, Server};
 use crate::platform::browser;
 
@@ -16,7 +16,7 @@ const LARGEST_RELAYED: u64 = 64 << 10;
 
 pub fn command() -> Command {
     let port = Arg::new("port").long("port").value_name("N").value_parser(value_parser!(u16));
-    Command::new("ui").about("Open the desk and the timeline in a browser").args([
+    Command::new("ui").args([
         port.help(format!("Listen on this port of 127.0.0.1 (default: {DEFAULT_PORT}; 0: any free one)")),
         flag("no-open", "Only print the address"),
         flag("relay", "Answer one request of a Hermes panel on stdin").hide(true),
@@ -26,7 +26,7 @@ pub fn command() -> Command {
 pub fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     args::refuse(matches, &["json"])?;
     let console = Console {
-        seat: seat(matches)?,
+        caller: caller(matches)?,
         follows_latest: !["saved", "project"].iter().any(|flag| matches.get_flag(flag))
             && !matches.contains_id("session"),
     };

@@ -15,7 +15,6 @@ const MOST_LISTED: usize = 200;
 
 pub fn command() -> Command {
     Command::new("verify")
-        .about("Judge a branch or a commit by the project's rules, for CI and pre-commit")
         .args([
             Arg::new("base")
                 .long("base")

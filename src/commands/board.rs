@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::comments::CommentRow;
-use crate::context::{Context, Seat, Target};
+use crate::context::{Caller, Context, Target};
 use crate::dials::{Choice, Dials, List, SWITCHES, Switch, Syntax};
 use crate::engine::syntax;
 use crate::journal::strays;
@@ -126,24 +126,26 @@ impl HeldRow {
 }
 
 impl Board {
-    pub fn of(seat: &Seat) -> Board {
-        let context = seat.context();
+    pub fn of(caller: &Caller) -> Board {
+        let context = caller.context();
         let strayed = strays::of_session(&context.session, &context.texts());
-        Board::with(seat, context, strayed)
+        Board::with(caller, context, strayed)
     }
 
     /// Reads no journal, and none of the files that it names.
-    pub fn without_strays(seat: &Seat) -> Board {
-        Board::with(seat, seat.context(), Ok(Vec::new()))
+    pub fn without_strays(caller: &Caller) -> Board {
+        Board::with(caller, caller.context(), Ok(Vec::new()))
     }
 
-    fn with(seat: &Seat, context: Context, strayed: anyhow::Result<Vec<strays::Strayed>>) -> Board {
+    fn with(caller: &Caller, context: Context, strayed: anyhow::Result<Vec<strays::Strayed>>) -> Board {
         let unread = strayed.as_ref().err().map(|error| format!("{error:#}."));
-        let (held, names) =
-            (context.held().into_iter().map(HeldRow::of).collect(), context.workspace.names());
+        let held = context.held().into_iter().map(HeldRow::of).collect();
+        let names = context.workspace.names();
         let comments =
             context.session.comments().iter().map(|comment| CommentRow::of(&context, comment)).collect();
-        let (dials, session, root) = (context.dials, context.session, context.workspace.root);
+        let dials = context.dials;
+        let session = context.session;
+        let root = context.workspace.root;
         let fault =
             context.fault.map(|fault| format!("{fault:#}. Until then, calls that may write are denied."));
         let bad_expressions = dials.contracts.iter().flat_map(syntax::bad_expressions);
@@ -156,10 +158,11 @@ impl Board {
             .chain(idle_contracts)
             .chain(session.unaudited().map(str::to_owned))
             .chain(unread);
-        let (budget, used) = (dials.lines.value, session.turn().used);
+        let budget = dials.lines.value;
+        let used = session.turn().used;
         Board {
-            session: seat.session_id().map(str::to_owned),
-            target: match seat.target {
+            session: caller.session_id().map(str::to_owned),
+            target: match caller.target {
                 Target::Session(_) => "session",
                 Target::Saved => "saved",
                 Target::Project => "project",
@@ -192,7 +195,7 @@ impl Board {
                 .collect(),
             warnings: warnings.collect(),
             notes: Vec::new(),
-            spelling: seat.spelling,
+            spelling: caller.spelling,
         }
     }
 }

@@ -86,7 +86,7 @@ impl Setting {
         self.choices.iter().map(marked).collect::<Vec<_>>().join(" ")
     }
 
-    /// Its value, and its source unless that is the default.
+    /// Returns its value and its source.
     fn in_short(&self) -> String {
         match self.tally {
             Some(Tally { checked: checked @ 1.., passed, blocked }) => {
@@ -95,7 +95,6 @@ impl Setting {
                     self.value, self.source
                 )
             }
-            _ if self.source == "default" => self.value.to_owned(),
             _ => format!("{} ({})", self.value, self.source),
         }
     }
@@ -104,13 +103,16 @@ impl Setting {
 impl fmt::Display for Board {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "Agent Mixer · {}", self.heading())?;
-        let (rows, mixer) = (self.rows(), self.spelling);
+        let rows = self.rows();
+        let mixer = self.spelling;
         let width =
             rows.iter().map(|(_, value, _)| value.chars().count()).max().unwrap_or(0).min(WIDEST_VALUE);
         for (name, value, source) in rows {
             write!(out, "\n{}", format!("  {name:<5}  {value:<width$}  {source}").trim_end())?;
         }
-        let switches = SWITCHES.iter().filter(|switch| switch.role != Role::Dial);
+        let switches = SWITCHES
+            .iter()
+            .filter(|switch| switch.role != Role::Dial && self.switches[switch.name].source != "default");
         let switches =
             switches.map(|switch| format!("{} {}", switch.name, self.switches[switch.name].in_short()));
         let lists = self.lists.iter().filter(|(_, items)| !items.is_empty());
@@ -153,7 +155,7 @@ impl fmt::Display for Board {
             let paths = list(&self.strays.iter().map(|stray| &stray.path).collect::<Vec<_>>(), 300);
             write!(
                 out,
-                "\n  Strays: {paths}. `{mixer} undo` restores them, and `{mixer} keep` accepts them."
+                "\n  Strays: {paths}. The dials would have stopped these changes: `{mixer} undo` takes them back, and `{mixer} keep` accepts them."
             )?;
         }
         self.warnings.iter().try_for_each(|warning| write!(out, "\n  Warning: {}", printable(warning)))?;

@@ -114,14 +114,15 @@ impl Changes {
     pub fn figures(&self) -> Vec<String> {
         let count =
             |is_meant: fn(&ChangedFile) -> bool| self.distinct().filter(|file| is_meant(file)).count() as u64;
-        let (own, strays, doubtful) =
-            (count(|file| !file.doubtful), count(|file| file.stray), count(|file| file.doubtful));
+        let own = count(|file| !file.doubtful);
+        let strays = count(|file| file.stray);
+        let doubtful = count(|file| file.doubtful);
         let mut figures = Vec::new();
         if own > 0 {
             figures.push(format!("{}, +{} −{}", counted(own, "file"), self.added, self.removed));
         }
         if strays > 0 {
-            figures.push(counted(strays, "stray"));
+            figures.push(format!("{strays} strayed from the dials"));
         }
         if doubtful > 0 {
             figures.push(format!("{} that may be someone else's", counted(doubtful, "change")));

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::assess::{Matter, approved, assess};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::Values;
 use crate::engine::failure;
 use crate::model::{Action, Call, Certainty, Change, Content, Effects, Verdict};
@@ -38,8 +38,8 @@ struct Write {
     exact: bool,
 }
 
-pub fn check(seat: &Seat, preset: Values, action: Action) -> Report {
-    let context = seat.context_under(preset);
+pub fn check(caller: &Caller, preset: Values, action: Action) -> Report {
+    let context = caller.context_under(preset);
     let call = Call::new(String::new(), "check".to_owned(), action);
     let denied = |error: &anyhow::Error| Verdict::Deny(failure(&format!("{error:#}")));
     let (effects, verdict, observed) = match assess(&context, Matter::Trial(&call)) {
@@ -62,7 +62,7 @@ pub fn check(seat: &Seat, preset: Values, action: Action) -> Report {
         verdict: verdict.word(),
         stage: verdict.finding().map(|finding| finding.stage.name()),
         reason: verdict.finding().map(|finding| finding.reason.clone()),
-        session: seat.session_id().map(str::to_owned),
+        session: caller.session_id().map(str::to_owned),
         read_only: was_read && effects.is_read_only(),
         fully_known: was_read && effects.is_fully_known(),
         lines: effects.lines().max(0).unsigned_abs(),

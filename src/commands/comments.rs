@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::history::History;
 use super::record::record;
 use super::{BadValue, passage};
-use crate::context::{Context, Seat};
+use crate::context::{Caller, Context};
 use crate::dials::selector::{self, pasted};
 use crate::harness;
 use crate::journal::Turns;
@@ -108,20 +108,20 @@ pub fn message(context: &Context, comments: &[Comment]) -> Option<String> {
 }
 
 /// `first` is the first word, which may name a place. `whole` is all the words, and `rest` those after it.
-pub fn comment(seat: &Seat, first: &str, rest: &str, whole: &str) -> Result<String> {
-    seat.session_for("comment")?;
-    let history = History::of_session(seat)?;
+pub fn comment(caller: &Caller, first: &str, rest: &str, whole: &str) -> Result<String> {
+    caller.session_for("comment")?;
+    let history = History::of_session(caller)?;
     let existing = |name: &str| history.meanings(name).into_iter().find(|path| path.exists());
     let name = pasted(first);
     let is_spelled_as_path = |name: &str| name.contains(['/', '\\']) && !name.contains("://");
     // A word such as "tests" starts a sentence more often than it names the folder.
     if let Some(path) = existing(name).filter(|path| path.is_file() || is_spelled_as_path(name)) {
-        return add(seat, &history, Some(path), None, rest);
+        return add(caller, &history, Some(path), None, rest);
     }
     let Some((name, from, to)) = selector::with_lines(name.trim_end_matches(':')) else {
         return match is_spelled_as_path(name) && history.has_path(name)? {
-            true => add(seat, &history, history.meanings(name).into_iter().next(), None, rest),
-            false => add(seat, &history, None, None, whole),
+            true => add(caller, &history, history.meanings(name).into_iter().next(), None, rest),
+            false => add(caller, &history, None, None, whole),
         };
     };
     let Some(path) = existing(name).filter(|path| path.is_file()) else {
@@ -131,11 +131,11 @@ pub fn comment(seat: &Seat, first: &str, rest: &str, whole: &str) -> Result<Stri
                 clip(name, 200)
             )));
         }
-        return add(seat, &history, None, None, whole);
+        return add(caller, &history, None, None, whole);
     };
     let (version, text) = Version::read(&path);
     let passage = take_passage(&history, &path, &version, &text, (from, to))?;
-    add(seat, &history, Some(path), Some(passage), rest)
+    add(caller, &history, Some(path), Some(passage), rest)
 }
 
 /// These lines of a text that a path has or had. Of a credential file only their numbers are kept.
@@ -161,7 +161,7 @@ pub fn take_passage(
 }
 
 pub fn add(
-    seat: &Seat,
+    caller: &Caller,
     history: &History,
     path: Option<PathBuf>,
     passage: Option<Passage>,
@@ -177,7 +177,7 @@ pub fn add(
     }
     let comment = Comment { id: 0, path: path.map(Name), passage, text: text.to_owned(), is_sent: false };
     let place = CommentRow::of(&history.context, &comment).place();
-    let (id, count) = seat.store.update(seat.session_for("comment")?, |session, _| {
+    let (id, count) = caller.store.update(caller.session_for("comment")?, |session, _| {
         if session.comments().len() >= MOST_COMMENTS {
             bail!("{MOST_COMMENTS} comments wait already. Send or drop some first.");
         }
@@ -190,12 +190,12 @@ pub fn add(
     let drafts = counted(count as u64, "draft");
     Ok(format!(
         "Agent Mixer: comment {id}{place} is a draft. `{} send` hands {drafts} to the agent.",
-        seat.spelling
+        caller.spelling
     ))
 }
 
-pub fn drop(seat: &Seat, numbers: &[u64]) -> Result<String> {
-    let dropped = seat.store.update(seat.session_for("comment")?, |session, _| {
+pub fn drop(caller: &Caller, numbers: &[u64]) -> Result<String> {
+    let dropped = caller.store.update(caller.session_for("comment")?, |session, _| {
         let known: Vec<u64> = session.comments().iter().map(|comment| comment.id).collect();
         if let Some(unknown) = numbers.iter().find(|number| !known.contains(number)) {
             let others: Vec<String> = known.iter().map(u64::to_string).collect();
@@ -208,19 +208,19 @@ pub fn drop(seat: &Seat, numbers: &[u64]) -> Result<String> {
 }
 
 /// Leaves the drafts for the next event that can carry them, and says which that will be.
-pub fn send(seat: &Seat) -> Result<String> {
-    let (count, session) = seat
+pub fn send(caller: &Caller) -> Result<String> {
+    let (count, session) = caller
         .store
-        .update(seat.session_for("send")?, |session, _| Ok((session.send_comments(), session.clone())))?;
+        .update(caller.session_for("send")?, |session, _| Ok((session.send_comments(), session.clone())))?;
     if count == 0 {
         return Ok(format!(
             "Agent Mixer: there is no comment to send. `{} comment` adds one.",
-            seat.spelling
+            caller.spelling
         ));
     }
     let can_go_on = session.harness().and_then(harness::named).is_some_and(|harness| harness.host.can_go_on);
     // A harness takes a command only between turns.
-    let is_running = session.turn().is_running && seat.started.is_none();
+    let is_running = session.turn().is_running && caller.started.is_none();
     let when = if session.has_ended(micros()) {
         "with the next prompt, if this session is resumed. It has ended"
     } else if !is_running {
@@ -232,6 +232,6 @@ pub fn send(seat: &Seat) -> Result<String> {
     };
     let count = counted(count as u64, "comment");
     let text = format!("Agent Mixer: the agent gets {count} {when}.");
-    record(seat, "send", &count, &text);
+    record(caller, "send", &count, &text);
     Ok(text)
 }

@@ -9,7 +9,7 @@ use super::changes::{ChangedFile, Changes};
 use super::history::History;
 use super::screenful;
 use super::select::{self, Purpose, Selection};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::selector::Selector;
 use crate::journal::net;
 use crate::journal::patch::{self, Audience};
@@ -36,8 +36,8 @@ pub struct Diff {
 
 impl Diff {
     /// With no `audience`, the files are only listed and counted.
-    pub fn of(seat: &Seat, selector: &Selector, audience: Option<Audience>) -> Result<Diff> {
-        let (history, selector) = select::open(seat, selector)?;
+    pub fn of(caller: &Caller, selector: &Selector, audience: Option<Audience>) -> Result<Diff> {
+        let (history, selector) = select::open(caller, selector)?;
         match select::select(&history, &selector, Purpose::Show)? {
             Some(selection) => Ok(Diff::of_selection(&history, &selection, audience)),
             None => Ok(Diff { summary: format!("Agent Mixer: {}", history.why_empty()?), ..Diff::default() }),
@@ -109,8 +109,8 @@ impl Diff {
         for file in files.iter().take(most) {
             let name = file.from.as_ref().map_or(file.path.clone(), |from| format!("{from} → {}", file.path));
             let remarks = [
-                file.stray.then_some("stray"),
-                file.doubtful.then_some("doubtful"),
+                file.stray.then_some("strayed from the dials"),
+                file.doubtful.then_some("may be someone else's"),
                 self.left_out.get(&file.path).copied(),
             ];
             let remarks: String =
@@ -163,7 +163,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn patch(&self, step: &Step, source: Option<&Step>) -> Option<Vec<u8>> {
-        let (top, texts) = (self.history.context.workspace.top(), &self.history.texts);
+        let top = self.history.context.workspace.top();
+        let texts = &self.history.texts;
         let placed = |step: Step| if self.is_for_now { net::up_to_date(&step, texts) } else { step };
         let Some(source) = source else {
             return patch::of(&placed(step.clone()), None, top, self.audience, texts);

@@ -6,16 +6,17 @@ use anyhow::{Result, bail};
 
 use super::history::History;
 use super::record::record;
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::journal::forget;
 use crate::platform::paths;
 use crate::store::Store;
 use crate::text::{clip, counted, list};
 
 /// With no names, the whole timeline goes.
-pub fn forget(seat: &Seat, names: &[String]) -> Result<String> {
-    let history = History::here(seat)?;
-    let (store, timeline) = (&history.context.store, history.timeline());
+pub fn forget(caller: &Caller, names: &[String]) -> Result<String> {
+    let history = History::here(caller)?;
+    let store = &history.context.store;
+    let timeline = history.timeline();
     let _lock = timeline.exists().then(|| timeline.lock_for_undo()).transpose()?;
     let (what, forgotten) = match names {
         [] => {
@@ -38,7 +39,7 @@ pub fn forget(seat: &Seat, names: &[String]) -> Result<String> {
             counted(forgotten.shared as u64, "text")
         );
     }
-    record(seat, "forget", &list(names, 380), &text);
+    record(caller, "forget", &list(names, 380), &text);
     Ok(text)
 }
 

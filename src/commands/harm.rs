@@ -22,7 +22,8 @@ pub fn write_down(context: &mut Context) -> Result<()> {
     if !turn.traces.is_unweighed {
         return Ok(());
     }
-    let (texts, top) = (context.texts(), context.workspace.top().to_owned());
+    let texts = context.texts();
+    let top = context.workspace.top().to_owned();
     let mut alerts: BTreeMap<PathBuf, Vec<Alert>> = BTreeMap::new();
     for id in &turn.recorded {
         alerts.insert(id.top.0.clone(), discards(context, id, &texts)?);
@@ -47,7 +48,8 @@ pub fn write_down(context: &mut Context) -> Result<()> {
         }
         session.finish_weighing(!alerts.is_empty());
         for (top, alerts) in alerts {
-            let (timeline, tick) = (store.timeline(&top), store.clock()?.tick()?);
+            let timeline = store.timeline(&top);
+            let tick = store.clock()?.tick()?;
             let number = match session.turn_in(&top).filter(|number| timeline.has(*number)) {
                 Some(number) => number,
                 None => begin_turn(&timeline, session, None, tick, lock)?,
@@ -123,7 +125,9 @@ fn about_git(context: &Context, repository: &Path, harm: Harm) -> String {
     let short = |id: &str| id.get(..10).unwrap_or(id).to_owned();
     match harm {
         Harm::Dropped { name, tip, count, is_gone } => {
-            let (name, tip, commits) = (clip(&name, 80), short(&tip), counted(count as u64, "commit"));
+            let name = clip(&name, 80);
+            let tip = short(&tip);
+            let commits = counted(count as u64, "commit");
             let deed = match (name.as_str(), is_gone) {
                 ("HEAD", _) => format!("A detached HEAD left {tip}"),
                 (_, true) => format!("{name} was deleted at {tip}"),

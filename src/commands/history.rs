@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::context::{Context, Seat};
+use crate::context::{Caller, Context};
 use crate::dials::Journal;
 use crate::journal::sweep::KEPT_DAYS;
-use crate::journal::undo::Scene;
+use crate::journal::undo::UndoContext;
 use crate::journal::{Texts, Turns};
 use crate::model::Turn;
 use crate::platform::paths;
@@ -53,13 +53,13 @@ pub fn heir_of(context: &Context, session: &str) -> Heir {
 
 impl History {
     /// That of the workspace where the session last changed something.
-    pub fn of_session(seat: &Seat) -> Result<History> {
-        History::new(seat.context_of_latest_turn()?, seat.spelling)
+    pub fn of_session(caller: &Caller) -> Result<History> {
+        History::new(caller.context_of_latest_turn()?, caller.spelling)
     }
 
     /// That of the workspace where the person is.
-    pub fn here(seat: &Seat) -> Result<History> {
-        History::new(seat.context_of_folder()?, seat.spelling)
+    pub fn here(caller: &Caller) -> Result<History> {
+        History::new(caller.context_of_folder()?, caller.spelling)
     }
 
     fn new(context: Context, spelling: &'static str) -> Result<History> {
@@ -77,8 +77,8 @@ impl History {
         self.turns = Turns::of(self.timeline().clone());
     }
 
-    pub fn scene(&self) -> Scene<'_> {
-        self.context.scene(self.timeline(), &self.texts)
+    pub fn undo_context(&self) -> UndoContext<'_> {
+        self.context.undo_context(self.timeline(), &self.texts)
     }
 
     pub fn heir_of(&self, session: &str) -> Heir {

@@ -8,46 +8,50 @@ use super::history::History;
 use super::record::record;
 use super::select::{self, Purpose, Selection};
 use super::undo::strayed_turns;
-use crate::context::{Context, Seat};
+use crate::context::{Caller, Context};
 use crate::dials::selector::{Selector, Which};
 use crate::journal::strays::{self, Strayed};
 use crate::journal::undo;
 use crate::model::{Blame, Entry, EntryId, Mark};
 use crate::text::{counted, list};
 
-pub fn keep(seat: &Seat, names: &[String]) -> Result<String> {
-    seat.session_for("keep")?;
-    close_committed(&seat.context().sound()?)?;
-    let history = History::of_session(seat)?;
+pub fn keep(caller: &Caller, names: &[String]) -> Result<String> {
+    caller.session_for("keep")?;
+    close_committed(&caller.context().sound()?)?;
+    let history = History::of_session(caller)?;
     let kept = if names.is_empty() { all_strays(&history.context)? } else { named(&history, names)? };
     if kept.is_empty() {
-        return Ok("Agent Mixer: there are no strays to keep.".to_owned());
+        return Ok(
+            "Agent Mixer: there are no strays to keep: no command has changed a file against the dials."
+                .to_owned(),
+        );
     }
-    announce(seat, kept)
+    announce(caller, kept)
 }
 
-pub fn keep_selected(seat: &Seat, history: &History, selection: &Selection) -> Result<String> {
-    announce(seat, keep_entries(history, &selection.entries)?)
+pub fn keep_selected(caller: &Caller, history: &History, selection: &Selection) -> Result<String> {
+    announce(caller, keep_entries(history, &selection.entries)?)
 }
 
 /// Tells the model and the log, and returns the words for the person.
-fn announce(seat: &Seat, kept: BTreeSet<String>) -> Result<String> {
-    let (count, kept) = (counted(kept.len() as u64, "file"), list(&Vec::from_iter(kept), 300));
+fn announce(caller: &Caller, kept: BTreeSet<String>) -> Result<String> {
+    let count = counted(kept.len() as u64, "file");
+    let kept = list(&Vec::from_iter(kept), 300);
     let text = format!("Agent Mixer: kept {count} as your own: {kept}.");
-    if let Some(id) = seat.session_id() {
-        seat.store.update(id, |session, _| {
+    if let Some(id) = caller.session_id() {
+        caller.store.update(id, |session, _| {
             session.tell_later(format!("Agent Mixer: the person accepted the changes to {kept}."));
             Ok(())
         })?;
     }
-    record(seat, "keep", &kept, &text);
+    record(caller, "keep", &kept, &text);
     Ok(text)
 }
 
 /// Returns the paths that were kept.
 fn keep_entries(history: &History, entries: &[Entry]) -> Result<BTreeSet<String>> {
     let own = entries.iter().filter(|entry| entry.blame.reverts().is_none());
-    undo::mark(history.scene(), Mark::Kept, &own.clone().map(|entry| entry.id).collect::<Vec<_>>())?;
+    undo::mark(history.undo_context(), Mark::Kept, &own.clone().map(|entry| entry.id).collect::<Vec<_>>())?;
     Ok(own
         .filter(|entry| entry.step.is_of_file())
         .map(|entry| history.context.name(&entry.step.path))
@@ -104,7 +108,7 @@ fn mark_strays(
     for turn in &strayed {
         let ids: Vec<EntryId> =
             turn.log.live().filter(|entry| is_meant(turn, entry)).map(|entry| entry.id).collect();
-        undo::mark(context.scene(&context.store.timeline(&turn.log.id.top.0), &texts), mark, &ids)?;
+        undo::mark(context.undo_context(&context.store.timeline(&turn.log.id.top.0), &texts), mark, &ids)?;
     }
     Ok(strayed)
 }

@@ -34,9 +34,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::context::{Context, Seat, Target};
-use crate::dials::grammar::{self, Command};
-use crate::dials::{Choice, Preset};
+use crate::context::{Caller, Context, Target};
+use crate::dials::grammar::Command;
+use crate::dials::{Choice, Preset, help, verbs};
 use crate::journal::patch::Audience;
 use crate::store::log::LogEntry;
 use crate::text::printable;
@@ -92,42 +92,50 @@ impl fmt::Display for Shown {
     }
 }
 
-pub fn carry_out(seat: &Seat, command: &Command) -> Result<Shown> {
+pub fn carry_out(caller: &Caller, command: &Command) -> Result<Shown> {
     let text = |text| Ok(Shown::Text(text));
-    let saved = Seat { target: Target::Saved, ..seat.clone() };
+    let saved = Caller { target: Target::Saved, ..caller.clone() };
     let (shown, notes) = match command {
-        Command::Board => (seat, Vec::new()),
-        Command::Adjust(turn) => (seat, turn_dials::turn(seat, turn)?),
-        Command::SaveOne(turn) => {
-            (if seat.target == Target::Defaults { &saved } else { seat }, turn_dials::save_one(seat, turn)?)
-        }
-        Command::Save => (seat, turn_dials::save(seat)?),
-        Command::Reset => (seat, turn_dials::reset(seat)?),
-        Command::MoreLines(lines) => (seat, turn_dials::more_lines(seat, *lines)?),
-        Command::Approve { numbers, always } => return text(requests::approve(seat, numbers, *always)?),
-        Command::Refuse(numbers) => return text(requests::refuse(seat, numbers)?),
-        Command::Turns(word) => return turns::list_turns(seat, word.as_deref()).map(Shown::Listing),
+        Command::Board => (caller, Vec::new()),
+        Command::Adjust(turn) => (caller, turn_dials::turn(caller, turn)?),
+        Command::SaveOne(turn) => (
+            if caller.target == Target::Defaults { &saved } else { caller },
+            turn_dials::save_one(caller, turn)?,
+        ),
+        Command::Save => (caller, turn_dials::save(caller)?),
+        Command::Reset => (caller, turn_dials::reset(caller)?),
+        Command::MoreLines(lines) => (caller, turn_dials::more_lines(caller, *lines)?),
+        Command::Approve { numbers, always } => return text(requests::approve(caller, numbers, *always)?),
+        Command::Refuse(numbers) => return text(requests::refuse(caller, numbers)?),
+        Command::Turns(word) => return turns::list_turns(caller, word.as_deref()).map(Shown::Listing),
         Command::Diff { selector, stat } => {
-            let diff = Diff::of(seat, selector, (!stat).then_some(Audience::Prompt))?;
+            let diff = Diff::of(caller, selector, (!stat).then_some(Audience::Prompt))?;
             let json = serde_json::to_value(&diff.changes)?;
             return Ok(Shown::Listing(Listing { lines: diff.for_screen(), summary: diff.summary, json }));
         }
-        Command::Undo(selector, options) => return text(undo::undo(seat, selector, *options)?),
-        Command::Redo(options) => return text(undo::redo(seat, *options)?),
-        Command::Why(word) => return why::why(seat, word).map(Shown::Listing),
-        Command::Forget { paths, .. } => return text(forget::forget(seat, paths)?),
-        Command::Keep(paths) => return text(keep::keep(seat, paths)?),
-        Command::Comment { first, rest, whole } => return text(comments::comment(seat, first, rest, whole)?),
-        Command::DropComments(numbers) => return text(comments::drop(seat, numbers)?),
-        Command::Send => return text(comments::send(seat)?),
-        Command::ShowScope => return text(scope_text(&Board::of(seat))),
-        Command::ShowPresets => return text(presets_text(&seat.context())),
-        Command::Log => return text(log_text(&seat.store.recent(seat.session_id(), LOG_SHOWN))),
-        Command::Help => return text(grammar::help(seat.spelling)),
+        Command::Undo(selector, options) => return text(undo::undo(caller, selector, *options)?),
+        Command::Redo(options) => return text(undo::redo(caller, *options)?),
+        Command::Why(word) => return why::why(caller, word).map(Shown::Listing),
+        Command::Forget { paths, .. } => return text(forget::forget(caller, paths)?),
+        Command::Keep(paths) => return text(keep::keep(caller, paths)?),
+        Command::Comment { first, rest, whole } => {
+            return text(comments::comment(caller, first, rest, whole)?);
+        }
+        Command::DropComments(numbers) => return text(comments::drop(caller, numbers)?),
+        Command::Send => return text(comments::send(caller)?),
+        Command::ShowScope => return text(scope_text(&Board::of(caller))),
+        Command::ShowPresets => return text(presets_text(&caller.context())),
+        Command::Log => return text(log_text(&caller.store.recent(caller.session_id(), LOG_SHOWN))),
+        Command::Help(name) => {
+            return text(match name.as_deref().and_then(verbs::named) {
+                Some(verb) => help::of_verb(&verb, caller.spelling),
+                None => help::overview(caller.spelling),
+            });
+        }
     };
     let is_setter = *command != Command::Board;
-    if is_setter && seat.session_id().is_some() {
-        requests::drop_moot(seat)?;
+    if is_setter && caller.session_id().is_some() {
+        requests::drop_moot(caller)?;
     }
     let mut board = Board::of(shown);
     board.notes = notes;

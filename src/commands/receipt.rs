@@ -17,7 +17,8 @@ pub fn receipt(context: &Context, new_gaps: &[String]) -> Result<Option<String>>
     if context.dials.is(Journal::Off) {
         return Ok(None);
     }
-    let (texts, spelling) = (context.texts(), context.host().spelling);
+    let texts = context.texts();
+    let spelling = context.host().spelling;
     let mut lines = Vec::new();
     for id in &context.session.turn().recorded {
         let log = Turns::of(context.store.timeline(&id.top.0)).log(id.number)?;

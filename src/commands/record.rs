@@ -1,16 +1,16 @@
 //! The log of what the person did.
 
-use crate::context::{Seat, Target};
+use crate::context::{Caller, Target};
 use crate::store::log;
 
-pub fn record(seat: &Seat, stage: &str, target: &str, reason: &str) {
-    let layer = match seat.target {
+pub fn record(caller: &Caller, stage: &str, target: &str, reason: &str) {
+    let layer = match caller.target {
         Target::Saved => "the saved defaults",
         Target::Project => "the project file",
         _ => "the session",
     };
-    seat.store.log(log::LogEntry {
-        session: seat.session_id().unwrap_or_default().to_owned(),
+    caller.store.log(log::LogEntry {
+        session: caller.session_id().unwrap_or_default().to_owned(),
         decision: "change".to_owned(),
         target: target.to_owned(),
         stage: stage.to_owned(),

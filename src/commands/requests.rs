@@ -3,18 +3,18 @@
 use anyhow::{Result, bail};
 
 use super::record::record;
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::ledger::Held;
 use crate::text::list;
 
 const NOTHING_WAITS: &str = "Agent Mixer: nothing waits for approval.";
 
-pub fn approve(seat: &Seat, numbers: &[u64], always: bool) -> Result<String> {
-    let numbers = chosen(seat, "approve", numbers)?;
-    let held = seat.store.update(seat.session_for("approve")?, |session, _| {
+pub fn approve(caller: &Caller, numbers: &[u64], always: bool) -> Result<String> {
+    let numbers = chosen(caller, "approve", numbers)?;
+    let held = caller.store.update(caller.session_for("approve")?, |session, _| {
         let held = session.approve(&numbers, always);
         // A prompt carries its own note. Otherwise the model's last word on this would be the refusal.
-        if seat.started.is_none() && held.iter().any(|request| request.was_refused) {
+        if caller.started.is_none() && held.iter().any(|request| request.was_refused) {
             let approved = grants(&held, 300);
             session.tell_later(format!(
                 "Agent Mixer: the person has now approved this, in place of any earlier refusal: {approved}. Retry the held call."
@@ -31,13 +31,13 @@ pub fn approve(seat: &Seat, numbers: &[u64], always: bool) -> Result<String> {
         if lasts { "for this session" } else { "once" },
         grants(&held, 600)
     );
-    record(seat, "approve", &targets(&held), &text);
+    record(caller, "approve", &targets(&held), &text);
     Ok(text)
 }
 
-pub fn refuse(seat: &Seat, numbers: &[u64]) -> Result<String> {
-    let numbers = chosen(seat, "refuse", numbers)?;
-    let held = seat.store.update(seat.session_for("refuse")?, |session, _| {
+pub fn refuse(caller: &Caller, numbers: &[u64]) -> Result<String> {
+    let numbers = chosen(caller, "refuse", numbers)?;
+    let held = caller.store.update(caller.session_for("refuse")?, |session, _| {
         let held = session.refuse(&numbers);
         let refused = grants(&held, 300);
         let message =
@@ -51,13 +51,13 @@ pub fn refuse(seat: &Seat, numbers: &[u64]) -> Result<String> {
         return Ok(NOTHING_WAITS.to_owned());
     }
     let text = format!("Agent Mixer: refused: {}.", grants(&held, 600));
-    record(seat, "refuse", &targets(&held), &text);
+    record(caller, "refuse", &targets(&held), &text);
     Ok(text)
 }
 
 /// Drops for good the requests that the dials no longer ask about.
-pub fn drop_moot(seat: &Seat) -> Result<()> {
-    let context = seat.context();
+pub fn drop_moot(caller: &Caller) -> Result<()> {
+    let context = caller.context();
     let standing = context.held();
     let moot: Vec<u64> = context
         .session
@@ -67,15 +67,15 @@ pub fn drop_moot(seat: &Seat) -> Result<()> {
         .map(|request| request.id)
         .collect();
     if !moot.is_empty() {
-        seat.store.update(context.session.id(), |session, _| Ok(session.refuse(&moot)))?;
+        caller.store.update(context.session.id(), |session, _| Ok(session.refuse(&moot)))?;
     }
     Ok(())
 }
 
 /// The numbers that were given, which all have to be held, or else all that are.
-fn chosen(seat: &Seat, word: &str, numbers: &[u64]) -> Result<Vec<u64>> {
-    seat.session_for(word)?;
-    let held: Vec<u64> = seat.context().sound()?.held().iter().map(|request| request.id).collect();
+fn chosen(caller: &Caller, word: &str, numbers: &[u64]) -> Result<Vec<u64>> {
+    caller.session_for(word)?;
+    let held: Vec<u64> = caller.context().sound()?.held().iter().map(|request| request.id).collect();
     if let Some(unknown) = numbers.iter().find(|number| !held.contains(number)) {
         let others = list(&held.iter().map(u64::to_string).collect::<Vec<_>>(), 200);
         let others =

@@ -9,7 +9,7 @@ use super::alerts::{self, ShownAlert};
 use super::board::StrayRow;
 use super::changes::{ChangedFile, Changes};
 use super::harm;
-use crate::context::{Seat, Target, sessions};
+use crate::context::{Caller, Target, sessions};
 use crate::journal::{TurnLog, Turns, strays};
 use crate::ledger::Session;
 use crate::model::{Author, Entry};
@@ -30,16 +30,16 @@ pub struct RunReport {
 
 impl RunReport {
     /// `began` is a time as the log has it.
-    pub fn of(seat: &Seat, run: &Run, began: &str) -> Result<RunReport> {
+    pub fn of(caller: &Caller, run: &Run, began: &str) -> Result<RunReport> {
         let mut report = RunReport::default();
-        for session in sessions::all(&seat.store).iter().rev() {
+        for session in sessions::all(&caller.store).iter().rev() {
             let Some(first_turn) = session.joined(&run.id) else { continue };
             let mut context =
-                Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+                Caller { target: Target::Session(session.id().to_owned()), ..caller.clone() }.context();
             // A harness that was killed has not said that its turn ended.
             harm::write_down(&mut context)?;
             let texts = context.texts();
-            let logs = logs_since(seat, session, first_turn)?;
+            let logs = logs_since(caller, session, first_turn)?;
             let mut entries: Vec<&Entry> = logs.iter().flat_map(|log| log.standing()).collect();
             entries.sort_by_key(|entry| entry.order());
             let mut changes = Changes::of(&context, &entries, &texts);
@@ -68,7 +68,7 @@ impl RunReport {
             };
             report
                 .denied
-                .extend(seat.store.recent(Some(session.id()), usize::MAX).into_iter().filter(was_stopped));
+                .extend(caller.store.recent(Some(session.id()), usize::MAX).into_iter().filter(was_stopped));
             report.sessions.push(session.id().to_owned());
         }
         Ok(report)
@@ -76,9 +76,9 @@ impl RunReport {
 }
 
 /// The session's turns from this one of its own count on, in whichever workspace.
-fn logs_since(seat: &Seat, session: &Session, first: u64) -> Result<Vec<Rc<TurnLog>>> {
+fn logs_since(caller: &Caller, session: &Session, first: u64) -> Result<Vec<Rc<TurnLog>>> {
     let mut logs = Vec::new();
-    for turns in seat.store.timelines().into_iter().map(Turns::of) {
+    for turns in caller.store.timelines().into_iter().map(Turns::of) {
         for turn in turns.timeline.turns()? {
             if turn.by == Author::Agent
                 && turn.session.as_deref() == Some(session.id())

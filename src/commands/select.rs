@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use super::BadValue;
 use super::changes;
 use super::history::{History, quoted_prompt, title};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::selector::{self, Selector, Span, Which};
 use crate::journal::undo::later::Later;
 use crate::journal::{self, TurnLog};
@@ -51,18 +51,18 @@ pub struct Selection {
 }
 
 /// Opens the timeline that a selector is about, and reads `4` as `turn 4` unless a path has that name.
-pub fn open(seat: &Seat, selector: &Selector) -> Result<(History, Selector)> {
+pub fn open(caller: &Caller, selector: &Selector) -> Result<(History, Selector)> {
     if matches!(selector.turns, Which::Numbered(_)) {
-        return Ok((History::here(seat)?, selector.clone()));
+        return Ok((History::here(caller)?, selector.clone()));
     }
     if let Some(span) = selector.short_span() {
-        let history = History::here(seat)?;
+        let history = History::here(caller)?;
         if !history.has_path(&selector.paths[0])? {
             let turns = Which::Numbered(span.map_err(BadValue)?);
             return Ok((history, Selector { turns, paths: selector.paths[1..].to_vec() }));
         }
     }
-    Ok((History::of_session(seat)?, selector.clone()))
+    Ok((History::of_session(caller)?, selector.clone()))
 }
 
 /// `None` if no turn was named and the session has none.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::changes;
 use super::history::History;
-use crate::context::{Seat, Target, sessions};
+use crate::context::{Caller, Target, sessions};
 use crate::ledger::Session;
 use crate::model::Author;
 use crate::store::{log, micros};
@@ -44,17 +44,17 @@ impl fmt::Display for Listed {
     }
 }
 
-/// The live sessions of the seat's folder that have something to undo, redo or keep.
-pub fn live_with_changes(seat: &Seat) -> Vec<Listed> {
+/// The live sessions of the caller's folder that have something to undo, redo or keep.
+pub fn live_with_changes(caller: &Caller) -> Vec<Listed> {
     let has_changes = |session: &&Session| {
-        let seat = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() };
-        let Ok(history) = History::of_session(&seat) else { return false };
+        let caller = Caller { target: Target::Session(session.id().to_owned()), ..caller.clone() };
+        let Ok(history) = History::of_session(&caller) else { return false };
         let found = history.find(|turn| {
             let counts = history.is_own(&turn) && turn.by != Author::Redo;
             Ok((counts && changes::has_files(&history, &*history.turns.log(turn.number)?)).then_some(()))
         });
         found.is_ok_and(|found| found.is_some())
     };
-    let here = sessions::here(&seat.store, &seat.folder);
+    let here = sessions::here(&caller.store, &caller.folder);
     here.iter().filter(|session| !session.has_ended(micros())).filter(has_changes).map(Listed::of).collect()
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::record::record;
 use super::{keep, presets};
 use crate::context::Context;
-use crate::context::{Seat, Target};
+use crate::context::{Caller, Target};
 use crate::dials::grammar::Adjustment;
 use crate::dials::scope::Pattern;
 use crate::dials::{List, Role, SURGICAL, SWITCHES, Switch, Values, same_command};
@@ -30,17 +30,17 @@ impl std::fmt::Display for BadValue {
 
 impl std::error::Error for BadValue {}
 
-pub fn turn(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
-    let context = seat.context();
+pub fn turn(caller: &Caller, turn: &Adjustment) -> Result<Vec<String>> {
+    let context = caller.context();
     match turn {
         // Finding the layout takes too long to be done under the lock. Saved defaults are for every layout.
-        Adjustment::Preset(name) if seat.target != Target::Saved => {
+        Adjustment::Preset(name) if caller.target != Target::Saved => {
             let applied =
                 presets::apply(&context.dials, name, &context.workspace.root, None).map_err(BadValue)?;
-            let mut notes = set(seat, &Adjustment::Set(applied.values.clone()))?;
+            let mut notes = set(caller, &Adjustment::Set(applied.values.clone()))?;
             let globs = applied.values.scope.iter().flatten().filter(|glob| !glob.starts_with('!'));
             if name == SURGICAL
-                && unmatched(seat, &globs.clone().cloned().collect::<Vec<_>>()).len() == globs.count()
+                && unmatched(caller, &globs.clone().cloned().collect::<Vec<_>>()).len() == globs.count()
             {
                 notes = vec![
                     "Warning: surgical's scope matches no file here. Name the folders with `scope GLOB…`."
@@ -51,24 +51,24 @@ pub fn turn(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
             Ok(notes)
         }
         Adjustment::Preset(name) => {
-            set(seat, &Adjustment::Set(context.dials.preset(name).map_err(BadValue)?.values(&[])))
+            set(caller, &Adjustment::Set(context.dials.preset(name).map_err(BadValue)?.values(&[])))
         }
         Adjustment::Set(values) => {
-            let remarks = check_commands(seat, values, &context)?;
-            Ok([set(seat, turn)?, remarks].concat())
+            let remarks = check_commands(caller, values, &context)?;
+            Ok([set(caller, turn)?, remarks].concat())
         }
-        _ => set(seat, turn),
+        _ => set(caller, turn),
     }
 }
 
 /// Refuses an edit of `reads` or `runs` that would do nothing, and says what one that is wide lets through.
-fn check_commands(seat: &Seat, values: &Values, context: &Context) -> Result<Vec<String>> {
+fn check_commands(caller: &Caller, values: &Values, context: &Context) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for commands in List::OF_COMMANDS {
         let known = context.dials.list(commands);
         for (command, is_listed) in values.commands(commands) {
             let shown = clip(command, 60);
-            if commands == List::READS && seat.target == Target::Project {
+            if commands == List::READS && caller.target == Target::Project {
                 bail!("a project file cannot set reads. Use --saved or --session ID.");
             }
             if !is_listed && !known.iter().any(|item| same_command(item, command)) {
@@ -77,24 +77,25 @@ fn check_commands(seat: &Seat, values: &Values, context: &Context) -> Result<Vec
             }
             if is_listed {
                 let dials = if commands == List::READS { "plan and review" } else { "review" };
-                notes.push(format!("Any command that starts with `{shown}` now runs under {dials}. A file that it changes is a stray."));
+                notes.push(format!("Any command that starts with `{shown}` now runs under {dials}. You are told if it changes a file."));
             }
         }
     }
     Ok(notes)
 }
 
-fn set(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
-    let had_globs = seat.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
-    let values = match &seat.target {
-        Target::Session(id) => seat.store.update(id, |session, _| {
-            let values = values_of(turn, &seat.context())?;
+fn set(caller: &Caller, turn: &Adjustment) -> Result<Vec<String>> {
+    let had_globs = caller.context().dials.scope.value.iter().any(|glob| !glob.starts_with('!'));
+    let values = match &caller.target {
+        Target::Session(id) => caller.store.update(id, |session, _| {
+            let values = values_of(turn, &caller.context())?;
             session.set_dials(values.clone());
             Ok(values)
         })?,
         _ => {
-            let (path, lock) = (settings_file(seat)?, seat.store.lock()?);
-            let mut context = seat.context();
+            let path = settings_file(caller)?;
+            let lock = caller.store.lock()?;
+            let mut context = caller.context();
             if let Some((_, own)) = context.dials.fence.take() {
                 // The saved exclusions are the person's own, and stay out of a file that is committed.
                 context.dials.scope.value.truncate(own);
@@ -102,16 +103,16 @@ fn set(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
             let values = values_of(turn, &context)?;
             let is_personal =
                 |switch: &&&Switch| switch.role == Role::Preference && values.position(switch).is_some();
-            if seat.target == Target::Project
+            if caller.target == Target::Project
                 && let Some(switch) = SWITCHES.iter().find(is_personal)
             {
                 bail!("a project file cannot set {}. Use --saved or --session ID.", switch.name);
             }
-            edit::write_values(&seat.store, &path, &values, &lock)?;
+            edit::write_values(&caller.store, &path, &values, &lock)?;
             values
         }
     };
-    record(seat, "dials", &values.to_string(), "");
+    record(caller, "dials", &values.to_string(), "");
     let added = match turn {
         Adjustment::Set(_) | Adjustment::Preset(_) => values.scope.as_deref().unwrap_or_default(),
         Adjustment::AddGlobs(globs) => globs,
@@ -120,26 +121,27 @@ fn set(seat: &Seat, turn: &Adjustment) -> Result<Vec<String>> {
         }
         Adjustment::RemoveGlobs(_) => &[],
     };
-    let mut notes = unmatched(seat, added);
+    let mut notes = unmatched(caller, added);
     if matches!(turn, Adjustment::AddGlobs(_))
         && !had_globs
         && added.iter().any(|glob| !glob.starts_with('!'))
     {
         notes.push(format!(
             "There was no scope before, so all else is now outside. `{} scope off` lifts it.",
-            seat.spelling
+            caller.spelling
         ));
     }
     Ok(notes)
 }
 
-pub fn more_lines(seat: &Seat, lines: u64) -> Result<Vec<String>> {
-    let id = seat.session_for("lines +N")?;
-    if seat.context().dials.lines.value == 0 {
-        bail!("lines is off, so there is no budget to add to. `{} lines {lines}` sets one.", seat.spelling);
+pub fn more_lines(caller: &Caller, lines: u64) -> Result<Vec<String>> {
+    let id = caller.session_for("lines +N")?;
+    if caller.context().dials.lines.value == 0 {
+        bail!("lines is off, so there is no budget to add to. `{} lines {lines}` sets one.", caller.spelling);
     }
-    let is_now = seat.store.update(id, |session, _| Ok(session.add_lines(lines, seat.started.is_some())))?;
-    record(seat, "dials", &format!("lines +{lines}"), "");
+    let is_now =
+        caller.store.update(id, |session, _| Ok(session.add_lines(lines, caller.started.is_some())))?;
+    record(caller, "dials", &format!("lines +{lines}"), "");
     Ok(vec![format!(
         "{} more for {} turn only.",
         counted(lines, "line"),
@@ -147,60 +149,60 @@ pub fn more_lines(seat: &Seat, lines: u64) -> Result<Vec<String>> {
     )])
 }
 
-pub fn save_one(seat: &Seat, one: &Adjustment) -> Result<Vec<String>> {
-    let mut notes = turn(&Seat { target: Target::Saved, ..seat.clone() }, one)?;
-    notes.insert(0, saved_in(seat));
+pub fn save_one(caller: &Caller, one: &Adjustment) -> Result<Vec<String>> {
+    let mut notes = turn(&Caller { target: Target::Saved, ..caller.clone() }, one)?;
+    notes.insert(0, saved_in(caller));
     Ok(notes)
 }
 
-fn saved_in(seat: &Seat) -> String {
-    format!("Saved in {}.", seat.store.config_file().display())
+fn saved_in(caller: &Caller) -> String {
+    format!("Saved in {}.", caller.store.config_file().display())
 }
 
 /// Values from the other layers are saved already, or are not the person's to keep.
-pub fn save(seat: &Seat) -> Result<Vec<String>> {
+pub fn save(caller: &Caller) -> Result<Vec<String>> {
     let mut own =
-        seat.store.session(seat.session_for("save").map_err(|_| no_session(seat))?)?.dials().clone();
+        caller.store.session(caller.session_for("save").map_err(|_| no_session(caller))?)?.dials().clone();
     if own == Values::default() {
         return Ok(vec!["Nothing to save: this session has no values of its own.".to_owned()]);
     }
-    let exclusions = seat.context().dials.project_exclusions;
+    let exclusions = caller.context().dials.project_exclusions;
     own.scope.iter_mut().for_each(|globs| globs.retain(|glob| !exclusions.contains(glob)));
-    let notes = set(&Seat { target: Target::Saved, ..seat.clone() }, &Adjustment::Set(own))?;
-    Ok([vec![saved_in(seat)], notes].concat())
+    let notes = set(&Caller { target: Target::Saved, ..caller.clone() }, &Adjustment::Set(own))?;
+    Ok([vec![saved_in(caller)], notes].concat())
 }
 
-pub fn reset(seat: &Seat) -> Result<Vec<String>> {
-    match &seat.target {
+pub fn reset(caller: &Caller) -> Result<Vec<String>> {
+    match &caller.target {
         Target::Session(id) => {
             // A damaged session has no strays to close, and is still to be repaired.
-            let _ = keep::close_strays(&seat.context());
-            let lock = seat.store.lock()?;
+            let _ = keep::close_strays(&caller.context());
+            let lock = caller.store.lock()?;
             let mut session =
-                seat.store.session_under(id, &lock).ok().flatten().unwrap_or_else(|| Session::new(id));
+                caller.store.session_under(id, &lock).ok().flatten().unwrap_or_else(|| Session::new(id));
             session.reset();
-            seat.store.save(&session, &lock)?;
+            caller.store.save(&session, &lock)?;
         }
-        _ => edit::drop_values(&seat.store, &settings_file(seat)?, &seat.store.lock()?)?,
+        _ => edit::drop_values(&caller.store, &settings_file(caller)?, &caller.store.lock()?)?,
     }
-    record(seat, "dials", "reset", "");
+    record(caller, "dials", "reset", "");
     Ok(Vec::new())
 }
 
-fn settings_file(seat: &Seat) -> Result<PathBuf> {
-    match seat.target {
-        Target::Saved => Ok(seat.store.config_file()),
-        Target::Project => Ok(seat
+fn settings_file(caller: &Caller) -> Result<PathBuf> {
+    match caller.target {
+        Target::Saved => Ok(caller.store.config_file()),
+        Target::Project => Ok(caller
             .context()
             .workspace
             .project_file()
-            .unwrap_or_else(|| seat.folder.join(crate::dials::PROJECT_FILE))),
-        _ => Err(no_session(seat)),
+            .unwrap_or_else(|| caller.folder.join(crate::dials::PROJECT_FILE))),
+        _ => Err(no_session(caller)),
     }
 }
 
-fn no_session(seat: &Seat) -> anyhow::Error {
-    match seat.target {
+fn no_session(caller: &Caller) -> anyhow::Error {
+    match caller.target {
         Target::Defaults => anyhow::anyhow!(
             "no session has been seen in this folder. Add --saved to set your defaults, --project for this project, or --session ID."
         ),
@@ -254,8 +256,8 @@ fn plain(glob: &str) -> &str {
 }
 
 /// A typo in a glob blocks the very work it was meant to allow.
-fn unmatched(seat: &Seat, globs: &[String]) -> Vec<String> {
-    let workspace = seat.context().workspace;
+fn unmatched(caller: &Caller, globs: &[String]) -> Vec<String> {
+    let workspace = caller.context().workspace;
     let matches_a_file = |glob: &str| {
         let pattern = Pattern::new(glob.trim_start_matches('!'), workspace.anchor());
         let walk = ignore::WalkBuilder::new(pattern.base())

@@ -10,7 +10,7 @@ use super::alerts::{self, ShownAlert};
 use super::changes::Changes;
 use super::history::{History, title};
 use super::{BadValue, Listing};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::selector::Span;
 use crate::model::{Author, Entry, Mark, Turn};
 use crate::platform::paths;
@@ -50,8 +50,8 @@ struct CallRow {
 }
 
 /// `word` is a turn, a range or a path.
-pub fn list_turns(seat: &Seat, word: Option<&str>) -> Result<Listing> {
-    let history = History::here(seat)?;
+pub fn list_turns(caller: &Caller, word: Option<&str>) -> Result<Listing> {
+    let history = History::here(caller)?;
     let Some(word) = word else {
         let mut turns = Vec::new();
         history.find(|turn| {

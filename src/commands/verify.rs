@@ -83,7 +83,8 @@ pub fn verify(
     let store = Store { config_folder: nowhere.clone(), key_file: nowhere.clone(), state_folder: nowhere };
     let context = Context::detached(store, Workspace::new(&root, &root), dials(&values));
 
-    let (files, total) = (changes.len(), count(&context, &mut changes, &repo));
+    let files = changes.len();
+    let total = count(&context, &mut changes, &repo);
     settings.extend(changes.iter().flat_map(|change| new_faults(change, &repo)));
     let mut case = assess(&context, Matter::Made(changes))?;
     // A credential file that is there already is no news, and removing one is welcome.
@@ -94,7 +95,8 @@ pub fn verify(
         case.weakened = weakened::by_changes(&context, &case.effects.changes);
     }
 
-    let (mut problems, mut notes) = (Vec::new(), Vec::new());
+    let mut problems = Vec::new();
+    let mut notes = Vec::new();
     let waived = Scope::new(waived, None, Anchor { folder: &repo.top, ..context.workspace.anchor() });
     for (objection, is_denied) in settings.into_iter().chain(engine::objections(&case)) {
         if !is_denied {

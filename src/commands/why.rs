@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::history::{History, quoted_prompt, title};
 use super::turns::table;
 use super::{BadValue, Listing};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::selector;
 use crate::journal::why;
 use crate::model::{LARGEST_FILE, Turn};
@@ -27,8 +27,8 @@ struct Run {
 }
 
 /// `word` is `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`.
-pub fn why(seat: &Seat, word: &str) -> Result<Listing> {
-    let history = History::here(seat)?;
+pub fn why(caller: &Caller, word: &str) -> Result<Listing> {
+    let history = History::here(caller)?;
     let (path, asked) = locate(&history, word)?;
     let name = clip(&history.context.name(&path), 200);
     let text = files::read_regular(&path, LARGEST_FILE).with_context(|| format!("cannot read {name}"))?;

@@ -13,7 +13,7 @@ use super::seen::{Seen, SeenFile};
 use super::words::{self, Marks};
 use crate::commands::history::History;
 use crate::commands::{comments, secrecy};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::journal::hunks::{grouped, lines_of};
 use crate::model::{Digest, Version};
 use crate::text::lines;
@@ -153,11 +153,11 @@ pub fn colours(history: &History, seen: &Seen) -> Result<[Vec<Coloured>; 2]> {
 }
 
 impl Remark {
-    pub fn add(self, seat: &Seat, history: &History) -> Result<String> {
+    pub fn add(self, caller: &Caller, history: &History) -> Result<String> {
         let seen = self.seen.file(history)?;
         let path = seen.step.path.clone();
         let Some((digest, first, last)) = self.lines else {
-            return comments::add(seat, history, Some(path), None, &self.text);
+            return comments::add(caller, history, Some(path), None, &self.text);
         };
         if let Err(why) = texts(history, &seen) {
             bail!("{why}");
@@ -174,6 +174,6 @@ impl Remark {
         };
         let mut passage = comments::take_passage(history, &path, version, &text, (first, last))?;
         passage.is_removed = *version == seen.step.before && seen.step.before != seen.step.after;
-        comments::add(seat, history, Some(path), Some(passage), &self.text)
+        comments::add(caller, history, Some(path), Some(passage), &self.text)
     }
 }

@@ -9,7 +9,7 @@ use super::to_json;
 use super::turn_list::Bookmark;
 use crate::commands::board::Board;
 use crate::commands::history::History;
-use crate::context::{Context, Seat};
+use crate::context::{Caller, Context};
 use crate::journal::strays;
 use crate::model::{Digest, TurnId};
 use crate::store::micros;
@@ -31,9 +31,9 @@ pub struct Glance {
 }
 
 impl Glance {
-    pub fn of(seat: &Seat, context: &Context, board: &Board) -> Glance {
+    pub fn of(caller: &Caller, context: &Context, board: &Board) -> Glance {
         let turn = context.session.turn();
-        let history = History::of_session(seat).ok();
+        let history = History::of_session(caller).ok();
         let state = history.as_ref().and_then(|history| state_of(history).ok());
         let strays: Vec<_> = board.strays.iter().map(|stray| &stray.path).collect();
         let period = has_uncounted_strays(context).then(|| micros() / 1_000_000 / STALE_AFTER.as_secs());
@@ -68,9 +68,9 @@ pub fn has_strays(context: &Context) -> bool {
 }
 
 /// The board, and its line. Strays that are too many to count are only mentioned.
-pub fn board(seat: &Seat, context: &Context) -> (Board, String) {
+pub fn board(caller: &Caller, context: &Context) -> (Board, String) {
     let is_large = has_uncounted_strays(context);
-    let board = if is_large { Board::without_strays(seat) } else { Board::of(seat) };
+    let board = if is_large { Board::without_strays(caller) } else { Board::of(caller) };
     let line = board.one_line() + if is_large { " · strays" } else { "" };
     (board, line)
 }

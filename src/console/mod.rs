@@ -20,7 +20,7 @@ pub use server::Server;
 
 use crate::commands::board::Board;
 use crate::commands::{self, Shown};
-use crate::context::{Seat, Target};
+use crate::context::{Caller, Target};
 use crate::dials::grammar::{Adjustment, Command};
 use crate::dials::{SWITCHES, Values};
 use crate::ledger::Session;
@@ -32,7 +32,7 @@ const LONGEST_ID: usize = 256;
 
 /// The dials as a panel reaches them, over HTTP or through Hermes.
 pub struct Console {
-    pub seat: Seat,
+    pub caller: Caller,
     /// The person named no target, so it is looked for anew, as each command in a shell would.
     pub follows_latest: bool,
 }
@@ -78,21 +78,21 @@ impl From<anyhow::Error> for Refusal {
 
 impl Console {
     /// Where a page starts: on the target that was named, a live session, or else the saved defaults.
-    fn first_seat(&self) -> Result<Seat, Refusal> {
-        let seat = self.seat_for(None, false)?;
-        let has_ended = |id| seat.store.session(id).is_ok_and(|session| session.has_ended(micros()));
-        if self.follows_latest && seat.session_id().is_none_or(has_ended) {
-            let folder = paths::resolve(&seat.folder);
+    fn first_caller(&self) -> Result<Caller, Refusal> {
+        let caller = self.caller_for(None, false)?;
+        let has_ended = |id| caller.store.session(id).is_ok_and(|session| session.has_ended(micros()));
+        if self.follows_latest && caller.session_id().is_none_or(has_ended) {
+            let folder = paths::resolve(&caller.folder);
             let is_live_below = |session: &Session| {
                 !session.has_ended(micros())
                     && session.root().is_some_and(|root| paths::is_within(root, &folder))
             };
             let below =
-                view::recent_sessions(&seat.store).into_iter().find(|(session, _)| is_live_below(session));
+                view::recent_sessions(&caller.store).into_iter().find(|(session, _)| is_live_below(session));
             let target = below.map_or(Target::Saved, |(session, _)| Target::Session(session.id().to_owned()));
-            return Ok(Seat { target, ..seat });
+            return Ok(Caller { target, ..caller });
         }
-        Ok(seat)
+        Ok(caller)
     }
 
     /// Answers one request of a Hermes panel, as JSON.
@@ -104,16 +104,16 @@ impl Console {
             if session.is_none() && !saved {
                 return Err(Refusal::new(400, "Name a session or the saved defaults."));
             }
-            let seat = self.seat_for(session, saved)?;
+            let caller = self.caller_for(session, saved)?;
             match command {
-                Some(line) => Ok(to_json(&run(&seat, &line)?)),
-                None => Ok(ask.unwrap_or(Ask::View).answer(&seat)?),
+                Some(line) => Ok(to_json(&run(&caller, &line)?)),
+                None => Ok(ask.unwrap_or(Ask::View).answer(&caller)?),
             }
         };
         answer().unwrap_or_else(|refusal| to_json(&refusal))
     }
 
-    fn seat_for(&self, session: Option<String>, saved: bool) -> Result<Seat, Refusal> {
+    fn caller_for(&self, session: Option<String>, saved: bool) -> Result<Caller, Refusal> {
         let target = match (session, saved) {
             (Some(_), true) => return Err(Refusal::new(400, "Name a session or `saved`, not both.")),
             (Some(id), _) if id.is_empty() || id.len() > LONGEST_ID => {
@@ -121,23 +121,23 @@ impl Console {
             }
             (Some(id), _) => Target::Session(id),
             (None, true) => Target::Saved,
-            (None, _) if self.follows_latest => Target::found_from(&self.seat.store, &self.seat.folder),
-            (None, _) => self.seat.target.clone(),
+            (None, _) if self.follows_latest => Target::found_from(&self.caller.store, &self.caller.folder),
+            (None, _) => self.caller.target.clone(),
         };
-        Ok(Seat { target, ..self.seat.clone() })
+        Ok(Caller { target, ..self.caller.clone() })
     }
 }
 
-fn run(seat: &Seat, line: &str) -> Result<Done, Refusal> {
+fn run(caller: &Caller, line: &str) -> Result<Done, Refusal> {
     let command = Command::from_line(line).map_err(|mistake| Refusal::new(400, mistake))?;
-    let mut done = match commands::carry_out(seat, &command)? {
+    let mut done = match commands::carry_out(caller, &command)? {
         Shown::Board(mut board) => Done { notes: std::mem::take(&mut board.notes), board: *board },
-        other => Done { board: Board::of(seat), notes: vec![other.to_string()] },
+        other => Done { board: Board::of(caller), notes: vec![other.to_string()] },
     };
     if let (Target::Project, Command::Adjust(turn @ (Adjustment::Set(_) | Adjustment::Preset(_)))) =
-        (&seat.target, &command)
+        (&caller.target, &command)
     {
-        done.notes.extend(outweighed(&commands::values_of(turn, &seat.context())?, &done.board));
+        done.notes.extend(outweighed(&commands::values_of(turn, &caller.context())?, &done.board));
     }
     Ok(done)
 }

@@ -7,7 +7,7 @@ use super::gate::Gate;
 use super::http::{Connection, Response};
 use super::{Console, Refusal, run};
 use crate::commands::board::Board;
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::panel;
 use crate::text::clip;
 
@@ -39,27 +39,28 @@ pub fn answer(console: &Console, gate: &Gate, connection: &mut Connection) -> Re
     }
     gate.check_token(&head)?;
     match (head.method.as_str(), head.route.as_str()) {
-        ("GET", "/api/board") => Ok(Response::json(&Board::of(&seat(console, &head.query)?))),
+        ("GET", "/api/board") => Ok(Response::json(&Board::of(&caller(console, &head.query)?))),
         ("POST", "/api/command") => {
             let Order { command } = serde_json::from_slice(&connection.body(&head)?).map_err(|error| {
                 Refusal::new(400, format!(r#"Send a body like {{"command": "edits plan"}}: {error}."#))
             })?;
-            Ok(Response::json(&run(&seat(console, &head.query)?, &command)?))
+            Ok(Response::json(&run(&caller(console, &head.query)?, &command)?))
         }
         ("POST", "/api/panel") => {
             let ask: Ask = serde_json::from_slice(&connection.body(&head)?)
                 .map_err(|error| Refusal::new(400, format!("The panel asks for no such thing: {error}.")))?;
-            let seat =
-                if head.query.is_empty() { console.first_seat()? } else { seat(console, &head.query)? };
-            Ok(Response { status: 200, kind: "application/json", body: ask.answer(&seat)? })
+            let caller =
+                if head.query.is_empty() { console.first_caller()? } else { caller(console, &head.query)? };
+            Ok(Response { status: 200, kind: "application/json", body: ask.answer(&caller)? })
         }
         _ => Err(Refusal::new(404, "The routes are GET /api/board and POST /api/command.")),
     }
 }
 
 /// A misspelt parameter is refused, or the command would turn some other session's dials.
-fn seat(console: &Console, query: &str) -> Result<Seat, Refusal> {
-    let (mut session, mut saved) = (None, false);
+fn caller(console: &Console, query: &str) -> Result<Caller, Refusal> {
+    let mut session = None;
+    let mut saved = false;
     for (name, value) in form_urlencoded::parse(query.as_bytes()) {
         match (&*name, &*value) {
             ("session", id) if session.is_none() => session = Some(id.to_owned()),
@@ -70,5 +71,5 @@ fn seat(console: &Console, query: &str) -> Result<Seat, Refusal> {
             }
         }
     }
-    console.seat_for(session, saved)
+    console.caller_for(session, saved)
 }

@@ -60,7 +60,8 @@ impl Server {
             {
                 let _ = oldest.shutdown(Shutdown::Read);
             }
-            let (stream, shared) = (Arc::new(stream), Arc::clone(&shared));
+            let stream = Arc::new(stream);
+            let shared = Arc::clone(&shared);
             open.push_back(Arc::downgrade(&stream));
             // Without a thread the connection closes, and the page asks again.
             let _ = thread::Builder::new().spawn(move || attend(&stream, &shared.0, &shared.1));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::glance::{self, Glance};
 use crate::commands::board::Board;
-use crate::context::{Seat, Target};
+use crate::context::{Caller, Target};
 use crate::dials::{Choice, SWITCHES, Switch};
 use crate::harness;
 use crate::ledger::Session;
@@ -59,9 +59,9 @@ struct Recent {
 }
 
 impl DeskView {
-    pub fn of(seat: &Seat) -> DeskView {
-        let context = seat.context();
-        let (board, status) = glance::board(seat, &context);
+    pub fn of(caller: &Caller) -> DeskView {
+        let context = caller.context();
+        let (board, status) = glance::board(caller, &context);
         let usable = context.dials.presets.iter().filter(|preset| preset.fault.is_none());
         let presets = usable.map(|preset| PresetButton {
             name: preset.name.clone(),
@@ -70,17 +70,17 @@ impl DeskView {
             lines: preset.lines,
             deps: preset.deps.name(),
         });
-        let sessions = recent_sessions(&seat.store).into_iter();
+        let sessions = recent_sessions(&caller.store).into_iter();
         DeskView {
             status,
             lists: board.lists.keys().copied().collect(),
-            overruled: if seat.target == Target::Saved { set_by_project(seat) } else { BTreeMap::new() },
-            journal: Glance::of(seat, &context, &board),
+            overruled: if caller.target == Target::Saved { set_by_project(caller) } else { BTreeMap::new() },
+            journal: Glance::of(caller, &context, &board),
             board,
             switches: SWITCHES,
             presets: presets.collect(),
-            sessions: sessions.map(|(session, idle)| Recent::of(seat, &session, idle)).collect(),
-            log: seat.store.recent(seat.session_id(), DECISIONS_SHOWN),
+            sessions: sessions.map(|(session, idle)| Recent::of(caller, &session, idle)).collect(),
+            log: caller.store.recent(caller.session_id(), DECISIONS_SHOWN),
         }
     }
 }
@@ -102,16 +102,18 @@ pub fn recent_sessions(store: &Store) -> Vec<(Session, Duration)> {
 }
 
 impl Recent {
-    fn of(seat: &Seat, session: &Session, unwritten: Duration) -> Recent {
+    fn of(caller: &Caller, session: &Session, unwritten: Duration) -> Recent {
         let ended = session.has_ended(micros());
         // Turning a dial writes the file too, and is not the agent's doing.
         let idle = match session.active_at() {
             0 => unwritten,
             time => Duration::from_micros(micros().saturating_sub(time)),
         };
-        let (mut held, mut strayed) = (session.held().len(), false);
+        let mut held = session.held().len();
+        let mut strayed = false;
         if !ended && (held > 0 || !session.bookmarks().strayed.is_empty()) {
-            let context = Seat { target: Target::Session(session.id().to_owned()), ..seat.clone() }.context();
+            let context =
+                Caller { target: Target::Session(session.id().to_owned()), ..caller.clone() }.context();
             (held, strayed) = (context.held().len(), glance::has_strays(&context));
         }
         Recent {
@@ -127,8 +129,8 @@ impl Recent {
     }
 }
 
-fn set_by_project(seat: &Seat) -> BTreeMap<&'static str, String> {
-    let board = Board::of(&Seat { target: Target::Defaults, ..seat.clone() });
+fn set_by_project(caller: &Caller) -> BTreeMap<&'static str, String> {
+    let board = Board::of(&Caller { target: Target::Defaults, ..caller.clone() });
     let mut values = vec![
         ("scope", board.scope.source, board.scope.value.join(" ")),
         ("lines", board.lines.source, board.lines.value.to_string()),

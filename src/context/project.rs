@@ -18,7 +18,8 @@ pub struct Project {
 
 /// If the file has vanished, as on an older branch, the rules that the session last saw stay.
 pub fn read(store: &Store, workspace: &Workspace, session: &Session) -> Result<Project> {
-    let (found, remembered) = (workspace.project_file_in_force(), session.project_file());
+    let found = workspace.project_file_in_force();
+    let remembered = session.project_file();
     let anchored = |layer: Layer, depth: usize| {
         layer.anchored(workspace.root.ancestors().nth(depth).unwrap_or(&workspace.root), &workspace.root)
     };

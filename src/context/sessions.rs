@@ -21,8 +21,9 @@ pub fn all(store: &Store) -> Vec<Session> {
 
 /// The sessions whose workspace holds a folder, the likeliest first: live, then closest, then latest.
 pub fn here(store: &Store, folder: &Path) -> Vec<Session> {
-    let (folder, home, now) =
-        (paths::resolve(folder), platform::home().map(|home| paths::resolve(&home)), micros());
+    let folder = paths::resolve(folder);
+    let home = platform::home().map(|home| paths::resolve(&home));
+    let now = micros();
     let rank = |session: &Session| {
         let root = [session.worktree(), session.root()]
             .into_iter()
@@ -49,7 +50,8 @@ pub fn of_caller(store: &Store, folder: &Path) -> Option<String> {
     if let Some(session) = here(store, folder).into_iter().find(is_its_own) {
         return Some(session.id().to_owned());
     }
-    let (id, root) = (format!("{}-{}", harness.host.name, micros()), paths::resolve(folder));
+    let id = format!("{}-{}", harness.host.name, micros());
+    let root = paths::resolve(folder);
     let opened = store.update(&id, |session, _| {
         session.locate(harness.host.name, &root, &root);
         session.run_in(Some(process));

@@ -4,7 +4,8 @@ use super::presets::Preset;
 use super::scope;
 use super::selector::{Selector, Which, pasted, paths};
 use super::switches::Switch;
-use super::values::{List, Values, parse_lines, setting_names};
+use super::values::{List, Values, parse_lines};
+use super::verbs::{self, Group, flags_of};
 use crate::text::clip;
 
 #[derive(Debug, PartialEq)]
@@ -50,7 +51,8 @@ pub enum Command {
     DropComments(Vec<u64>),
     Send,
     Log,
-    Help,
+    /// With a name, the help of that command.
+    Help(Option<String>),
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
@@ -66,84 +68,6 @@ pub enum Adjustment {
     Preset(String),
     AddGlobs(Vec<String>),
     RemoveGlobs(Vec<String>),
-}
-
-/// A command's first word. Help and completions are made from these.
-pub struct Verb {
-    pub name: &'static str,
-    pub usage: String,
-    pub about: &'static str,
-    /// The fixed words that may follow.
-    pub next: Vec<&'static str>,
-}
-
-fn verb(name: &'static str, usage: &str, about: &'static str, next: &[&'static str]) -> Verb {
-    Verb { name, usage: usage.to_owned(), about, next: next.to_vec() }
-}
-
-pub fn verbs() -> Vec<Verb> {
-    let setter = |name| match Switch::named(name) {
-        Some(switch) => verb(name, &switch.names().join("|"), switch.about, &switch.names()),
-        None if name == "lines" => {
-            verb(name, "N|off|+N", "Limit a turn's lines added plus removed, or allow N more once", &["off"])
-        }
-        None => verb(
-            name,
-            "[add|remove] GLOB… | clear | show",
-            "Limit where writes go; !GLOB excludes",
-            &["add", "remove", "clear", "show"],
-        ),
-    };
-    let presets = [Preset::built_in_names(), vec!["show"]].concat();
-    let savable = [setting_names(), vec!["reads", "runs", "preset"]].concat();
-    let mut verbs = vec![verb("board", "", "Show the dials", &[])];
-    verbs.extend(setting_names().into_iter().map(setter));
-    verbs.extend([
-        verb(
-            "reads",
-            "add|remove WORDS…",
-            "Let a command that only reads run under plan and review",
-            &["add", "remove"],
-        ),
-        verb("runs", "add|remove WORDS…", "Let a test, linter or build run under review", &["add", "remove"]),
-        verb("preset", "NAME|show", "Set all four dials, or list the presets", &presets),
-        verb("save", "[DIAL VALUE…]", "Make the dials in force, or one value, your defaults", &savable),
-        verb("reset", "", "Drop the values set here", &[]),
-        verb("approve", "[ID…] [always]", "Let held requests through, once or for the session", &["always"]),
-        verb("refuse", "[ID…]", "Turn held requests down", &[]),
-        verb("turns", "[N|PATH]", "List the turns, the calls of one, or those that changed a path", &[]),
-        verb(
-            "diff",
-            "[turn TURNS|session] [PATH…]",
-            "Show what the latest turn changed, or 7, 7.2 or 4..7",
-            &["turn", "session"],
-        ),
-        verb(
-            "undo",
-            "[turn [TURNS]] [PATH[:LINE]…]",
-            "Take back the latest strays, or turns, files or hunks",
-            &["turn"],
-        ),
-        verb("redo", "", "Take back the latest undo", &[]),
-        verb("keep", "[PATH…]", "Accept the strays, or the changes to these files, as your own", &[]),
-        verb("why", "PATH[:LINE]", "Show which turn wrote each line", &[]),
-        verb(
-            "forget",
-            "PATH…|all",
-            "Remove the stored texts of these files, or the whole timeline",
-            &["all"],
-        ),
-        verb(
-            "comment",
-            "[PATH[:LINE[-LINE]]] TEXT… | drop [ID…]",
-            "Draft a comment for the agent, or drop drafts",
-            &["drop"],
-        ),
-        verb("send", "", "Hand the drafts to the agent", &[]),
-        verb("log", "", "Show recent decisions", &[]),
-        verb("help", "", "List the commands", &[]),
-    ]);
-    verbs
 }
 
 impl Command {
@@ -234,7 +158,9 @@ impl Command {
             ["comment", _, ..] => comment(&words[1], &words[2..].join(" "), &words[1..].join(" "))?,
             ["send"] => Command::Send,
             ["log"] => Command::Log,
-            ["help"] => Command::Help,
+            ["help"] => Command::Help(None),
+            ["help", name] if verbs::named(name).is_some() => Command::Help(Some(name.to_owned())),
+            ["help", name] => return Err(misused(name)),
             [first, ..] => return Err(misused(first)),
         })
     }
@@ -263,7 +189,7 @@ impl Command {
                 | Command::Diff { .. }
                 | Command::Why(_)
                 | Command::Log
-                | Command::Help
+                | Command::Help(_)
         )
     }
 }
@@ -308,19 +234,6 @@ fn without_flags(words: &[String]) -> Result<(Vec<String>, Vec<&'static str>), S
     Ok((rest, flags))
 }
 
-/// The options that a verb takes, each with what it does.
-pub fn flags_of(verb: &str) -> &'static [(&'static str, &'static str)] {
-    match verb {
-        "diff" => &[("stat", "Only list the files, with their counts")],
-        "undo" | "redo" => &[
-            ("dry-run", "Only say what would happen"),
-            ("force", "Also replace later edits that do not merge"),
-        ],
-        "forget" => &[("yes", "Do it. This cannot be taken back")],
-        _ => &[],
-    }
-}
-
 /// The words after `/mixer`, if the prompt is a command and does not merely mention one.
 pub fn slash_command(prompt: &str) -> Option<&str> {
     after_word(prompt, "/mixer")
@@ -356,13 +269,6 @@ fn after_word<'a>(prompt: &'a str, word: &str) -> Option<&'a str> {
         .then(|| rest.trim())
 }
 
-pub fn help(spelling: &str) -> String {
-    let rows = verbs()
-        .into_iter()
-        .map(|verb| format!("\n  {:<40} {}", format!("{} {}", verb.name, verb.usage), verb.about));
-    format!("Agent Mixer: type {spelling} and then{}", rows.collect::<String>())
-}
-
 fn not_one_of(dial: &str, word: &str, choices: &[&str]) -> String {
     format!("`{}` is not a value for {dial}. Use {}.", clip(word, 40), either(choices))
 }
@@ -376,19 +282,18 @@ pub fn either(choices: &[&str]) -> String {
 }
 
 fn misused(first: &str) -> String {
-    let verbs = verbs();
-    match verbs.iter().find(|verb| verb.name == first) {
+    match verbs::named(first) {
+        Some(verb) if verb.group == Group::SetUp => {
+            format!("`{first}` works only in a shell: `agent-mixer {}`.", verb.example)
+        }
         Some(verb) if verb.usage.is_empty() => format!("`{first}` takes no further words."),
         Some(verb) => format!("`{first}` is used as `{first} {}`.", verb.usage),
         None if Preset::built_in_names().contains(&first) => {
             format!("`{first}` is a preset: use `preset {first}`.")
         }
         None => {
-            format!(
-                "`{}` is not a command. Use {}.",
-                clip(first, 40),
-                either(&verbs.iter().map(|verb| verb.name).collect::<Vec<_>>())
-            )
+            let names: Vec<&str> = verbs::of_grammar().iter().map(|verb| verb.name).collect();
+            format!("`{}` is not a command. Use {}.", clip(first, 40), either(&names))
         }
     }
 }

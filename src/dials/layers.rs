@@ -108,7 +108,8 @@ impl Source {
 
 impl Dials {
     pub fn layered(saved: Layer, project: Layer, session: &Values) -> Dials {
-        let (mine, theirs) = (&saved.values, &project.values);
+        let mine = &saved.values;
+        let theirs = &project.values;
         let (scope, fence) = scope(mine, &project, session);
         let tightness = |lines: &u64| lines.checked_sub(1).map(|lines| u64::MAX - lines);
         let is_replaced = |name: &str| {

@@ -2,12 +2,14 @@
 
 mod contract;
 pub mod grammar;
+pub mod help;
 mod layers;
 mod presets;
 pub mod scope;
 pub mod selector;
 mod switches;
 mod values;
+pub mod verbs;
 
 pub use contract::*;
 pub use layers::*;

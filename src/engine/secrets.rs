@@ -68,7 +68,8 @@ impl Patterns {
 /// Most names differ from a pattern at one of its ends, which is quicker to see.
 fn fits(pattern: &str, name: &str) -> bool {
     let agrees = |wanted: Option<&u8>, found| matches!(wanted, Some(b'*' | b'?')) || wanted == found;
-    let (wanted, found) = (pattern.as_bytes(), name.as_bytes());
+    let wanted = pattern.as_bytes();
+    let found = name.as_bytes();
     agrees(wanted.first(), found.first()) && agrees(wanted.last(), found.last()) && wildcard(pattern, name)
 }
 

@@ -189,7 +189,8 @@ fn each_write(case: &Case) -> Vec<Breach<'_>> {
     if !case.dials.is(Edits::Ask) && case.dials.unreadable.is_none() {
         return Vec::new();
     }
-    let (changes, mut breaches) = (&case.effects.changes, Vec::new());
+    let changes = &case.effects.changes;
+    let mut breaches = Vec::new();
     for (index, change) in changes.iter().enumerate() {
         // A folder that comes or goes with its files needs no yes of its own. Changes are sorted by path.
         let holds_next = changes.get(index + 1).is_some_and(|next| next.path.starts_with(&change.path));
@@ -211,7 +212,8 @@ fn dropped_stash(case: &Case) -> Option<Breach<'_>> {
 
 /// Strays hold a commit for as long as they are open, and what cannot be read for the rest of their turn.
 fn after_a_stray<'a>(case: &'a Case, standing: &Standing) -> Option<Breach<'a>> {
-    let (effects, ask) = (&case.effects, Ask(case.run.clone()));
+    let effects = &case.effects;
+    let ask = Ask(case.run.clone());
     if let Some(part) = &effects.publishes
         && !case.open_strays.is_empty()
     {

@@ -108,7 +108,7 @@ fn grant(case: &Case, breach: &Breach) -> String {
         (Cause::WeakensTests, _) => format!("weaken the tests in {target}"),
         (Cause::Destroys(what), _) => format!("destroy {what}"),
         (Cause::Tainted, _) => format!("go on making changes after the read from {target}"),
-        (Cause::PublishesStrays, _) => format!("run {target}, and keep the open strays"),
+        (Cause::PublishesStrays, _) => format!("run {target}, and keep what strayed from the dials"),
         (Cause::Unapproved, Subject::Part(_)) => format!("change files through {target}"),
         (_, Subject::Package(..)) => format!("add {target}"),
         (Cause::AfterStray, _) | (_, Subject::Part(_)) => format!("run {target}"),
@@ -148,7 +148,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
     let lift = |words: &str| format!("lift this with {}", typed(case.host, words));
     let about_strays = || {
         format!(
-            "see the strays with {}, and take them back with {}",
+            "see what strayed with {}, and take it back with {}",
             typed(case.host, "diff"),
             typed(case.host, "undo")
         )
@@ -324,9 +324,12 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
         }
         Cause::PublishesStrays => {
             let strays: Vec<String> = case.open_strays.iter().map(|path| case.names.of(path)).collect();
-            let count = counted(strays.len() as u64, "open stray");
+            let count = counted(strays.len() as u64, "file");
             (
-                format!("`{target}` would run with {count} ({}), which a yes keeps", list(&strays, room)),
+                format!(
+                    "`{target}` would run with {count} that strayed from the dials ({}), which a yes keeps",
+                    list(&strays, room)
+                ),
                 about_strays(),
                 NO_DETOUR,
             )
@@ -412,7 +415,8 @@ pub fn stray_report(
     }
     let doubtful: Vec<String> = doubtful.iter().map(|path| names.of(path)).collect();
     let room = 1200 / (by_stage.len() + 1);
-    let (mut reason, mut notice) = (Vec::new(), Vec::new());
+    let mut reason = Vec::new();
+    let mut notice = Vec::new();
     if !by_stage.is_empty() {
         let group = |(stage, paths): (&Stage, &Vec<String>)| {
             format!("{} {}: {}", counted(paths.len() as u64, "file"), how(*stage), list(paths, room))

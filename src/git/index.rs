@@ -39,7 +39,8 @@ struct SeenStat {
 
 impl CleanFiles {
     pub fn digest(&self, stat: &Stat) -> Option<Digest> {
-        let (inode, size) = (stat.identity?.1 as u32, u32::try_from(stat.size).ok()?);
+        let inode = stat.identity?.1 as u32;
+        let size = u32::try_from(stat.size).ok()?;
         let seen = SeenStat { changed_at: stat.changed_at, modified_at: stat.modified_at, inode, size };
         self.0.get(&seen).copied()
     }
@@ -139,7 +140,8 @@ fn next_entry(listing: &mut &[u8]) -> Option<(Tracked, SeenStat)> {
     const LABELS: [&str; 9] =
         ["  ctime: ", ":", "\n  mtime: ", ":", "\n  dev: ", "\tino: ", "\n  uid: ", "\tgid: ", "\n  size: "];
     let end = memchr::memchr(0, listing)?;
-    let (entry, mut rest) = (Tracked::parse(&listing[..end], 1)?, &listing[end + 1..]);
+    let entry = Tracked::parse(&listing[..end], 1)?;
+    let mut rest = &listing[end + 1..];
     let mut numbers = [0_u64; 9];
     for (number, label) in numbers.iter_mut().zip(LABELS) {
         rest = rest.strip_prefix(label.as_bytes())?;
@@ -150,6 +152,7 @@ fn next_entry(listing: &mut &[u8]) -> Option<(Tracked, SeenStat)> {
     *listing = &rest[memchr::memchr(b'\n', rest)? + 1..];
     let [changed, changed_nanos, modified, modified_nanos, _, inode, _, _, size] = numbers;
     let in_nanos = |seconds: u64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
-    let (changed_at, modified_at) = (in_nanos(changed, changed_nanos), in_nanos(modified, modified_nanos));
+    let changed_at = in_nanos(changed, changed_nanos);
+    let modified_at = in_nanos(modified, modified_nanos);
     Some((entry, SeenStat { changed_at, modified_at, inode: inode as u32, size: size as u32 }))
 }

@@ -221,7 +221,8 @@ pub fn each_blob<Id: Display + Copy>(
     let size_in = |header: &[u8]| String::from_utf8_lossy(header).split(' ').nth(2)?.parse::<usize>().ok();
     let mut batches = vec![ids.to_vec()];
     if ids.len() > 2 {
-        let (headers, mut room) = (ask("--batch-check", ids).unwrap_or_default(), 0);
+        let headers = ask("--batch-check", ids).unwrap_or_default();
+        let mut room = 0;
         batches.clear();
         for (id, header) in ids.iter().zip(headers.split(|byte| *byte == b'\n')) {
             let Some(size) = size_in(header) else { continue };

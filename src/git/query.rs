@@ -81,7 +81,9 @@ pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(super) fn run(git: &mut Command, input: &[u8], deadline: Instant) -> Option<Vec<u8>> {
     let patience = deadline.checked_duration_since(Instant::now())?;
     let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (mut stdin, mut stdout, input) = (child.stdin.take()?, child.stdout.take()?, input.to_vec());
+    let mut stdin = child.stdin.take()?;
+    let mut stdout = child.stdout.take()?;
+    let input = input.to_vec();
     // Each pipe has its own thread, so that neither can fill while the other waits.
     if input.is_empty() {
         drop(stdin);

@@ -107,7 +107,9 @@ impl IgnoreRule {
 }
 
 fn longest_literal(line: &str) -> Range<usize> {
-    let (mut longest, mut start, mut in_class) = (0..0, 0, false);
+    let mut longest = 0..0;
+    let mut start = 0;
+    let mut in_class = false;
     for (at, byte) in line.bytes().chain([b'/']).enumerate() {
         if in_class || b"*?[]{},\\/! \t".contains(&byte) {
             longest = if at - start > longest.len() { start..at } else { longest };

@@ -80,7 +80,8 @@ fn unquoted(name: &[u8]) -> Vec<u8> {
     let Some(inner) = name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")) else {
         return name.to_vec();
     };
-    let (mut plain, mut bytes) = (Vec::new(), inner.iter().copied());
+    let mut plain = Vec::new();
+    let mut bytes = inner.iter().copied();
     while let Some(byte) = bytes.next() {
         let escaped = if byte == b'\\' { bytes.next() } else { None };
         plain.push(match escaped {

@@ -119,7 +119,8 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "Create" => claude::tools::action("Write", input)?,
         "Read" | "CronCreate" => claude::tools::action(tool, input)?,
         "Edit" => {
-            let (old, new) = (input.required("old_str")?, input.required("new_str")?);
+            let old = input.required("old_str")?;
+            let new = input.required("new_str")?;
             let replacement = Replacement { old, new, everywhere: input.flag("change_all") };
             let path = input.required("file_path")?.into();
             Action::Files(vec![FileAction::Edit { path, replacement, matching: Matching::Indentation }])

@@ -53,7 +53,8 @@ pub fn mcp_verb(tool: &str) -> Option<&str> {
 fn gather(input: &Fields, is_remote: bool, depth: usize, named: &mut Arguments) {
     for key in input.keys() {
         let words = words_in_name(key);
-        let (first, last) = (words.first().map_or("", |word| word), words.last().map_or("", |word| word));
+        let first = words.first().map_or("", |word| word);
+        let last = words.last().map_or("", |word| word);
         let is_path = listed(PATHS, last) && (words.len() == 1 || !listed(OTHER_PATHS, first));
         let has_words = input.raw(key).is_some_and(|raw| raw.len() > 2 && raw.starts_with(['"', '[']));
         named.has_code |= has_words && (listed(CODE, last) || key == "data" && input.text(key).is_some());

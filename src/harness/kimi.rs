@@ -61,7 +61,8 @@ fn config_folder() -> Option<PathBuf> {
 }
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
-    let (input, start_folder) = (payload.object("tool_input"), super::working_folder(payload));
+    let input = payload.object("tool_input");
+    let start_folder = super::working_folder(payload);
     let id = payload.text("tool_call_id").unwrap_or_default();
     let is_shell = payload.text("tool_name").as_deref() == Some("Bash");
     let kind = match payload.required("hook_event_name")?.as_str() {
@@ -132,7 +133,8 @@ fn action(tool: &str, input: &Fields, cwd: &Path) -> Result<Action, String> {
             keep_crlf: false,
         }]),
         "Edit" => {
-            let (old, new) = (input.required("old_string")?, input.required("new_string")?);
+            let old = input.required("old_string")?;
+            let new = input.required("new_string")?;
             let replacement = Replacement { old, new, everywhere: input.flag("replace_all") };
             Action::Files(vec![FileAction::Edit { path: path()?, replacement, matching: Matching::Quotes }])
         }

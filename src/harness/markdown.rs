@@ -22,7 +22,8 @@ fn longest_run_of_backticks(text: &str) -> usize {
 /// Keeps a whole line from being read as Markdown, which a fence does not.
 fn code_span(line: &str) -> String {
     let longest_run = longest_run_of_backticks(line);
-    let (fence, gap) = ("`".repeat(longest_run + 1), if line.ends_with('`') { " " } else { "" });
+    let fence = "`".repeat(longest_run + 1);
+    let gap = if line.ends_with('`') { " " } else { "" };
     format!("{fence}{line}{gap}{fence}")
 }
 

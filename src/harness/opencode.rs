@@ -60,7 +60,8 @@ pub(super) fn read_with(payload: &Fields, tools: plugin::Tools) -> Result<Option
 }
 
 pub(super) fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
-    let (input, cwd) = (payload.object("tool_input"), super::working_folder(payload));
+    let input = payload.object("tool_input");
+    let cwd = super::working_folder(payload);
     let text = |key| input.text(key).unwrap_or_default();
     // An absolute path reaches the system as it is. `~` is a plain name.
     let located = |path: PathBuf| if path.is_absolute() { path } else { node_paths::resolve(&cwd, &path) };
@@ -69,7 +70,8 @@ pub(super) fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
             Action::Files(vec![FileAction::Write { path, content: text("content"), keep_crlf: false }])
         }
         ("edit", Some(path)) => {
-            let (old, new) = (text("oldString"), text("newString"));
+            let old = text("oldString");
+            let new = text("newString");
             let replacement = Replacement { old, new, everywhere: input.flag("replaceAll") };
             Action::Files(vec![FileAction::Edit { path, replacement, matching: Matching::Indentation }])
         }

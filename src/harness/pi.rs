@@ -37,7 +37,8 @@ fn config_folder() -> Option<PathBuf> {
 }
 
 fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
-    let (input, cwd) = (payload.object("tool_input"), super::working_folder(payload));
+    let input = payload.object("tool_input");
+    let cwd = super::working_folder(payload);
     let name = input.required("path");
     let places = |name: &str, respellings: &[bool]| {
         let mut paths: Vec<PathBuf> =
@@ -67,7 +68,8 @@ fn action(tool: &str, payload: &Fields) -> Result<Action, String> {
                     changes.push(FileAction::Overwrite(path.clone()));
                 }
                 for edit in edits {
-                    let (old, new) = (edit.required("oldText")?, edit.required("newText")?);
+                    let old = edit.required("oldText")?;
+                    let new = edit.required("newText")?;
                     let replacement = Replacement { old, new, everywhere: false };
                     changes.push(FileAction::Edit {
                         path: path.clone(),

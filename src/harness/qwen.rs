@@ -68,7 +68,8 @@ fn config_folder() -> Option<PathBuf> {
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let said = |key: &str, value: &str| payload.text(key).as_deref() == Some(value);
-    let (input, start_folder) = (payload.object("tool_input"), super::working_folder(payload));
+    let input = payload.object("tool_input");
+    let start_folder = super::working_folder(payload);
     let link = || format!("qwen {:?} {}", platform::parent_process(), start_folder.display());
     let after = |outcome| EventKind::After { call: call_id(payload), outcome };
     let typed = payload.word("submitted_prompt").or_else(|| payload.word("prompt"));

@@ -50,8 +50,10 @@ fn config_folder() -> Option<PathBuf> {
 }
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
-    let (input, start_folder) = (payload.object("tool_input"), super::working_folder(payload));
-    let (id, parent) = (payload.text("tool_call_id").unwrap_or_default(), payload.word("parent_session_id"));
+    let input = payload.object("tool_input");
+    let start_folder = super::working_folder(payload);
+    let id = payload.text("tool_call_id").unwrap_or_default();
+    let parent = payload.word("parent_session_id");
     let tool = payload.required("tool_name");
     let is_process = matches!(tool.as_deref(), Ok("process.start" | "process.write"));
     let kind = match payload.required("hook_event_name")?.as_str() {
@@ -95,7 +97,8 @@ fn action(tool: &str, input: &Fields) -> Result<Action, String> {
         "file_system.search_replace" if input.raw("content").is_some() => {
             let mut edits = Vec::new();
             for block in input.objects("content") {
-                let (old, new) = (block.required("old_str")?, block.required("new_str")?);
+                let old = block.required("old_str")?;
+                let new = block.required("new_str")?;
                 let replacement = Replacement { old, new, everywhere: block.flag("replace_all") };
                 let path = input.required("file_path")?.into();
                 edits.push(FileAction::Edit { path, replacement, matching: Matching::Quotes });

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::attribute::{self, Share};
-use super::audit::{self, Sighting};
+use super::audit::{self, Observation};
 use super::gaps;
 use crate::commands::keep;
 use crate::context::Context;
@@ -58,13 +58,13 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
     let texts = context.texts();
     let clock = context.store.clock()?;
     let began = if due.closes { 0 } else { clock.tick()? };
-    let mut sighting = audit::look(context, &due.call, &texts)?;
+    let mut observed = audit::look(context, &due.call, &texts)?;
     let is_as_it_was =
-        sighting.steps.is_empty() && sighting.watch == due.call.watch && sighting.gaps.is_empty();
+        observed.steps.is_empty() && observed.audit == due.call.audit && observed.gaps.is_empty();
     if is_as_it_was && !due.closes && !due.reported {
         return Ok(Reply::default());
     }
-    sighting.gaps.extend(written_elsewhere(context, due, &sighting));
+    observed.gaps.extend(written_elsewhere(context, due, &observed));
     let store = context.store.clone();
     let timeline = store.timeline(&due.call.top.0);
     let dial_needs_audit = context.dials.need_audit();
@@ -75,16 +75,16 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
         let tick = clock.tick()?;
         let known = place_of(&timeline, &context.session, due.call.looked.0)?;
         let Share { entries, recorded_before, lines, report } =
-            attribute::share(context, event, due, &sighting, known.map(|place| place.number), tick, &texts)?;
+            attribute::share(context, event, due, &observed, known.map(|place| place.number), tick, &texts)?;
         let is_stray = |entry: &Entry| matches!(entry.blame, Blame::Stray { .. });
         let mut settlement = Settlement {
-            lines: lines + unseen_lines(due, &sighting),
+            lines: lines + unseen_lines(due, &observed),
             recorded: known.filter(|_| !recorded_before.is_empty()).map(|place| timeline.id_of(place.number)),
             strayed: entries.iter().chain(&recorded_before).any(is_stray),
-            git: if due.late { Default::default() } else { sighting.git.clone() },
-            gaps: sighting.gaps.clone(),
-            made: made(&entries, &sighting),
-            continued: (!due.closes).then(|| continuation(&due.call, &sighting, (began, tick))),
+            git: if due.late { Default::default() } else { observed.git.clone() },
+            gaps: observed.gaps.clone(),
+            made: made(&entries, &observed),
+            continued: (!due.closes).then(|| continuation(&due.call, &observed, (began, tick))),
             at: micros(),
             tick,
         };
@@ -147,8 +147,8 @@ fn records(context: &Context, call: &OpenCall, entries: Vec<Entry>) -> Vec<Recor
 }
 
 /// What the call made that no copy will tell of, or that git ignores. The session may remove it without a word.
-fn made(entries: &[Entry], sighting: &Sighting) -> Vec<Name> {
-    let mut made = sighting.new_repositories.clone();
+fn made(entries: &[Entry], observed: &Observation) -> Vec<Name> {
+    let mut made = observed.new_repositories.clone();
     for Entry { step, ignored, .. } in entries.iter().filter(|entry| entry.blame.is_agent()) {
         let is_new = step.makes_file() && step.moved_from.is_none() && !step.moved_in;
         if is_new && (*ignored || matches!(step.after, Version::Unread { .. })) {
@@ -159,9 +159,9 @@ fn made(entries: &[Entry], sighting: &Sighting) -> Vec<Name> {
 }
 
 /// A file tool that succeeded, and left its file as it was, has written to a place that Mixer does not know.
-fn written_elsewhere(context: &Context, due: &Due, sighting: &Sighting) -> Option<Gap> {
+fn written_elsewhere(context: &Context, due: &Due, observed: &Observation) -> Option<Gap> {
     let is_file_tool = matches!(due.call.manner, Manner::Edit | Manner::Write);
-    if !is_file_tool || !due.reported || due.outcome != Outcome::Succeeded || !sighting.steps.is_empty() {
+    if !is_file_tool || !due.reported || due.outcome != Outcome::Succeeded || !observed.steps.is_empty() {
         return None;
     }
     let missed = due
@@ -179,10 +179,10 @@ fn written_elsewhere(context: &Context, due: &Due, sighting: &Sighting) -> Optio
 }
 
 /// A call that stays open starts again from what was seen.
-fn continuation(call: &OpenCall, sighting: &Sighting, looked: (Tick, Tick)) -> OpenCall {
-    let mut call = OpenCall { looked, watch: sighting.watch.clone(), ..call.clone() };
+fn continuation(call: &OpenCall, observed: &Observation, looked: (Tick, Tick)) -> OpenCall {
+    let mut call = OpenCall { looked, audit: observed.audit.clone(), ..call.clone() };
     for file in &mut call.files {
-        if let Some(step) = sighting.steps.get(&file.step.path) {
+        if let Some(step) = observed.steps.get(&file.step.path) {
             file.step.before = step.after.clone();
             file.lines = 0;
         }
@@ -191,11 +191,11 @@ fn continuation(call: &OpenCall, sighting: &Sighting, looked: (Tick, Tick)) -> O
 }
 
 /// A write that succeeded and is not on this disk, as with a remote backend, costs what was foreseen.
-fn unseen_lines(due: &Due, sighting: &Sighting) -> i64 {
-    if due.outcome != Outcome::Succeeded || due.call.watch.is_some() {
+fn unseen_lines(due: &Due, observed: &Observation) -> i64 {
+    if due.outcome != Outcome::Succeeded || due.call.audit.is_some() {
         return 0;
     }
     let unseen =
-        due.call.files.iter().filter(|file| file.is_exact() && !sighting.steps.contains_key(&file.step.path));
+        due.call.files.iter().filter(|file| file.is_exact() && !observed.steps.contains_key(&file.step.path));
     unseen.map(|file| file.lines as i64).sum()
 }

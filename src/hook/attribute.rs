@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::audit::Sighting;
+use super::audit::Observation;
+use super::authorship::{Author, Authorship};
 use super::ignored;
-use super::witness::{Author, Witness};
 use crate::assess::scratch::Scratch;
 use crate::assess::{Matter, assess, budget};
 use crate::by_products;
@@ -36,16 +36,17 @@ pub fn share(
     context: &Context,
     event: &Event,
     due: &Due,
-    sighting: &Sighting,
+    observed: &Observation,
     number: Option<u64>,
     now: Tick,
     texts: &Texts,
 ) -> Result<Share> {
-    if sighting.steps.is_empty() {
+    if observed.steps.is_empty() {
         return Ok(Share::default());
     }
-    let (session, call) = (&context.session, &due.call);
-    let paths: Vec<&Path> = sighting.steps.keys().map(PathBuf::as_path).collect();
+    let session = &context.session;
+    let call = &due.call;
+    let paths: Vec<&Path> = observed.steps.keys().map(PathBuf::as_path).collect();
     let timeline = context.store.timeline(&call.top.0);
     let mut log = match number {
         Some(number) => Turns::of(timeline).log_about(number, &paths)?,
@@ -55,25 +56,25 @@ pub fn share(
         call.files.iter().map(|file| (file.step.path.as_path(), file)).collect();
     let is_foreseen =
         |step: &Step| announced.get(step.path.as_path()).is_some_and(|file| file.expects(&step.after));
-    let all_foreseen = sighting.steps.values().all(is_foreseen);
+    let all_foreseen = observed.steps.values().all(is_foreseen);
     let mut claims = Claims::of(call, session, &log);
     if !all_foreseen {
         claims.add_neighbours(&context.store, call, session, &log, &paths)?;
     }
 
-    let witness = Witness::new(context, event, due, &claims);
-    let sorted = ignored::sort(context, due, sighting, &announced, texts);
+    let authorship = Authorship::new(context, event, due, &claims);
+    let sorted = ignored::sort(context, due, observed, &announced, texts);
     let mut entries = Vec::new();
-    for seen in sighting.steps.values().filter(|step| !sorted.by_products.contains(&step.path)) {
+    for seen in observed.steps.values().filter(|step| !sorted.by_products.contains(&step.path)) {
         let mut step = seen.clone();
         if claims.touch(&step.path) {
             // A claim may be newer than the look.
-            step.after = texts.keep_current(&step.path)?;
+            step.after = texts.copy_current(&step.path)?;
         }
         let announcement = announced.get(step.path.as_path()).copied();
-        let blame = match witness.author(&step, announcement) {
+        let blame = match authorship.author(&step, announcement) {
             Author::Another => continue,
-            _ if sighting.unclear.contains(&step.path) || sorted.restless.contains(&step.path) => {
+            _ if observed.unclear.contains(&step.path) || sorted.restless.contains(&step.path) => {
                 Blame::Doubtful
             }
             Author::Unclear => Blame::Doubtful,
@@ -81,7 +82,7 @@ pub fn share(
         };
         for (step, since, until) in claims.unclaimed(&step, announcement.is_some(), now) {
             entries.push(Entry {
-                ignored: sighting.ignored.contains_key(&step.path),
+                ignored: observed.ignored.contains_key(&step.path),
                 expendable: sorted.expendable.contains(&step.path),
                 during_check: call.runs() == Runs::Checks && announcement.is_none(),
                 ..Entry::new(step, call.number, since, until, blame.clone())
@@ -108,7 +109,8 @@ fn mark_free(
     hints: Option<&Hints>,
     texts: &Texts,
 ) -> HashSet<PathBuf> {
-    let (scratch, root) = (Scratch::new(context), &context.workspace.root);
+    let scratch = Scratch::new(context);
+    let root = &context.workspace.root;
     entries.retain(|entry| {
         announced.contains_key(entry.step.path.as_path()) || !scratch.covers(&entry.step.path)
     });
@@ -155,7 +157,8 @@ fn judge(
     growth: BTreeMap<PathBuf, i64>,
     texts: &Texts,
 ) -> Result<Option<Finding>> {
-    let (mut session, call) = (context.session.clone(), &due.call);
+    let mut session = context.session.clone();
+    let call = &due.call;
     if due.has_run() {
         session.hear_yes(&call.asked);
     }

@@ -13,10 +13,10 @@ use crate::engine::secrets::is_example;
 use crate::git::Repo;
 use crate::harness;
 use crate::journal::{Texts, from_git, left_in_git, net, renames, secrets};
-use crate::ledger::{Area, Gap, GapCause, GitTraces, OpenCall, Watch};
+use crate::ledger::{Area, Audit, Gap, GapCause, GitTraces, OpenCall};
 use crate::model::{Effects, Gist, Hints, Name, Runs, Step, Version};
 use crate::platform::{files, paths};
-use crate::snapshot::{self, Comparison, Origin, Survey};
+use crate::snapshot::{self, Comparison, Origin, Tree};
 use crate::text::list;
 
 /// Well inside the hook's deadline, which also has to cover the diffs.
@@ -25,18 +25,18 @@ const LONGEST_WALK: Duration = Duration::from_secs(4);
 /// Folders in the home folder that hold all kinds of things, and are no project.
 const PERSONAL: [&str; 3] = ["Desktop", "Documents", "Downloads"];
 
-/// What was noted before a call.
+/// What was captured before a call.
 #[derive(Default)]
-pub struct Watching {
-    pub watch: Option<Watch>,
+pub struct Started {
+    pub audit: Option<Audit>,
     pub gap: Option<Gap>,
-    /// If a note was taken: the ignored folders that were too large for it.
+    /// If a snapshot was taken: the ignored folders that were too large for it.
     pub left_out: Option<Vec<Name>>,
 }
 
 /// What one look at a call found.
 #[derive(Default)]
-pub struct Sighting {
+pub struct Observation {
     pub steps: BTreeMap<PathBuf, Step>,
     /// Those of their paths that git ignores, with who had written each.
     pub ignored: HashMap<PathBuf, Origin>,
@@ -45,23 +45,23 @@ pub struct Sighting {
     pub git: GitTraces,
     /// The repositories that were not there before.
     pub new_repositories: Vec<Name>,
-    /// The call's watch, starting again from here.
-    pub watch: Option<Watch>,
+    /// The call's audit, starting again from here.
+    pub audit: Option<Audit>,
     pub gaps: Vec<Gap>,
 }
 
-/// Notes the trees that a call could change. Only file tools, patches and redirects are taken at their word.
-pub fn watch(context: &Context, effects: &Effects) -> Watching {
+/// Captures the trees that a call could change. Only file tools, patches and redirects are taken at their word.
+pub fn start(context: &Context, effects: &Effects) -> Started {
     let is_audited = !effects.opaque.is_empty()
         || effects.hints.runs_writer
         || effects.hints.background && !effects.is_fully_known();
-    if !is_audited || context.session.turn().gave_up_notes {
-        return Watching::default();
+    if !is_audited || context.session.turn().gave_up_audits {
+        return Started::default();
     }
     let tops = tops(context, effects);
-    let mut watching = match note(context, &tops, effects) {
-        Ok(watching) => watching,
-        Err(error) => return Watching { gap: Some(gaps::of_audit(&error)), ..Watching::default() },
+    let mut started = match take_snapshots(context, &tops, effects) {
+        Ok(started) => started,
+        Err(error) => return Started { gap: Some(gaps::of_audit(&error)), ..Started::default() },
     };
     let works_elsewhere = |folder: &PathBuf| !tops.iter().any(|top| paths::resolve(folder).starts_with(top));
     let is_unseen = tops.is_empty() || is_left_alone(context) && effects.entered.iter().any(works_elsewhere);
@@ -70,14 +70,15 @@ pub fn watch(context: &Context, effects: &Effects) -> Watching {
             "Scripts are not recorded in {}, which is no project's folder. Start the agent in a folder of its own",
             context.workspace.top().display()
         );
-        watching.gap = Some(Gap { cause: GapCause::Personal, text });
+        started.gap = Some(Gap { cause: GapCause::Personal, text });
     }
-    watching
+    started
 }
 
 /// A home folder and its like are not copied, unless a dial needs it.
 fn is_left_alone(context: &Context) -> bool {
-    let (workspace, top) = (&context.workspace, context.workspace.top());
+    let workspace = &context.workspace;
+    let top = context.workspace.top();
     let is_personal = |home: &PathBuf| PERSONAL.iter().any(|name| paths::resolve(&home.join(name)) == top);
     let is_project = workspace.repo.as_ref().is_some_and(|repo| repo.top == top);
     !context.dials.need_audit()
@@ -87,15 +88,15 @@ fn is_left_alone(context: &Context) -> bool {
 /// The workspace, and the repositories that the call enters: a worktree, or one below the root.
 fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
     let workspace = &context.workspace;
-    let notes_root = !is_left_alone(context);
-    let mut tops = Vec::from_iter(notes_root.then(|| workspace.top().to_owned()));
+    let snapshots_root = !is_left_alone(context);
+    let mut tops = Vec::from_iter(snapshots_root.then(|| workspace.top().to_owned()));
     for folder in effects.entered.iter().chain([&context.cwd]).map(|folder| paths::resolve(folder)) {
         let Some(repo) = Repo::holding(&folder)
             .filter(|repo| !tops.contains(&repo.top) && !workspace.holds_home(&repo.top))
         else {
             continue;
         };
-        let is_below = repo.top.starts_with(&workspace.root) && (!notes_root || repo.is_linked());
+        let is_below = repo.top.starts_with(&workspace.root) && (!snapshots_root || repo.is_linked());
         if is_below || workspace.repo.as_ref().is_some_and(|own| repo.is_sibling_of(own)) {
             tops.push(repo.top);
         }
@@ -103,18 +104,19 @@ fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
     tops
 }
 
-fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watching> {
+fn take_snapshots(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Started> {
     if tops.is_empty() {
-        return Ok(Watching::default());
+        return Ok(Started::default());
     }
     let hints = Hints { is_fully_read: effects.opaque.is_empty(), ..effects.hints.clone() };
-    let mut watch = Watch { hints, ..Watch::default() };
-    let (mut gap, mut left_out) = (None, Vec::new());
+    let mut audit = Audit { hints, ..Audit::default() };
+    let mut gap = None;
+    let mut left_out = Vec::new();
     for top in tops {
-        let noted = with_survey(context, top, watch.hints.runs, snapshot::note)?;
-        watch.areas.push(Area { top: Name(top.clone()), note: noted.id });
-        left_out.extend(noted.left_out.into_iter().map(Name));
-        if noted.ran_out_of_room && !watch.hints.is_fully_read {
+        let captured = with_tree(context, top, audit.hints.runs, snapshot::take)?;
+        audit.areas.push(Area { top: Name(top.clone()), snapshot: captured.id });
+        left_out.extend(captured.left_out.into_iter().map(Name));
+        if captured.ran_out_of_room && !audit.hints.is_fully_read {
             let text = "Some files have no copy, since over 256 MiB or 20,000 of them are in no commit here"
                 .to_owned();
             gap = Some(Gap { cause: GapCause::Room, text });
@@ -125,14 +127,16 @@ fn note(context: &Context, tops: &[PathBuf], effects: &Effects) -> Result<Watchi
         if tops.iter().any(|top| control.path.starts_with(top)) && !context.credentials.include(&control.path)
         {
             let path = paths::resolve(&control.path);
-            watch.controls.push((Name(path.clone()), texts.keep_current(&path)?));
+            audit.controls.push((Name(path.clone()), texts.copy_current(&path)?));
         }
     }
-    Ok(Watching { watch: Some(watch), gap, left_out: Some(left_out) })
+    Ok(Started { audit: Some(audit), gap, left_out: Some(left_out) })
 }
 
-fn with_survey<T>(context: &Context, top: &Path, runs: Runs, work: impl FnOnce(Survey) -> T) -> T {
-    let (store, workspace, credentials) = (&context.store, &context.workspace, &*context.credentials);
+fn with_tree<T>(context: &Context, top: &Path, runs: Runs, work: impl FnOnce(Tree) -> T) -> T {
+    let store = &context.store;
+    let workspace = &context.workspace;
+    let credentials = &*context.credentials;
     let mut skipped =
         vec![store.state_folder.clone(), store.config_file(), store.legacy_file(), store.key_file.clone()];
     for harness in harness::ALL {
@@ -142,7 +146,7 @@ fn with_survey<T>(context: &Context, top: &Path, runs: Runs, work: impl FnOnce(S
     let skipped: Vec<PathBuf> = skipped.iter().map(|path| paths::resolve(path)).collect();
     let repo = Repo::at(top).or_else(|| workspace.repo.clone());
     let deadline = context.by_second(7).min(Instant::now() + LONGEST_WALK);
-    work(Survey {
+    work(Tree {
         store,
         root: top,
         repo: repo.as_ref(),
@@ -153,72 +157,73 @@ fn with_survey<T>(context: &Context, top: &Path, runs: Runs, work: impl FnOnce(S
     })
 }
 
-pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Sighting> {
-    let mut sighting = Sighting { watch: call.watch.clone(), ..Sighting::default() };
-    let (mut inodes, mut checkouts) = (HashMap::new(), Vec::new());
-    for area in sighting.watch.iter_mut().flat_map(|watch| &mut watch.areas) {
+pub fn look(context: &Context, call: &OpenCall, texts: &Texts) -> Result<Observation> {
+    let mut observed = Observation { audit: call.audit.clone(), ..Observation::default() };
+    let mut inodes = HashMap::new();
+    let mut checkouts = Vec::new();
+    for area in observed.audit.iter_mut().flat_map(|audit| &mut audit.areas) {
         let comparison =
-            with_survey(context, &area.top.0, call.runs(), |survey| snapshot::compare(survey, &area.note));
+            with_tree(context, &area.top.0, call.runs(), |tree| snapshot::compare(tree, &area.snapshot));
         let comparison = comparison.unwrap_or_else(|error| Comparison {
-            note: area.note.clone(),
+            snapshot: area.snapshot.clone(),
             cut_short: Some(error),
             ..Comparison::default()
         });
         let differences = comparison.differences;
-        sighting.steps.extend(differences.steps.into_iter().map(|step| (step.path.clone(), step)));
-        sighting.ignored.extend(differences.ignored);
-        sighting.gaps.extend(comparison.cut_short.as_ref().map(gaps::of_audit));
-        sighting.gaps.extend(unseen_changes(context, call, &differences.changed_unseen));
+        observed.steps.extend(differences.steps.into_iter().map(|step| (step.path.clone(), step)));
+        observed.ignored.extend(differences.ignored);
+        observed.gaps.extend(comparison.cut_short.as_ref().map(gaps::of_audit));
+        observed.gaps.extend(unseen_changes(context, call, &differences.changed_unseen));
         inodes.extend(differences.inodes);
         checkouts.extend(comparison.checkouts);
-        area.note = comparison.note;
+        area.snapshot = comparison.snapshot;
     }
     for announced in call.files.iter().map(|file| &file.step) {
-        let after = match sighting.steps.remove(&announced.path) {
+        let after = match observed.steps.remove(&announced.path) {
             Some(step) => step.after,
-            None => texts.keep_current(&announced.path)?,
+            None => texts.copy_current(&announced.path)?,
         };
         if after != announced.before && !is_unchanged_unread(announced) {
-            sighting.steps.insert(announced.path.clone(), Step { after, ..announced.clone() });
+            observed.steps.insert(announced.path.clone(), Step { after, ..announced.clone() });
         }
     }
-    for (Name(path), before) in sighting.watch.iter_mut().flat_map(|watch| &mut watch.controls) {
-        let after = texts.keep_current(path)?;
+    for (Name(path), before) in observed.audit.iter_mut().flat_map(|audit| &mut audit.controls) {
+        let after = texts.copy_current(path)?;
         let step = Step::new(path.clone(), std::mem::replace(before, after.clone()), after);
         if step.before != step.after
-            && !sighting.steps.contains_key(path)
+            && !observed.steps.contains_key(path)
             && throws_control(context, &step, texts)
         {
-            sighting.steps.insert(path.clone(), step);
+            observed.steps.insert(path.clone(), step);
         }
     }
-    if call.watch.is_some() {
-        sighting.git = left_in_git::traces(&checkouts, &|path| sighting.steps.contains_key(path));
+    if call.audit.is_some() {
+        observed.git = left_in_git::traces(&checkouts, &|path| observed.steps.contains_key(path));
         let new = checkouts
             .iter()
             .filter(|checkout| checkout.before.is_none() && checkout.repo.git_folder.exists());
         let is_made = |folder: &&PathBuf| {
             folder.metadata().is_ok_and(|made| !files::is_older_than(&made, call.started))
         };
-        sighting.new_repositories =
+        observed.new_repositories =
             new.map(|checkout| &checkout.repo.git_folder).filter(is_made).cloned().map(Name).collect();
-        sighting.unclear = from_git::leave_out(&mut sighting.steps, &checkouts, call, texts);
+        observed.unclear = from_git::leave_out(&mut observed.steps, &checkouts, call, texts);
         texts.fetch(
-            sighting.steps.values(),
+            observed.steps.values(),
             &checkouts.iter().map(|checkout| &checkout.repo).collect::<Vec<_>>(),
         );
     }
     // The session's file was made anew when the call was let through.
     let marker = context.store.session_file(context.session.id()).metadata().ok();
-    snapshot::trace(&mut sighting.steps, &inodes, call.started, marker.as_ref());
-    if call.watch.is_some() {
-        renames::pair_similar(&mut sighting.steps, texts);
+    snapshot::trace(&mut observed.steps, &inodes, call.started, marker.as_ref());
+    if call.audit.is_some() {
+        renames::pair_similar(&mut observed.steps, texts);
     }
     // An example is what a credential file is made from, and stays one whatever it shares with that.
-    for step in sighting.steps.values().filter(|step| step.is_of_file() && !is_example(&step.path)) {
+    for step in observed.steps.values().filter(|step| step.is_of_file() && !is_example(&step.path)) {
         secrets::follow(step, texts)?;
     }
-    Ok(sighting)
+    Ok(observed)
 }
 
 /// A folder that is gone is a loss and no gap, and a call that was fully read has named its files.

@@ -59,7 +59,7 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
         }
         return Ok(Reply { verdict: first.verdict, ..Reply::default() });
     }
-    open(context, event, call, &case).or_else(|error| {
+    open(context, event, call, &case, &first.verdict).or_else(|error| {
         let verdict = if context.is_at_defaults() { engine::protect(&case) } else { first.verdict };
         // Nothing can be held, so what would be is denied.
         match as_the_harness_gets_it(verdict, &case) {
@@ -88,16 +88,15 @@ fn as_the_harness_gets_it(verdict: Verdict, case: &Case) -> Verdict {
     }
 }
 
-fn open(context: &mut Context, event: &Event, call: &Call, case: &Case) -> Result<Reply> {
+fn open(context: &mut Context, event: &Event, call: &Call, case: &Case, first: &Verdict) -> Result<Reply> {
     if let Some(fault) = &context.fault {
         return Err(anyhow!("{fault:#}"));
     }
     let coming: Vec<&Path> = case.effects.changes.iter().map(|change| change.path.as_path()).collect();
     release_presumed_failures(context, event, &coming)?;
     // The session can change while the files are looked at, and a call that was not worth a look may pass after all.
-    let mut may_pass =
-        !as_the_harness_gets_it(weigh(&context.session, case, call, event.stamp.as_deref()).verdict, case)
-            .is_deny();
+    let would_be_held = matches!(first, Verdict::Ask(_)) && !case.host.can_ask;
+    let mut may_pass = !first.is_deny() && !would_be_held;
     loop {
         let mut look = if may_pass { Some(opening::look(context, event, call, case)?) } else { None };
         let opened = look.as_mut().map(|look| std::mem::take(&mut look.opened));

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::audit::Sighting;
+use super::audit::Observation;
 use crate::by_products;
 use crate::context::Context;
 use crate::dials::List;
@@ -30,17 +30,17 @@ pub struct Sorted {
 pub fn sort(
     context: &Context,
     due: &Due,
-    sighting: &Sighting,
+    observed: &Observation,
     announced: &HashMap<&Path, &Reservation>,
     texts: &Texts,
 ) -> Sorted {
     let mut sorted = Sorted::default();
     let runs = due.call.runs();
     let turn_began = context.session.turn().prompted_at.unwrap_or(u64::MAX);
-    let protected = context.list_for(List::PROTECT, sighting.ignored.keys().map(PathBuf::as_path));
-    let sources: HashSet<&Path> = sighting.steps.values().filter_map(Step::source).collect();
-    for (path, step) in &sighting.steps {
-        let origin = sighting.ignored.get(path).copied();
+    let protected = context.list_for(List::PROTECT, observed.ignored.keys().map(PathBuf::as_path));
+    let sources: HashSet<&Path> = observed.steps.values().filter_map(Step::source).collect();
+    for (path, step) in &observed.steps {
+        let origin = observed.ignored.get(path).copied();
         let is_announced = announced.contains_key(path.as_path());
         let is_tools = match origin {
             Some(Origin::Output) => true,
@@ -69,8 +69,8 @@ pub fn sort(
             sorted.restless.insert(path.clone());
         }
     }
-    take_back_what_belongs(&mut sorted, sighting, runs);
-    leave_out_recorded(context, &mut sorted.restless, sighting);
+    take_back_what_belongs(&mut sorted, observed, runs);
+    leave_out_recorded(context, &mut sorted.restless, observed);
     sorted
 }
 
@@ -82,11 +82,11 @@ fn is_added_to(step: &Step, texts: &Texts) -> bool {
 }
 
 /// A database's log goes with the database, and a folder with what is recorded in it.
-fn take_back_what_belongs(sorted: &mut Sorted, sighting: &Sighting, runs: Runs) {
+fn take_back_what_belongs(sorted: &mut Sorted, observed: &Observation, runs: Runs) {
     let by_products = sorted.by_products.clone();
     for path in &by_products {
         let Some(database) = database_of(path) else { continue };
-        let belongs = match sighting.steps.contains_key(&database) {
+        let belongs = match observed.steps.contains_key(&database) {
             true => !by_products.contains(&database),
             false => runs == Runs::Other && database.exists() && !by_products::is_trivial(path),
         };
@@ -95,14 +95,14 @@ fn take_back_what_belongs(sorted: &mut Sorted, sighting: &Sighting, runs: Runs) 
         }
     }
     let recorded: Vec<&PathBuf> =
-        sighting.steps.keys().filter(|path| !sorted.by_products.contains(*path)).collect();
+        observed.steps.keys().filter(|path| !sorted.by_products.contains(*path)).collect();
     for folder in recorded.into_iter().flat_map(|path| path.ancestors().skip(1)) {
         sorted.by_products.remove(folder);
     }
 }
 
 /// What a file tool or an undo wrote between two calls is no sign of a running program.
-fn leave_out_recorded(context: &Context, restless: &mut HashSet<PathBuf>, sighting: &Sighting) {
+fn leave_out_recorded(context: &Context, restless: &mut HashSet<PathBuf>, observed: &Observation) {
     if restless.is_empty() {
         return;
     }
@@ -113,7 +113,7 @@ fn leave_out_recorded(context: &Context, restless: &mut HashSet<PathBuf>, sighti
     for number in last.saturating_sub(LATEST_TURNS) + 1..=last {
         let Ok(log) = turns.log_about(number, &paths) else { continue };
         for entry in log.entries.iter().filter(|entry| entry.blame != Blame::Doubtful) {
-            if sighting.steps.get(&entry.step.path).is_some_and(|step| step.before == entry.step.after) {
+            if observed.steps.get(&entry.step.path).is_some_and(|step| step.before == entry.step.after) {
                 restless.remove(&entry.step.path);
             }
         }

@@ -130,7 +130,8 @@ fn follow(context: &mut Context, id: &str) -> Result<()> {
 
 /// The chat that this process last had in this folder. With several still open, that would be a guess.
 fn latest_of_process(context: &Context) -> Option<String> {
-    let (new, now) = (&context.session, micros());
+    let new = &context.session;
+    let now = micros();
     let process = new.process()?;
     let is_earlier = |session: &Session| {
         session.process() == Some(process)

@@ -3,6 +3,7 @@
 mod after;
 mod attribute;
 mod audit;
+mod authorship;
 mod before;
 mod comments;
 mod ending;
@@ -12,7 +13,6 @@ mod ignored;
 mod life;
 mod opening;
 mod prompt;
-mod witness;
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! Keeping what a call is about to change: the files that it names, and a note if it may change others.
+//! Keeping what a call is about to change: the files that it names, and a snapshot if it may change others.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ const MOST_OFF_RECORD: usize = 32;
 pub struct Opening {
     pub opened: OpenCall,
     gap: Option<Gap>,
-    /// If a note was taken: the ignored folders that were too large for it.
+    /// If a snapshot was taken: the ignored folders that were too large for it.
     left_out: Option<Vec<Name>>,
     off_record: Vec<(Step, Tick)>,
 }
@@ -46,7 +46,8 @@ impl Opening {
 }
 
 pub fn look(context: &Context, event: &Event, call: &Call, case: &Case) -> Result<Opening> {
-    let (top, effects) = (context.workspace.top(), &case.effects);
+    let top = context.workspace.top();
+    let effects = &case.effects;
     let mut opened = OpenCall {
         id: call.id.clone(),
         stamp: event.stamp.clone(),
@@ -78,9 +79,9 @@ pub fn look(context: &Context, event: &Event, call: &Call, case: &Case) -> Resul
     opened.started = clock.file_time();
     let texts = context.texts();
     opened.files = reservations(&effects.changes, &texts)?;
-    let audit::Watching { watch, gap, left_out } = audit::watch(context, effects);
+    let audit::Started { audit, gap, left_out } = audit::start(context, effects);
     secrets::expect_copies(effects, &texts)?;
-    opened.watch = watch;
+    opened.audit = audit;
     opened.looked = (began, clock.tick()?);
     opened.let_through = micros();
     opened.command = call.command().map(|command| fit_to_store(context, command, case)).unwrap_or_default();
@@ -111,7 +112,8 @@ fn off_record(context: &Context, changes: &[Change]) -> Result<Vec<(Step, Tick)>
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let (texts, tick) = (context.texts(), context.store.clock()?.tick()?);
+    let texts = context.texts();
+    let tick = context.store.clock()?.tick()?;
     let step = |change: &Change| Step::new(change.path.clone(), Version::Unknown, expected(change, &texts));
     Ok(changes.iter().take(MOST_OFF_RECORD).map(|change| (step(change), tick)).collect())
 }
@@ -145,7 +147,7 @@ fn reservations(changes: &[Change], texts: &Texts) -> Result<Vec<Reservation>> {
     };
     for change in changes {
         let mut step =
-            Step::new(change.path.clone(), texts.keep_current(&change.path)?, expected(change, texts));
+            Step::new(change.path.clone(), texts.copy_current(&change.path)?, expected(change, texts));
         step.moved_from = change.moved_from.clone().map(Name);
         step.shared_inode =
             change.path.symlink_metadata().ok().and_then(|metadata| files::shared_inode(&metadata));
@@ -162,7 +164,7 @@ fn reservations(changes: &[Change], texts: &Texts) -> Result<Vec<Reservation>> {
         }
         // A move goes back whole, also if it came from a place that no dial cares about.
         if let Some(source) = change.moved_from.as_ref().filter(|source| !named.contains(source)) {
-            reserve(Step::new(source.clone(), texts.keep_current(source)?, Version::Absent), 0);
+            reserve(Step::new(source.clone(), texts.copy_current(source)?, Version::Absent), 0);
         }
     }
     Ok(files.into_values().collect())

@@ -1,7 +1,7 @@
 //! A prompt: either a command for Mixer, or perhaps the start of a turn.
 
 use crate::commands::{self, Shown};
-use crate::context::{Context, Seat, Target};
+use crate::context::{Caller, Context, Target};
 use crate::dials::grammar::Command;
 use crate::engine::{failure, rules, syntax};
 use crate::ledger::Held;
@@ -94,14 +94,14 @@ fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
         let answer = (!goes_on).then(|| Reply::ALREADY_ANSWERED.to_owned());
         return Reply { answer, ..Reply::default() };
     }
-    let seat = Seat {
+    let caller = Caller {
         store: context.store.clone(),
         target: Target::Session(event.session.clone()),
         folder: context.workspace.root.clone(),
         spelling: context.host().spelling,
         started: context.started,
     };
-    match run(&seat, command) {
+    match run(&caller, command) {
         Ok(reply) if !held.is_empty() => {
             let retry = format!(
                 "Agent Mixer: the person approved {}. That replaces any earlier refusal of it. Retry the held call now, and carry on.",
@@ -118,7 +118,7 @@ fn obey(context: &mut Context, event: &Event, words: &str) -> Reply {
 pub fn answer_without_session(host: Host, event: &Event, words: &str) -> String {
     let spelling = host.spelling;
     let command = Command::from_line(words);
-    if !matches!(command, Ok(Command::SaveOne(_) | Command::ShowPresets | Command::Help) | Err(_)) {
+    if !matches!(command, Ok(Command::SaveOne(_) | Command::ShowPresets | Command::Help(_)) | Err(_)) {
         return format!(
             "Agent Mixer: it is not known which chat this is, so nothing changed. \
              `{spelling} save DIAL VALUE` sets a default for every chat, as in `{spelling} save edits plan`."
@@ -126,21 +126,26 @@ pub fn answer_without_session(host: Host, event: &Event, words: &str) -> String 
     }
     match Store::locate() {
         Ok(store) => {
-            let seat =
-                Seat { store, target: Target::Defaults, folder: event.cwd.clone(), spelling, started: None };
-            run(&seat, command).map_or_else(|complaint| complaint, |reply| reply.answer.unwrap_or_default())
+            let caller = Caller {
+                store,
+                target: Target::Defaults,
+                folder: event.cwd.clone(),
+                spelling,
+                started: None,
+            };
+            run(&caller, command).map_or_else(|complaint| complaint, |reply| reply.answer.unwrap_or_default())
         }
         Err(error) => format!("Agent Mixer: {error:#}"),
     }
 }
 
 /// The answer to a command, or else what was wrong.
-fn run(seat: &Seat, command: Result<Command, String>) -> Result<Reply, String> {
-    let spelling = seat.spelling;
+fn run(caller: &Caller, command: Result<Command, String>) -> Result<Reply, String> {
+    let spelling = caller.spelling;
     let command = command.map_err(|mistake| {
         format!("Agent Mixer: {mistake} Nothing changed. `{spelling} help` lists the commands.")
     })?;
-    let outcome = commands::carry_out(seat, &command).map_err(|error| format!("Agent Mixer: {error:#}"))?;
+    let outcome = commands::carry_out(caller, &command).map_err(|error| format!("Agent Mixer: {error:#}"))?;
     Ok(match outcome {
         Shown::Listing(shown) => {
             Reply { listing: shown.for_screen(), answer: Some(shown.summary), ..Reply::default() }

@@ -124,7 +124,9 @@ impl Claims {
     ///
     /// Unless the call `announced` the path itself, it leaves the end to an open call that did.
     pub fn unclaimed(&self, step: &Step, announced: bool, now: Tick) -> Vec<(Step, Tick, Tick)> {
-        let (mut parts, mut from, mut since) = (Vec::new(), &step.before, self.looked.0);
+        let mut parts = Vec::new();
+        let mut from = &step.before;
+        let mut since = self.looked.0;
         let part =
             |from: &Version, to: &Version| Step { before: from.clone(), after: to.clone(), ..step.clone() };
         for claim in self.recorded.get(&step.path).into_iter().flatten() {

@@ -41,7 +41,8 @@ fn cost(change: &Change, source: Option<&Content>, deadline: Instant) -> Result<
         if before == after {
             return Ok(Count::default());
         }
-        let (mut before, mut after) = (before.clone(), after.clone());
+        let mut before = before.clone();
+        let mut after = after.clone();
         load(&mut before).and_then(|()| load(&mut after))?;
         match (before.bytes(), after.bytes()) {
             (_, Some(after)) if after.len() as u64 > LARGEST_FILE && !lines::is_binary(after) => {

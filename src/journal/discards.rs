@@ -150,7 +150,8 @@ impl Search<'_> {
         base: &[u8],
         lookups: &mut Lookups,
     ) -> Result<Option<Discard>> {
-        let (step, texts) = (&entry.step, self.texts);
+        let step = &entry.step;
+        let texts = self.texts;
         let before = texts.bytes(&step.path, &step.before).unwrap_or_default();
         let after = texts.bytes(&step.path, &step.after).unwrap_or_default();
         let unsaved = &lines_in(&before) - &lines_in(base);
@@ -266,7 +267,8 @@ fn lines_in(text: &[u8]) -> Lines {
 /// None of the `unsaved` lines is left. Is that because the file went back to `base` or was replaced, and
 /// not because those lines were reworded?
 fn is_wiped(base: &[u8], before: &[u8], after: &[u8], unsaved: &Lines) -> bool {
-    let (committed, left) = (lines_in(base), lines_in(after));
+    let committed = lines_in(base);
+    let left = lines_in(after);
     if left.is_subset(&committed) {
         return true;
     }

@@ -18,7 +18,7 @@ pub struct Forgotten {
     pub shared: usize,
 }
 
-/// Removes the workspace's turns and notes, and the copies that only they named.
+/// Removes the workspace's turns and snapshots, and the copies that only they named.
 pub fn everything(store: &Store, timeline: &Timeline) -> Result<Forgotten> {
     let lock = store.lock()?;
     let mut digests = HashSet::new();

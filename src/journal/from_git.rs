@@ -45,7 +45,8 @@ pub fn leave_out(
 ) -> HashSet<PathBuf> {
     let hints = call.hints().cloned().unwrap_or_default();
     let announced: HashSet<&PathBuf> = call.files.iter().map(|file| &file.step.path).collect();
-    let (mut unclear, count) = (HashSet::new(), steps.len());
+    let mut unclear = HashSet::new();
+    let count = steps.len();
     for Checkout { repo, before, after } in checkouts {
         let has_moved = |after: &&Position| before.as_ref() != Some(after) || hints.applies_stash;
         let Some(after) = after.as_ref().filter(|after| has_moved(after) && !steps.is_empty()) else {

@@ -45,7 +45,8 @@ pub fn traces(checkouts: &[Checkout], changed: &dyn Fn(&Path) -> bool) -> GitTra
         }
         let trace =
             |name: &str, id: &str| GitTrace { top: Name(repo.top.clone()), name: name.into(), id: id.into() };
-        let (old, new) = (tips(before), tips(after));
+        let old = tips(before);
+        let new = tips(after);
         traces.moved.extend(old.difference(&new).map(|(name, id)| trace(name, id)));
         let arrived: Vec<&str> = new.difference(&old).map(|(_, id)| *id).collect();
         if !arrived.is_empty() {
@@ -161,7 +162,8 @@ fn is_in_tree(repo: &Repo, change: &Difference, may_merge: bool, texts: &Texts) 
         blob.as_ref().map_or(Some(Vec::new()), |blob| objects::checked_out(repo, blob, &change.path))
     };
     let among_edits = || {
-        let (base, changed) = (text(&change.from)?, text(&change.to)?);
+        let base = text(&change.from)?;
+        let changed = text(&change.to)?;
         let now = std::fs::read(&change.path).ok().filter(|_| change.to.is_some())?;
         // Where the two do not merge, the same lines have been worked on further.
         Some(merge::three_way(&base, &now, &changed).is_none_or(|merged| merged == now))

@@ -139,7 +139,8 @@ fn rebased_text(base: &[u8], left: &[u8], found: &[u8], deadline: std::time::Ins
     let [base, left, found] = [base, left, found].map(lines_of);
     let diff = |old: &[&[u8]], new: &[&[u8]]| operations(old, new, deadline);
     // For each line of `left`: whether the turn added it, and the lines that it removed before it.
-    let (mut is_added, mut removed) = (vec![false; left.len()], vec![0..0; left.len() + 1]);
+    let mut is_added = vec![false; left.len()];
+    let mut removed = vec![0..0; left.len() + 1];
     for operation in diff(&base, &left).iter().filter(|operation| !matches!(operation, DiffOp::Equal { .. }))
     {
         is_added[operation.new_range()].fill(true);

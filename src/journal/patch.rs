@@ -43,8 +43,8 @@ pub fn of(
     texts: &Texts,
 ) -> Option<Vec<u8>> {
     let from = source.unwrap_or(step);
-    let (old, new) =
-        (side(&from.path, &from.before, top, texts)?, side(&step.path, &step.after, top, texts)?);
+    let old = side(&from.path, &from.before, top, texts)?;
+    let new = side(&step.path, &step.after, top, texts)?;
     let changes_kind = old.mode.zip(new.mode).is_some_and(|(old, new)| (old == LINK) != (new == LINK));
     if changes_kind {
         let nothing = |side: &Side| Side { name: side.name.clone(), mode: None, bytes: Rc::default() };

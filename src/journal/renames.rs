@@ -32,7 +32,9 @@ pub fn similar<'a>(
     for path in removed {
         namesakes.entry(path.file_name()).or_default().push(path);
     }
-    let (mut sources, mut taken, mut comparisons) = (HashMap::new(), HashSet::new(), 0..MOST_COMPARISONS);
+    let mut sources = HashMap::new();
+    let mut taken = HashSet::new();
+    let mut comparisons = 0..MOST_COMPARISONS;
     for target in made {
         if removed.is_empty() || !deadline.elapsed().is_zero() {
             break;

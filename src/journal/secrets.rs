@@ -48,7 +48,7 @@ fn long_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| word.len() >= 6)
 }
 
-/// After a step has been taken, notes whether its path now holds a secret.
+/// After a step has been taken, marks whether its path now holds a secret.
 pub fn follow(step: &Step, texts: &Texts) -> Result<()> {
     if texts.is_credential(&step.path) {
         return Ok(());
@@ -61,7 +61,8 @@ pub fn follow(step: &Step, texts: &Texts) -> Result<()> {
 
 fn share_a_line(step: &Step, texts: &Texts) -> bool {
     let [before, after] = [&step.before, &step.after].map(|version| texts.bytes(&step.path, version));
-    let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
+    let before = before.unwrap_or_default();
+    let after = after.unwrap_or_default();
     let lines: HashSet<&[u8]> = lines_of(&before).into_iter().filter(|line| has_words(line)).collect();
     // One line that was edited may still hold the secret.
     lines.len() == 1 || lines_of(&after).iter().any(|line| lines.contains(line))

@@ -44,7 +44,8 @@ pub fn of_session(session: &Session, texts: &Texts) -> Result<Vec<Strayed>> {
 }
 
 pub fn of_turn(log: Rc<TurnLog>, texts: &Texts) -> Strayed {
-    let (mut commits, mut committed) = (Commits::default(), HashSet::new());
+    let mut commits = Commits::default();
+    let mut committed = HashSet::new();
     let mut by_path: BTreeMap<&Path, Vec<&Entry>> = BTreeMap::new();
     for entry in log.live().filter(|entry| !log.has(Mark::Closed, entry)) {
         match &entry.blame {

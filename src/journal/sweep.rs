@@ -1,4 +1,4 @@
-//! Keeping the journal, the notes and the copies within their time and size.
+//! Keeping the journal, the snapshots and the copies within their time and size.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs;
@@ -10,14 +10,14 @@ use memchr::memmem;
 use super::turns::Turns;
 use crate::model::{Digest, TurnId};
 use crate::platform::files;
-use crate::snapshot::notes_folder;
+use crate::snapshot::snapshots_folder;
 use crate::store::{Aged, IDLE_LIMIT, Store, Timeline, newest_first};
 
 pub const KEPT_DAYS: u64 = 30;
 const KEPT_FOR: Duration = Duration::from_secs(KEPT_DAYS * 24 * 3600);
 /// For the turns of all workspaces, with the copies that only they need.
 const MOST_BYTES: u64 = 1 << 30;
-const MOST_NOTED_WORKSPACES: usize = 16;
+const MOST_CAPTURED_WORKSPACES: usize = 16;
 const SWEEP_EVERY: Duration = Duration::from_secs(600);
 /// A hook that is still running may be about to name a copy this young.
 const IN_USE: Duration = Duration::from_secs(60);
@@ -58,9 +58,9 @@ fn sweep(store: &Store) {
     for old in newest_first(&store.state_folder.join("undone")).iter().filter(|old| old.idle > IDLE_LIMIT) {
         let _ = fs::remove_dir_all(&old.path);
     }
-    for (rank, notes) in newest_first(&notes_folder(store)).iter().enumerate() {
-        if rank >= MOST_NOTED_WORKSPACES || notes.idle > IDLE_LIMIT {
-            let _ = fs::remove_dir_all(&notes.path);
+    for (rank, snapshots) in newest_first(&snapshots_folder(store)).iter().enumerate() {
+        if rank >= MOST_CAPTURED_WORKSPACES || snapshots.idle > IDLE_LIMIT {
+            let _ = fs::remove_dir_all(&snapshots.path);
         }
     }
     let in_use = named_outside_turns(store);
@@ -222,7 +222,7 @@ pub(super) fn remove_unnamed(store: &Store, named: &HashSet<Digest>) {
     }
 }
 
-/// Every copy that a turn, a note or a session names.
+/// Every copy that a turn, a snapshot or a session names.
 pub(super) fn all_named(store: &Store) -> HashSet<Digest> {
     let mut named = named_outside_turns(store);
     named.extend(
@@ -232,8 +232,8 @@ pub(super) fn all_named(store: &Store) -> HashSet<Digest> {
 }
 
 fn named_outside_turns(store: &Store) -> HashSet<Digest> {
-    let notes = newest_first(&notes_folder(store)).into_iter().map(|folder| folder.path);
-    notes.chain([store.sessions_folder()]).flat_map(|folder| named_in_folder(&folder)).collect()
+    let snapshots = newest_first(&snapshots_folder(store)).into_iter().map(|folder| folder.path);
+    snapshots.chain([store.sessions_folder()]).flat_map(|folder| named_in_folder(&folder)).collect()
 }
 
 fn named_in_folder(folder: &Path) -> Vec<Digest> {

@@ -56,7 +56,7 @@ impl Texts {
     }
 
     /// What a path holds now, with a copy kept if there is room and time.
-    pub fn keep_current(&self, path: &Path) -> Result<Version> {
+    pub fn copy_current(&self, path: &Path) -> Result<Version> {
         let Some(metadata) = files::metadata_in_place(path) else { return Ok(Version::Absent) };
         if metadata.is_file() && self.deadline.elapsed().as_secs() > 0 {
             return Ok(Version::unread(&metadata));
@@ -65,13 +65,13 @@ impl Texts {
         if let Some(digest) = version.digest()
             && self.afford(&bytes)
         {
-            self.keep(path, digest, &bytes)?;
+            self.save_copy(path, digest, &bytes)?;
         }
         Ok(version)
     }
 
-    fn keep(&self, path: &Path, digest: Digest, bytes: &[u8]) -> Result<()> {
-        self.store.keep_file(path, self.is_credential(path), digest, bytes)
+    fn save_copy(&self, path: &Path, digest: Digest, bytes: &[u8]) -> Result<()> {
+        self.store.save_copy_of(path, self.is_credential(path), digest, bytes)
     }
 
     pub fn is_credential(&self, path: &Path) -> bool {
@@ -102,7 +102,7 @@ impl Texts {
         let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
         match self.bytes(path, version) {
             Some(bytes) if self.is_trial => Ok(self.make(bytes, 0).is_file()),
-            Some(bytes) => self.keep(path, digest, &bytes).map(|()| true),
+            Some(bytes) => self.save_copy(path, digest, &bytes).map(|()| true),
             None => Ok(false),
         }
     }
@@ -133,8 +133,9 @@ impl Texts {
             }
         }
         for (git_folder, paths) in wanted {
-            let keep =
-                |digest, bytes: &[u8]| self.afford(bytes) && self.keep(paths[&digest], digest, bytes).is_ok();
+            let keep = |digest, bytes: &[u8]| {
+                self.afford(bytes) && self.save_copy(paths[&digest], digest, bytes).is_ok()
+            };
             objects::each_blob(&git_folder, &Vec::from_iter(paths.keys().copied()), self.deadline, keep);
         }
     }

@@ -131,7 +131,8 @@ impl Turns {
 
     /// Looks through these turns for their paths alone, which is far quicker than parsing them.
     pub fn index(&self, numbers: impl Iterator<Item = u64>) -> Result<PathIndex> {
-        let (start, end) = (memmem::Finder::new(ENTRY_START), memmem::Finder::new(AFTER_PATH));
+        let start = memmem::Finder::new(ENTRY_START);
+        let end = memmem::Finder::new(AFTER_PATH);
         let mut by_name: HashMap<Vec<u8>, Vec<u64>> = HashMap::new();
         for number in numbers {
             self.timeline.read(number, |_, piece| {

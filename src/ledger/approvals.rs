@@ -29,7 +29,8 @@ impl Session {
 
     /// Requests outlive their turn, so the person can ask why first. A later turn's requests replace them.
     pub fn hold(&mut self, finding: &Finding, call: String, diff: Vec<String>, results: Vec<(Key, Digest)>) {
-        let (approvals, turn) = (&mut self.approvals, self.turn.number);
+        let approvals = &mut self.approvals;
+        let turn = self.turn.number;
         let Finding { keys, target, grounds, .. } = finding.clone();
         let was_refused = approvals.refused.iter().flat_map(|(keys, _)| keys).any(|key| keys.contains(key));
         let stage = finding.stage.name().to_owned();

@@ -105,15 +105,15 @@ impl Session {
         for prompt in prompts {
             self.expect_prompt(prompt.clone());
         }
-        if call.watch.is_some() {
+        if call.audit.is_some() {
             self.unaudited = None;
         } else if call.files.is_empty() && call.asked.is_empty() && !call.is_off_record {
             return;
         }
         if self.open.len() >= MOST_OPEN {
             let oldest =
-                self.open.remove(self.open.iter().position(|open| open.watch.is_none()).unwrap_or(0));
-            if oldest.watch.is_some() {
+                self.open.remove(self.open.iter().position(|open| open.audit.is_none()).unwrap_or(0));
+            if oldest.audit.is_some() {
                 let text = format!("A command was not recorded: over {MOST_OPEN} were open at once");
                 self.note_gap(Gap { cause: GapCause::Crowd, text });
             }
@@ -138,20 +138,19 @@ impl Session {
 
     /// The calls to look at on this event. Those that it reports come first, and so have the first claim.
     ///
-    /// Unless `keeps_watch`, a command in the background is looked at only when the turn ends.
-    pub fn due(&self, event: &Event, host: Host, keeps_watch: bool, now: u64) -> Vec<Due> {
+    /// Unless `keeps_audit`, a command in the background is looked at only when the turn ends.
+    pub fn due(&self, event: &Event, host: Host, keeps_audit: bool, now: u64) -> Vec<Due> {
         let mut due: Vec<Due> =
             self.open.iter().filter_map(|call| self.ending(call, event, host, now)).collect();
         due.sort_by_key(|due| (!due.reported, due.call.lingering));
         // One look serves all the calls that go on, and a script in the foreground is the likelier author.
         let goes_on = |call: &&OpenCall| {
-            call.watch.is_some() && !due.iter().any(|due| due.closes && due.call == **call)
+            call.audit.is_some() && !due.iter().any(|due| due.closes && due.call == **call)
         };
-        let watching: Vec<&OpenCall> = self.open.iter().filter(goes_on).collect();
-        let foreground = watching.iter().find(|call| call.is_under_way(now));
-        let looker = foreground
-            .or(watching.iter().find(|call| keeps_watch || !call.lingering))
-            .map(|call| call.number);
+        let audited: Vec<&OpenCall> = self.open.iter().filter(goes_on).collect();
+        let foreground = audited.iter().find(|call| call.is_under_way(now));
+        let looker =
+            foreground.or(audited.iter().find(|call| keeps_audit || !call.lingering)).map(|call| call.number);
         due.retain(|due| due.closes || due.reported || due.late || Some(due.call.number) == looker);
         due
     }
@@ -165,12 +164,12 @@ impl Session {
             EventKind::Prompt(_) if call.unrecorded => late(true),
             _ if call.unrecorded => Some(due(Outcome::Unclear, true)),
             EventKind::After { call: id, outcome } if *id == call.id && !call.lingering => {
-                let background = call.watch.as_ref().is_some_and(|watch| watch.hints.background);
+                let background = call.audit.as_ref().is_some_and(|audit| audit.hints.background);
                 let goes_on =
                     *outcome == Outcome::StillRunning || background && *outcome != Outcome::NeverRan;
-                // One lingering watch sees all that a second would.
-                let lingers = goes_on && call.watch.is_some() && !self.open.iter().any(|open| open.lingering);
-                let outcome = if goes_on && call.watch.is_none() { Outcome::Succeeded } else { *outcome };
+                // One lingering audit sees all that a second would.
+                let lingers = goes_on && call.audit.is_some() && !self.open.iter().any(|open| open.lingering);
+                let outcome = if goes_on && call.audit.is_none() { Outcome::Succeeded } else { *outcome };
                 Some(Due { reported: true, ..due(outcome, !lingers) })
             }
             EventKind::BatchEnded(batch)
@@ -190,7 +189,7 @@ impl Session {
             EventKind::Before(_) if self.starts_turn_by_id(event) => late(true),
             EventKind::Before(_) | EventKind::After { .. } | EventKind::BatchEnded(_) => {
                 let may_be_unreported = call.lingering || !host.reports_background;
-                (call.watch.is_some() && may_be_unreported).then(|| due(Outcome::StillRunning, false))
+                (call.audit.is_some() && may_be_unreported).then(|| due(Outcome::StillRunning, false))
             }
             _ => None,
         }
@@ -278,7 +277,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ledger::open_call::{Reservation, Watch};
+    use crate::ledger::open_call::{Audit, Reservation};
     use crate::model::{Package, Step, Version};
 
     fn admitted(call: OpenCall) -> Session {
@@ -323,7 +322,7 @@ mod tests {
 
     #[test]
     fn a_background_command_stays_open() {
-        let mut session = admitted(OpenCall { watch: Some(Watch::default()), ..OpenCall::default() });
+        let mut session = admitted(OpenCall { audit: Some(Audit::default()), ..OpenCall::default() });
         let due = due(&session, after(Outcome::StillRunning)).remove(0);
         session.settle(&due, Settlement { continued: Some(due.call.clone()), ..Settlement::default() });
         assert!(!due.closes && session.open[0].lingering);

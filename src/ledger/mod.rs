@@ -14,6 +14,6 @@ mod turns;
 
 pub use calls::{Due, Settlement};
 pub use comments::{Comment, Passage};
-pub use open_call::{Area, OpenCall, Reservation, Watch};
+pub use open_call::{Area, Audit, OpenCall, Reservation};
 pub use session::{Held, ProjectFile, Session, Span, Tally};
 pub use traces::{Gap, GapCause, GitTrace, GitTraces};

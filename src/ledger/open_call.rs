@@ -38,9 +38,9 @@ pub struct OpenCall {
     pub keeps_strays: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub from_subagent: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub watch: Option<Watch>,
-    /// It is a script, and with `journal off` nobody watches it. Other sessions still have to know that it runs.
+    #[serde(rename = "watch", skip_serializing_if = "is_default")]
+    pub audit: Option<Audit>,
+    /// It is a script, and with `journal off` nobody audits it. Other sessions still have to know that it runs.
     #[serde(skip_serializing_if = "is_default")]
     pub is_off_record: bool,
     /// The harness has reported it, and it is still running.
@@ -62,20 +62,21 @@ pub struct Reservation {
     pub released: bool,
 }
 
-/// What was noted before a call that is audited.
+/// What was captured before a call that is audited.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Watch {
+pub struct Audit {
     pub hints: Hints,
     pub areas: Vec<Area>,
-    /// The files there that can switch the hooks off, which a note may leave out.
+    /// The files there that can switch the hooks off, which a snapshot may leave out.
     pub controls: Vec<(Name, Version)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Area {
     pub top: Name,
-    pub note: String,
+    #[serde(rename = "note")]
+    pub snapshot: String,
 }
 
 impl OpenCall {
@@ -85,7 +86,7 @@ impl OpenCall {
     }
 
     pub fn hints(&self) -> Option<&Hints> {
-        self.watch.as_ref().map(|watch| &watch.hints)
+        self.audit.as_ref().map(|audit| &audit.hints)
     }
 
     pub fn runs(&self) -> Runs {
@@ -98,7 +99,7 @@ impl OpenCall {
     }
 
     pub fn areas(&self) -> &[Area] {
-        self.watch.as_ref().map_or(&[], |watch| &watch.areas)
+        self.audit.as_ref().map_or(&[], |audit| &audit.areas)
     }
 }
 

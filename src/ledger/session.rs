@@ -92,8 +92,9 @@ pub struct CurrentTurn {
     pub strayed: bool,
     /// The agent is in the harness's own plan mode.
     pub planning: bool,
-    /// A note failed, and none is tried again in this turn.
-    pub gave_up_notes: bool,
+    /// A snapshot failed, and none is tried again in this turn.
+    #[serde(rename = "gave_up_notes")]
+    pub gave_up_audits: bool,
     /// Something has changed since its last receipt.
     pub owes_receipt: bool,
     #[serde(skip_serializing_if = "is_default")]

@@ -25,7 +25,7 @@ pub struct Gap {
 pub enum GapCause {
     /// The workspace is a home folder, or the like.
     Personal,
-    /// A note could not be taken or compared, for its size, for time or by an error.
+    /// A snapshot could not be taken or compared, for its size, for time or by an error.
     Audit,
     /// Too many calls were open at once.
     Crowd,
@@ -33,7 +33,7 @@ pub enum GapCause {
     State,
     /// Some files have no copy, for lack of room.
     Room,
-    /// An ignored folder changed that is too large to note.
+    /// An ignored folder changed that is too large to capture.
     LargeFolder,
     /// A file tool did not change the file that it named.
     Elsewhere,
@@ -81,7 +81,7 @@ pub struct SessionTraces {
     made: Vec<Name>,
     /// With `journal off`: its latest writes, so that no other session's script is blamed for them.
     pub off_record: Vec<(Step, Tick)>,
-    /// The ignored folders that are too large to note.
+    /// The ignored folders that are too large to capture.
     pub left_out: Vec<Name>,
 }
 
@@ -106,7 +106,7 @@ impl Session {
         if matches!(gap.cause, GapCause::Personal | GapCause::Audit | GapCause::Crowd) {
             self.unaudited = Some(format!("{}.", gap.text));
         }
-        turn.gave_up_notes |= gap.cause == GapCause::Audit;
+        turn.gave_up_audits |= gap.cause == GapCause::Audit;
         turn.owes_receipt = true;
         if turn.traces.gaps.iter().all(|known| known.cause != gap.cause) {
             turn.traces.gaps.push(gap);

@@ -42,7 +42,8 @@ impl Digest {
     pub fn from_hex(hex: &[u8]) -> Option<Self> {
         // A table, since no branch predictor can guess a hash's digits.
         const VALUES: [u8; 256] = {
-            let (mut values, mut value) = ([u8::MAX; 256], 0);
+            let mut values = [u8::MAX; 256];
+            let mut value = 0;
             while value < 16 {
                 values[DIGITS[value] as usize] = value as u8;
                 value += 1;

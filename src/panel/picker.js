@@ -91,7 +91,7 @@ function callsFromOthers({ board, sessions }) {
   for (const { id, title, held, strayed } of others) {
     const name = `“${title.slice(0, 28) || shortId(id)}${title.length > 28 ? "…" : ""}”`;
     if (held) calls.push([id, `${name} waits for you`]);
-    else if (strayed) calls.push([id, `${name} has strayed`]);
+    else if (strayed) calls.push([id, `${name} has strayed from its dials`]);
     else if (id === latestHere?.id) calls.push([id, `${name} is live here`]);
   }
   /** @type {[Choice, string][]} */

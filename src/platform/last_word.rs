@@ -133,7 +133,8 @@ mod system {
         let stream = if descriptor == 1 { STD_OUTPUT_HANDLE } else { STD_ERROR_HANDLE };
         let mut rest = text.as_bytes();
         while !rest.is_empty() {
-            let (length, mut written) = (u32::try_from(rest.len()).unwrap_or(u32::MAX), 0);
+            let length = u32::try_from(rest.len()).unwrap_or(u32::MAX);
+            let mut written = 0;
             // SAFETY: the pointer and the length lie within one live slice.
             let succeeded = unsafe {
                 WriteFile(GetStdHandle(stream), rest.as_ptr(), length, &mut written, std::ptr::null_mut())

@@ -114,7 +114,8 @@ fn with_comments(old: &Array, new: &Array) -> Array {
     }
     let holds = |list: &Array, item: &Value| list.iter().any(|other| other.as_str() == item.as_str());
     let on_a_new_line = |comments: &str, indent: &str| format!("{}\n{indent}", comments.trim_end());
-    let (mut list, mut comments) = (Array::new(), String::new());
+    let mut list = Array::new();
+    let mut comments = String::new();
     for item in old {
         comments = comments.trim_end().to_owned() + &text_of(item.decor().prefix());
         if holds(new, item) {

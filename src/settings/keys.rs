@@ -110,7 +110,8 @@ impl LayerReader {
 
     fn preset(&mut self, name: &str, item: &Item) {
         const UNUSABLE: &str = "the preset cannot be used";
-        let (mut preset, known) = (Preset::starting(&name.trim().to_lowercase()), self.layer.problems.len());
+        let mut preset = Preset::starting(&name.trim().to_lowercase());
+        let known = self.layer.problems.len();
         let is_built_in = Preset::built_in_names().contains(&preset.name.as_str());
         let is_word = !preset.name.is_empty()
             && !preset.name.contains(char::is_whitespace)
@@ -215,7 +216,9 @@ impl LayerReader {
     fn invalid(&mut self, key: &str, item: &Item, fix: &str, meanwhile: &str) {
         let value =
             item.as_value().map_or("a table".to_owned(), |value| value.clone().decorated("", "").to_string());
-        let (file, key, value) = (&self.file, clip(key, 60), clip(&value, 60));
+        let file = &self.file;
+        let key = clip(key, 60);
+        let value = clip(&value, 60);
         self.layer.problems.push(format!("{file}: {key} = {value} is invalid, so {meanwhile}. Use {fix}."));
     }
 
@@ -228,7 +231,8 @@ impl LayerReader {
     }
 
     fn unknown(&mut self, key: &str, known: &[&str]) {
-        let (file, key) = (&self.file, clip(key, 40));
+        let file = &self.file;
+        let key = clip(key, 40);
         self.layer
             .idle_keys
             .push(format!("{file}: `{key}` is not a setting and has no effect. Use {}.", either(known)));

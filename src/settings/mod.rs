@@ -67,7 +67,8 @@ pub fn project_from(path: &Path, bytes: &[u8]) -> Result<Layer> {
     }
     for preset in &mut layer.presets {
         if let Some(glob) = preset.scope.iter().find(|glob| scope::reaches_out(glob)) {
-            let (name, glob) = (clip(&preset.name, 40), clip(glob, 60));
+            let name = clip(&preset.name, 40);
+            let glob = clip(glob, 60);
             let fault = format!(
                 "{file}: presets.{name}.scope has `{glob}`, so the preset cannot be used. Use globs inside that file's folder."
             );

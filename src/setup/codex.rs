@@ -109,7 +109,8 @@ fn examine_trust(site: &Site, config: &DocumentMut, checkup: &mut Checkup) {
     }
     // Whether Codex resolves links in the key depends on how its folder was named.
     let spellings = [path.clone(), paths::resolve(&site.folder).join(FILE.user_file)];
-    let (mut disabled, mut untrusted) = (Vec::new(), Vec::new());
+    let mut disabled = Vec::new();
+    let mut untrusted = Vec::new();
     for entry in &entries {
         let key = |file: &PathBuf| {
             format!("{}:{}:{}:{}", file.display(), snake_case(entry.event), entry.place.0, entry.place.1)

@@ -20,7 +20,8 @@ pub const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', 
 /// Only what needs quotes gets them. To PowerShell a word that starts with one is a string and not a
 /// command, and the `&` that would make it one is an error in `sh`.
 fn for_any_shell(path: &str) -> String {
-    let (mut word, mut open) = (String::new(), None);
+    let mut word = String::new();
+    let mut open = None;
     for letter in path.chars() {
         let quote = match letter {
             _ if letter.is_alphanumeric() || "/:._-~@+".contains(letter) => None,

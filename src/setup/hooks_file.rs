@@ -215,7 +215,8 @@ fn put(document: &mut Document, event: &str, handler: Value) -> Result<(usize, u
         }
         return Ok((groups.as_array().map_or(0, Vec::len), 0));
     };
-    let (group_index, index) = (entry.place.0.to_string(), entry.place.1.to_string());
+    let group_index = entry.place.0.to_string();
+    let index = entry.place.1.to_string();
     if !sees_all(&entry) {
         document.replace(&["hooks", event, &group_index], &group)?;
     } else if *entry.handler != handler {
@@ -233,7 +234,8 @@ fn remove_entries(
     let settings = document.value();
     // From the last, so that the places of those to come stay true.
     for entry in hook_entries::ours(&settings).into_iter().rev().filter(unwanted) {
-        let (group_index, index) = (entry.place.0.to_string(), entry.place.1.to_string());
+        let group_index = entry.place.0.to_string();
+        let index = entry.place.1.to_string();
         let handler = ["hooks", entry.event, &group_index, "hooks", &index];
         document.remove(&handler)?;
         if document.if_empty(&handler[..4]).is_some() {

@@ -102,7 +102,8 @@ impl Document {
     pub fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {
         let Container { inside, items } = self.container(path)?;
         let held = &self.text[inside.clone()];
-        let (is_empty, end) = (held.trim().is_empty(), inside.start + held.trim_end().len());
+        let is_empty = held.trim().is_empty();
+        let end = inside.start + held.trim_end().len();
         let outer = self.indentation_at(inside.start);
         let margin = match (items.last(), &self.indent) {
             (Some(last), _) if self.text[inside.start..last.start].contains('\n') => {
@@ -152,7 +153,8 @@ impl Document {
         let item = items[index].clone();
         let gap_before = index.checked_sub(1).map_or(inside.start, |before| items[before].end)..item.start;
         let gap_after = item.end..items.get(index + 1).map_or(inside.end, |next| next.start);
-        let (before, after) = (self.tokens_in(gap_before)?, self.tokens_in(gap_after)?);
+        let before = self.tokens_in(gap_before)?;
+        let after = self.tokens_in(gap_after)?;
         let comma = after.iter().chain(&before).find(|token| token.token == Token::Comma).map(Ranged::start);
         // A line comment needs a line break between it and whatever comes next.
         let ends_line = self.text[item.end..].trim_start_matches([' ', '\t', ',']).starts_with(['\r', '\n']);

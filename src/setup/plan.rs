@@ -67,7 +67,8 @@ impl Proposal {
         let name = format!("installs/{}.json", Digest::of(site.folder.as_os_str().as_encoded_bytes()));
         let receipt = Store::locate().ok().map(|store| store.state_folder.join(name));
         let found_empty = receipt.as_ref().and_then(|path| serde_json::from_str(&read(path).ok()??).ok());
-        let (changes, notes) = (Vec::new(), Vec::new());
+        let changes = Vec::new();
+        let notes = Vec::new();
         Proposal {
             changes,
             notes,

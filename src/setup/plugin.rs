@@ -107,7 +107,8 @@ impl Plugin {
         if !self.is_installed(site) {
             return;
         }
-        let (folder, fix) = (self.folder(site), site.install_command());
+        let folder = self.folder(site);
+        let fix = site.install_command();
         checkup.found_install(&if self.script().is_some() { self.entry(site) } else { folder.clone() });
         for (path, text) in self.code(site) {
             if plan::read(&path).ok().flatten().as_deref() != Some(text) {

@@ -36,7 +36,8 @@ pub const PRE_TOOL_USE: ShellCall = ShellCall {
 /// Has `program hook HARNESS` judge a shell call of `FORBIDDEN_COMMAND`.
 pub fn prove(site: &Site, program: &str, call: &ShellCall, checkup: &mut Checkup) {
     let fix = site.install_command();
-    let (path, program) = (Path::new(program), clip(program, 200));
+    let path = Path::new(program);
+    let program = clip(program, 200);
     if !programs::is_program(path) {
         return checkup.unproven(format!("The hooks run {program}, which has moved or cannot be run."), fix);
     }
@@ -100,7 +101,8 @@ pub fn versions(name: &str, variable: &str) -> Vec<[u32; 3]> {
 /// Runs a program that has to succeed in time.
 fn output_of(mut command: Command, text: &str, folder: &Path) -> Result<Vec<u8>> {
     // Files, since a child that holds a pipe open would outlast the time limit.
-    let (input, output) = (folder.join("input"), folder.join("output"));
+    let input = folder.join("input");
+    let output = folder.join("output");
     fs::write(&input, text)?;
     let printed = File::create(&output)?;
     let mut child = command

@@ -1,26 +1,27 @@
-//! How two notes of one tree differ.
+//! How two snapshots of one tree differ.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::note::Note;
-use super::record::{Folder, NotedFile, Origin};
+use super::record::{CapturedFile, Folder, Origin};
+use super::stored::Snapshot;
 use crate::git::Repo;
 use crate::git::position::Position;
 use crate::model::{Step, Version};
 
-/// A working tree, and where it stood at each of two notes. `None` if it was not there.
+/// A working tree, and where it stood at each of two snapshots. `None` if it was not there.
 pub struct Checkout {
     pub repo: Repo,
     pub before: Option<Position>,
     pub after: Option<Position>,
 }
 
-/// Each folder of either note, with its record in both.
-fn pairs<'a>(earlier: &'a Note, later: &'a Note) -> Vec<(&'a Path, [Option<&'a Folder>; 2])> {
-    let (mut olds, mut news) = (earlier.folders.iter().peekable(), later.folders.iter().peekable());
+/// Each folder of either snapshot, with its record in both.
+fn pairs<'a>(earlier: &'a Snapshot, later: &'a Snapshot) -> Vec<(&'a Path, [Option<&'a Folder>; 2])> {
+    let mut olds = earlier.folders.iter().peekable();
+    let mut news = later.folders.iter().peekable();
     let mut pairs = Vec::new();
     while let Some(path) = [olds.peek(), news.peek()].into_iter().flatten().map(|folder| &folder.path).min() {
         let is_it = |folder: &&Folder| folder.path == *path;
@@ -29,14 +30,14 @@ fn pairs<'a>(earlier: &'a Note, later: &'a Note) -> Vec<(&'a Path, [Option<&'a F
     pairs
 }
 
-/// What a note has at one path.
-struct Noted {
+/// What a snapshot has at one path.
+struct Captured {
     version: Version,
     inode: u64,
     ignored: Option<Origin>,
 }
 
-/// How a tree differs from its note.
+/// How a tree differs from its snapshot.
 #[derive(Default)]
 pub struct Differences {
     /// Sorted by path.
@@ -45,17 +46,17 @@ pub struct Differences {
     pub inodes: HashMap<PathBuf, u64>,
     /// Those of them that git ignores, with who wrote each before.
     pub ignored: HashMap<PathBuf, Origin>,
-    /// The ignored folders that are too large to note, and have changed.
+    /// The ignored folders that are too large to capture, and have changed.
     pub changed_unseen: Vec<PathBuf>,
 }
 
-pub fn between(earlier: &Note, later: &Note, root: &Path) -> Result<Differences> {
+pub fn between(earlier: &Snapshot, later: &Snapshot, root: &Path) -> Result<Differences> {
     let mut found = Differences::default();
     if earlier.id == later.id {
         return Ok(found);
     }
     // A file and a folder can take each other's place, so each side is gathered by itself first.
-    let mut sides: [BTreeMap<PathBuf, Noted>; 2] = Default::default();
+    let mut sides: [BTreeMap<PathBuf, Captured>; 2] = Default::default();
     for (path, records) in pairs(earlier, later) {
         let (has_same_files, has_same_mode) = match records {
             [Some(old), Some(new)] => {
@@ -71,11 +72,11 @@ pub fn between(earlier: &Note, later: &Note, root: &Path) -> Result<Differences>
             if !has_same_mode && !record.is_cache && !path.as_os_str().is_empty() {
                 let (version, inode) = record.version();
                 let ignored = (record.ignored || record.left_out.is_some()).then_some(Origin::Unknown);
-                side.insert(root.join(path), Noted { version, inode, ignored });
+                side.insert(root.join(path), Captured { version, inode, ignored });
             }
             if !has_same_files {
-                for NotedFile { name, version, inode, ignored, .. } in record.entries.files()? {
-                    side.insert(root.join(path.join(name.0)), Noted { version, inode, ignored });
+                for CapturedFile { name, version, inode, ignored, .. } in record.entries.files()? {
+                    side.insert(root.join(path.join(name.0)), Captured { version, inode, ignored });
                 }
             }
         }
@@ -98,8 +99,8 @@ pub fn between(earlier: &Note, later: &Note, root: &Path) -> Result<Differences>
     Ok(found)
 }
 
-/// The working trees in either note.
-pub fn checkouts(earlier: &Note, later: &Note, root: &Path) -> Vec<Checkout> {
+/// The working trees in either snapshot.
+pub fn checkouts(earlier: &Snapshot, later: &Snapshot, root: &Path) -> Vec<Checkout> {
     let mut checkouts = Vec::new();
     for (path, records) in pairs(earlier, later) {
         let [old, new] = records.map(|record| record?.index.as_ref());
@@ -110,7 +111,7 @@ pub fn checkouts(earlier: &Note, later: &Note, root: &Path) -> Vec<Checkout> {
             _ => folder,
         };
         let after = new.and_then(|index| index.position.clone());
-        // A note without positions tells of no move.
+        // A snapshot without positions tells of no move.
         let before = old.and_then(|index| index.position.clone().or(after.clone()));
         checkouts.push(Checkout {
             repo: Repo { top, git_folder: index.git_folder.0.clone() },

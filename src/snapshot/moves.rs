@@ -32,7 +32,8 @@ pub fn trace(
     let mut moved_folders = Vec::new();
     for step in steps.values_mut().filter(|step| step.after != Version::Absent) {
         let Ok(metadata) = step.path.symlink_metadata() else { continue };
-        let (inode, own) = (Stat::of(&metadata).inode(), inodes.get(&step.path));
+        let inode = Stat::of(&metadata).inode();
+        let own = inodes.get(&step.path);
         if own == Some(&inode) {
             step.shared_inode = files::shared_inode(&metadata);
             continue;
@@ -64,10 +65,11 @@ fn text_of(version: &Version) -> Version {
     version.digest().map_or_else(|| version.clone(), |digest| Version::File { digest, mode: 0 })
 }
 
-/// A folder that moves takes along what no note has, such as ignored files.
+/// A folder that moves takes along what no snapshot has, such as ignored files.
 fn carry(steps: &mut BTreeMap<PathBuf, Step>, from: &Path, to: &Path, started: u64) {
     for entry in to.read_dir().into_iter().flatten().flatten() {
-        let (source, target) = (from.join(entry.file_name()), entry.path());
+        let source = from.join(entry.file_name());
+        let target = entry.path();
         let Some(metadata) = entry.metadata().ok().filter(|metadata| files::is_older_than(metadata, started))
         else {
             continue;

@@ -1,4 +1,4 @@
-//! What a note has on one folder.
+//! What a snapshot has on one folder.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -20,16 +20,16 @@ pub struct Folder {
     /// Its mode and its inode. Version 1 began without them.
     pub own: Option<(u32, u64)>,
     pub listed: Option<KnownNames>,
-    /// It is a cache in which git tracks nothing, so nothing in it is noted.
+    /// It is a cache in which git tracks nothing, so nothing in it is captured.
     #[serde(default)]
     pub is_cache: bool,
     /// Its ignore file.
     pub rules: String,
     pub index: Option<Index>,
-    /// Git ignores it, and what it holds is noted all the same.
+    /// Git ignores it, and what it holds is captured all the same.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignored: bool,
-    /// Git ignores it and it is too large to note. The stamp covers its first thousand files and folders.
+    /// Git ignores it and it is too large to capture. The stamp covers its first thousand files and folders.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_out: Option<u64>,
     /// Each with whether git ignores it.
@@ -77,9 +77,9 @@ pub enum Pool {
     Ignored,
 }
 
-/// It is stored as a list and not by these names, since a note has one for every file.
+/// It is stored as a list and not by these names, since a snapshot has one for every file.
 #[derive(PartialEq, Deserialize)]
-pub struct NotedFile {
+pub struct CapturedFile {
     pub name: Name,
     /// Its stat data, or 0 if that was too fresh to trust.
     pub stamp: u64,
@@ -94,7 +94,7 @@ pub struct NotedFile {
     pub ignored: Option<Origin>,
 }
 
-/// Who writes an ignored file, as far as the notes can tell.
+/// Who writes an ignored file, as far as the snapshots can tell.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -111,9 +111,9 @@ pub enum Origin {
     },
 }
 
-impl Serialize for NotedFile {
+impl Serialize for CapturedFile {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let NotedFile { name, stamp, version, copy, inode, ignored } = self;
+        let CapturedFile { name, stamp, version, copy, inode, ignored } = self;
         match ignored {
             Some(origin) => (name, stamp, version, copy, inode, origin).serialize(serializer),
             None => (name, stamp, version, copy, inode).serialize(serializer),
@@ -121,11 +121,11 @@ impl Serialize for NotedFile {
     }
 }
 
-/// A folder's files as JSON. They are nearly all of a note, so they are read only if the folder has changed.
+/// A folder's files as JSON. They are nearly all of a snapshot, so they are read only if the folder has changed.
 #[derive(Clone)]
 pub enum Entries {
     InMemory(Arc<[u8]>),
-    InFile { note: Arc<Mutex<File>>, start: u64, length: u64 },
+    InFile { snapshot: Arc<Mutex<File>>, start: u64, length: u64 },
 }
 
 impl Folder {
@@ -161,15 +161,15 @@ impl Folder {
 impl Entries {
     const NONE: &[u8] = b"[]";
 
-    pub fn of(files: &[NotedFile]) -> Result<Entries> {
+    pub fn of(files: &[CapturedFile]) -> Result<Entries> {
         Ok(Entries::InMemory(serde_json::to_vec(files)?.into()))
     }
 
-    pub fn files(&self) -> Result<Vec<NotedFile>> {
-        serde_json::from_slice(&self.json()?).context("the note of the workspace is damaged")
+    pub fn files(&self) -> Result<Vec<CapturedFile>> {
+        serde_json::from_slice(&self.json()?).context("the snapshot of the workspace is damaged")
     }
 
-    fn without_stamps(&self) -> Option<Vec<NotedFile>> {
+    fn without_stamps(&self) -> Option<Vec<CapturedFile>> {
         let mut files = self.files().ok()?;
         for file in &mut files {
             file.stamp = 0;
@@ -187,11 +187,11 @@ impl Entries {
     pub fn json(&self) -> std::io::Result<Arc<[u8]>> {
         match self {
             Entries::InMemory(json) => Ok(json.clone()),
-            Entries::InFile { note, start, length } => {
-                let mut note = note.lock().unwrap_or_else(PoisonError::into_inner);
+            Entries::InFile { snapshot, start, length } => {
+                let mut snapshot = snapshot.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut json = vec![0; *length as usize];
-                note.seek(SeekFrom::Start(*start))?;
-                note.read_exact(&mut json)?;
+                snapshot.seek(SeekFrom::Start(*start))?;
+                snapshot.read_exact(&mut json)?;
                 Ok(json.into())
             }
         }
@@ -199,10 +199,10 @@ impl Entries {
 
     pub fn are_the_same_as(&self, other: &Entries) -> bool {
         if let (
-            Entries::InFile { note, start, .. },
-            Entries::InFile { note: other_note, start: other_start, .. },
+            Entries::InFile { snapshot, start, .. },
+            Entries::InFile { snapshot: other_snapshot, start: other_start, .. },
         ) = (self, other)
-            && Arc::ptr_eq(note, other_note)
+            && Arc::ptr_eq(snapshot, other_snapshot)
             && start == other_start
         {
             return true;
@@ -217,7 +217,7 @@ impl Default for Entries {
     }
 }
 
-/// A note of version 1 has the files in the folder's record.
+/// A snapshot of version 1 has the files in the folder's record.
 impl<'de> Deserialize<'de> for Entries {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Entries::InMemory(Box::<RawValue>::deserialize(deserializer)?.get().as_bytes().into()))

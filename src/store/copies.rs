@@ -23,7 +23,7 @@ impl Store {
     }
 
     /// Keeps a plain copy.
-    pub fn keep(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
+    pub fn save_copy(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         let path = self.copy_file(digest);
         if touch(&path).is_ok_and(|length| length == bytes.len() as u64) {
             return Ok(());
@@ -32,11 +32,11 @@ impl Store {
     }
 
     /// Keeps a copy of a file of the workspace: sealed if it `is_credential`, or holds the text of one.
-    pub fn keep_file(&self, path: &Path, is_credential: bool, digest: Digest, bytes: &[u8]) -> Result<()> {
+    pub fn save_copy_of(&self, path: &Path, is_credential: bool, digest: Digest, bytes: &[u8]) -> Result<()> {
         if is_credential || self.is_sealed(digest) || self.holds_secret(path) {
             return self.seal(digest, bytes);
         }
-        self.keep(digest, bytes)?;
+        self.save_copy(digest, bytes)?;
         // Another thread may have sealed the same text meanwhile.
         if self.is_sealed(digest) { self.remove_plain_copy(digest) } else { Ok(()) }
     }

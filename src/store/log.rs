@@ -96,7 +96,9 @@ impl Store {
 pub fn timestamp(seconds: u64) -> String {
     let is_leap =
         |year: u64| year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    let (mut days, mut year, mut month) = (seconds / 86_400, 1970, 1);
+    let mut days = seconds / 86_400;
+    let mut year = 1970;
+    let mut month = 1;
     while let Some(left) = days.checked_sub(365 + u64::from(is_leap(year))) {
         (days, year) = (left, year + 1);
     }
@@ -104,7 +106,9 @@ pub fn timestamp(seconds: u64) -> String {
         let Some(left) = days.checked_sub(length) else { break };
         (days, month) = (left, month + 1);
     }
-    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    let hour = seconds / 3600 % 24;
+    let minute = seconds / 60 % 60;
+    let second = seconds % 60;
     format!("{year}-{month:02}-{:02}T{hour:02}:{minute:02}:{second:02}Z", days + 1)
 }
 

@@ -85,7 +85,8 @@ impl Store {
 
     /// Tries to write where a hook has to, and leaves nothing behind.
     pub fn check_writable(&self) -> Result<()> {
-        let (lock, sessions) = (self.state_folder.join(".lock"), self.state_folder.join("sessions"));
+        let lock = self.state_folder.join(".lock");
+        let sessions = self.state_folder.join("sessions");
         if lock.exists() {
             File::options().write(true).open(&lock).with_context(|| lock.display().to_string())?;
         }

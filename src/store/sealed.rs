@@ -35,7 +35,7 @@ impl Store {
     pub fn seal(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         // Every empty file has the same digest, and none holds a secret.
         if bytes.is_empty() {
-            return self.keep(digest, bytes);
+            return self.save_copy(digest, bytes);
         }
         let path = self.sealed_file(digest);
         if self.unsealed(digest).is_none() || super::copies::touch(&path).is_err() {

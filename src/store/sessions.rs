@@ -24,6 +24,7 @@ const LINK_LIFE: Duration = Duration::from_secs(60);
 /// A session as its file has it.
 struct Stored {
     session: Session,
+    bytes: Vec<u8>,
     /// For a file of version 1: a turn, and the entries that have yet to go into its journal.
     upgraded: Option<(u64, Vec<Entry>)>,
 }
@@ -57,34 +58,55 @@ impl Store {
 
     /// Changes a session under the lock, and saves it if that made a difference.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session, &Lock) -> Result<T>) -> Result<T> {
+        Ok(self.update_and_return(id, change)?.0)
+    }
+
+    /// Does the same, and also returns the session as it is afterwards.
+    pub fn update_and_return<T>(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Session, &Lock) -> Result<T>,
+    ) -> Result<(T, Session)> {
         let lock = self.lock()?;
-        let earlier = self.session_under(id, &lock)?;
-        let mut session = earlier.clone().unwrap_or_else(|| Session::new(id));
+        let stored = self.read_upgraded(id, &lock)?;
+        let is_new = stored.is_none();
+        let (mut session, earlier) = match stored {
+            Some(stored) => (stored.session, stored.bytes),
+            None => (Session::new(id), Vec::new()),
+        };
         let result = change(&mut session, &lock)?;
-        if earlier.as_ref() != Some(&session) {
-            self.save(&session, &lock)?;
+        let bytes = serde_json::to_vec(&session)?;
+        if bytes != earlier {
+            self.write(id, &bytes)?;
         }
         drop(lock);
-        if earlier.is_none() {
+        if is_new {
             self.prune();
         }
-        Ok(result)
+        Ok((result, session))
     }
 
     /// The stored session, for one who holds the lock. A file of version 1 is rewritten as version 2 first.
     pub fn session_under(&self, id: &str, lock: &Lock) -> Result<Option<Session>> {
+        Ok(self.read_upgraded(id, lock)?.map(|stored| stored.session))
+    }
+
+    fn read_upgraded(&self, id: &str, lock: &Lock) -> Result<Option<Stored>> {
         let stored = self.read(&self.session_file(id))?;
-        if let Some(Stored { session, upgraded: Some((turn, entries)) }) = &stored {
+        if let Some(Stored { session, upgraded: Some((turn, entries)), .. }) = &stored {
             version_2::write_turn(self, id, *turn, entries)?;
             self.save(session, lock)?;
         }
-        Ok(stored.map(|stored| stored.session))
+        Ok(stored)
     }
 
     pub fn save(&self, session: &Session, _: &Lock) -> Result<()> {
-        let path = self.session_file(session.id());
-        files::replace_private(&path, &serde_json::to_vec(session)?)
-            .with_context(|| format!("cannot write {}", path.display()))
+        self.write(session.id(), &serde_json::to_vec(session)?)
+    }
+
+    fn write(&self, id: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.session_file(id);
+        files::replace_private(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Every readable session with how long it has been idle, the latest first. Read as it is iterated.
@@ -104,7 +126,7 @@ impl Store {
         if let Ok(session) = serde_json::from_slice::<Session>(&bytes)
             && (version_2::VERSION..=Session::VERSION).contains(&session.version())
         {
-            return Ok(Some(Stored { session, upgraded: None }));
+            return Ok(Some(Stored { session, bytes, upgraded: None }));
         }
         let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let version = json["version"].as_u64().unwrap_or(0);
@@ -115,7 +137,7 @@ impl Store {
         }
         match (version == 1).then(|| version_1::upgrade(self, json)) {
             Some(Ok((session, turn, entries))) => {
-                Ok(Some(Stored { session, upgraded: Some((turn, entries)) }))
+                Ok(Some(Stored { session, bytes, upgraded: Some((turn, entries)) }))
             }
             _ => bail!("the session's state is damaged; `reset` repairs it ({})", path.display()),
         }

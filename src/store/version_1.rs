@@ -25,7 +25,8 @@ pub fn upgrade(store: &Store, mut old: Value) -> Result<(Session, u64, Vec<Entry
     old["open"] = open.map(|(index, call)| open_call(call, index as u64, &old["id"], &watches)).collect();
     let held = list(&old["approvals"]["held"]);
     let requests: Vec<Value> = held.iter().zip(1..).map(|(request, id)| numbered(request, id)).collect();
-    let (once, always) = (list(&old["approvals"]["once"]), list(&old["approvals"]["always"]));
+    let once = list(&old["approvals"]["once"]);
+    let always = list(&old["approvals"]["always"]);
     old["approvals"] = json!({"held": requests, "numbered": held.len(), "once": once, "always": always});
     old["active_at"] = (old["turn"]["prompted_at"].as_u64().unwrap_or(0) * 1000).into();
     if let Some(dials) = old["dials"].as_object_mut() {

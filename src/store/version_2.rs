@@ -165,7 +165,8 @@ fn parse(bytes: &[u8]) -> (Vec<Part>, Vec<(Mark, Vec<usize>)>) {
             Ok(Record::Mark(mark, offsets)) => marks.push((mark, offsets)),
             Ok(Record::Entry(entry)) => {
                 let at = entry.since.unsigned_abs() / 1_000_000;
-                let (since, until) = (tick_of(entry.since), tick_of(entry.until));
+                let since = tick_of(entry.since);
+                let until = tick_of(entry.until);
                 let key = if by == Author::Agent { 0 } else { entry.call };
                 let turn = Turn { by, at, tick: since, ..Turn::default() };
                 let part = parts.entry(key).or_insert(Part { turn, entries: Vec::new() });

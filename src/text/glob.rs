@@ -15,7 +15,9 @@ pub struct Glob(Vec<GlobPart>);
 
 impl Glob {
     pub fn new(pattern: &str) -> Glob {
-        let (mut tokens, mut rest, mut may_close) = (Vec::new(), pattern.chars(), true);
+        let mut tokens = Vec::new();
+        let mut rest = pattern.chars();
+        let mut may_close = true;
         while let Some(next) = rest.next() {
             let token = match next {
                 '\\' => GlobPart::Literal(rest.next().unwrap_or('\\')),
@@ -105,7 +107,8 @@ fn class(text: &str) -> Option<(GlobPart, &str)> {
         ("[:space:]", "\t\r  "),
     ];
     let mut rest = text.strip_prefix(['!', '^']).unwrap_or(text);
-    let (negated, mut ranges) = (rest.len() < text.len(), Vec::new());
+    let negated = rest.len() < text.len();
+    let mut ranges = Vec::new();
     while ranges.is_empty() || !rest.starts_with(']') {
         if let Some((name, pairs)) = NAMED.iter().find(|(name, _)| rest.starts_with(name)) {
             ranges.extend(pairs.as_bytes().chunks(2).map(|pair| (char::from(pair[0]), char::from(pair[1]))));

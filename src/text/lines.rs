@@ -57,7 +57,8 @@ pub fn changed(before: &[u8], after: &[u8], deadline: Instant) -> Count {
     if is_binary(before) || is_binary(after) {
         return Count::default();
     }
-    let (before, after) = (as_utf8(before), as_utf8(after));
+    let before = as_utf8(before);
+    let after = as_utf8(after);
     let (_, old, new) = without_common_ends(&before, &after);
     if old.is_empty() || new.is_empty() {
         return Count { added: count(new), removed: count(old) };
@@ -108,7 +109,8 @@ pub fn without_common_ends<'a, 'b>(old: &'a [u8], new: &'b [u8]) -> (usize, &'a 
         BLOCK * old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
     let same_start = blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count();
     let start = old[..same_start].iter().rposition(|byte| *byte == b'\n').map_or(0, |newline| newline + 1);
-    let (old, new) = (&old[start..], &new[start..]);
+    let old = &old[start..];
+    let new = &new[start..];
     let blocks =
         BLOCK * old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
     let rest = old.iter().rev().zip(new.iter().rev()).skip(blocks);

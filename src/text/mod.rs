@@ -51,7 +51,8 @@ pub fn clip(text: &str, most: usize) -> String {
     if characters.len() <= most {
         return characters.into_iter().collect();
     }
-    let (head, tail) = (most / 2, (most.max(1) - 1) / 2);
+    let head = most / 2;
+    let tail = (most.max(1) - 1) / 2;
     characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
 }
 

@@ -7,7 +7,8 @@ pub fn listed(words: &str, word: &str) -> bool {
 
 /// The words of a name in any of the usual spellings, in lower case: `readFile` and `READ_FILE` are `read` and `file`.
 pub fn words_in_name(name: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut previous = ' ';
     for letter in name.chars() {
         if previous.is_lowercase() && letter.is_uppercase() {
             spaced.push(' ');

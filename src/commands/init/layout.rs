@@ -25,7 +25,8 @@ pub fn scope(files: &[String], members: &[String]) -> Vec<String> {
     {
         let parts: Vec<&str> = file.split('/').collect();
         let owner = owner(&parts, &members);
-        let (name, unit) = (parts[parts.len() - 1], parts[owner.len()]);
+        let name = parts[parts.len() - 1];
+        let unit = parts[owner.len()];
         let is_aside = |part: &&str| listed(ASIDE, part) || part.starts_with('.');
         let is_source = name.rsplit_once('.').is_some_and(|(_, extension)| listed(SOURCE, extension));
         let is_loose = parts.len() == owner.len() + 1;

@@ -108,11 +108,12 @@ pub fn strays(history: &History, options: UndoOptions) -> Result<Choice> {
             selection.names =
                 selection.entries.iter().map(|entry| history.context.name(&entry.step.path)).collect();
             add_rest_of_folders(&mut selection, latest.call);
-            selection.title = format!("the strays of {}", selection.title);
+            selection.title = format!("what strayed from the dials in {}", selection.title);
             selection.is_strays = true;
             if selection.names.len() < open {
-                let more =
-                    format!("An earlier command strayed too. `{spelling} undo` again restores its files.");
+                let more = format!(
+                    "An earlier command strayed from the dials too. `{spelling} undo` again restores its files."
+                );
                 selection.remarks.push(more);
             }
             if let Some(choice) = if_fresh(history, selection, options)? {
@@ -122,7 +123,7 @@ pub fn strays(history: &History, options: UndoOptions) -> Result<Choice> {
         }
     }
     Ok(Choice::Nothing(format!(
-        "there are no strays to undo. `{spelling} undo turn` takes back the whole turn."
+        "there are no strays to undo: no command has changed a file against the dials. `{spelling} undo turn` takes back the whole turn."
     )))
 }
 

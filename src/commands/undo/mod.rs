@@ -16,7 +16,7 @@ use super::harm;
 use super::history::History;
 use super::record::record;
 use super::select::{self, Selection};
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::grammar::UndoOptions;
 use crate::dials::selector::{Selector, Which};
 use crate::git::position;
@@ -27,26 +27,26 @@ use crate::text::{list, masked};
 use choose::Choice;
 use prepare::Reversal;
 
-pub fn undo(seat: &Seat, selector: &Selector, options: UndoOptions) -> Result<String> {
-    if seat.session_id().is_some() && !options.dry_run {
+pub fn undo(caller: &Caller, selector: &Selector, options: UndoOptions) -> Result<String> {
+    if caller.session_id().is_some() && !options.dry_run {
         // A turn that was cut off and only moved something in git has no number yet, and would be passed over.
         // If this cannot be written, nor can the undo.
-        let _ = harm::write_down(&mut seat.context());
+        let _ = harm::write_down(&mut caller.context());
     }
-    let (mut history, selector) = select::open(seat, selector)?;
+    let (mut history, selector) = select::open(caller, selector)?;
     let _lock = begin(&mut history, options)?;
     let choice = match selector.turns {
         Which::Unnamed if selector.paths.is_empty() => choose::strays(&history, options)?,
         _ => choose::selected(&history, &selector, options)?,
     };
-    finish(seat, &history, choice, options)
+    finish(caller, &history, choice, options)
 }
 
-pub fn redo(seat: &Seat, options: UndoOptions) -> Result<String> {
-    let mut history = History::of_session(seat)?;
+pub fn redo(caller: &Caller, options: UndoOptions) -> Result<String> {
+    let mut history = History::of_session(caller)?;
     let _lock = begin(&mut history, options)?;
     let choice = choose::redo(&history, options)?;
-    finish(seat, &history, choice, options)
+    finish(caller, &history, choice, options)
 }
 
 fn begin(history: &mut History, options: UndoOptions) -> Result<Option<Lock>> {
@@ -55,23 +55,23 @@ fn begin(history: &mut History, options: UndoOptions) -> Result<Option<Lock>> {
         return Ok(None);
     }
     let lock = history.timeline().lock_for_undo()?;
-    undo::recover(history.scene())?;
+    undo::recover(history.undo_context())?;
     history.read_again();
     Ok(Some(lock))
 }
 
-fn finish(seat: &Seat, history: &History, choice: Choice, options: UndoOptions) -> Result<String> {
+fn finish(caller: &Caller, history: &History, choice: Choice, options: UndoOptions) -> Result<String> {
     let Reversal { selection, plan, doubtful, in_the_way } = match choice {
         Choice::Ready(reversal) => *reversal,
         Choice::Nothing(why) => return Ok(format!("Agent Mixer: {why}")),
     };
-    let turn = own_turn(seat, history, &selection);
+    let turn = own_turn(caller, history, &selection);
     let is_redo = turn.by == Author::Redo;
     let undone = match options.dry_run {
         true => Undone::foreseen(plan),
         false => {
             let branch = history.context.workspace.repo.as_ref().and_then(position::branch);
-            undo::carry_out(history.scene(), plan, turn, branch)?
+            undo::carry_out(history.undo_context(), plan, turn, branch)?
         }
     };
     let outcome = report::Outcome { selection, undone, doubtful, in_the_way, is_redo, options };
@@ -79,7 +79,7 @@ fn finish(seat: &Seat, history: &History, choice: Choice, options: UndoOptions) 
     let names = outcome.changed_names(history);
     if !options.dry_run {
         record(
-            seat,
+            caller,
             if is_redo { "redo" } else { "undo" },
             &list(&names, 380),
             &format!("Agent Mixer: {headline}"),
@@ -93,7 +93,7 @@ fn finish(seat: &Seat, history: &History, choice: Choice, options: UndoOptions) 
 }
 
 /// The undo as a turn of the timeline.
-fn own_turn(seat: &Seat, history: &History, selection: &Selection) -> Turn {
+fn own_turn(caller: &Caller, history: &History, selection: &Selection) -> Turn {
     let is_redo = selection.turns.iter().all(|(turn, _)| turn.by == Author::Undo);
     let span = selection.span.as_deref().unwrap_or_default();
     let words = match is_redo {
@@ -103,7 +103,7 @@ fn own_turn(seat: &Seat, history: &History, selection: &Selection) -> Turn {
     let context = &history.context;
     Turn {
         by: if is_redo { Author::Redo } else { Author::Undo },
-        session: seat.session_id().map(str::to_owned),
+        session: caller.session_id().map(str::to_owned),
         harness: context.session.harness().unwrap_or(context.host().name).to_owned(),
         prompt: masked(&words),
         at: now() / 1000,
@@ -117,7 +117,8 @@ fn tell_the_model(history: &History, outcome: &report::Outcome, names: &[String]
     if names.is_empty() {
         return;
     }
-    let (store, target) = (&history.context.store, history.context.session.id());
+    let store = &history.context.store;
+    let target = history.context.session.id();
     let owners = outcome.selection.turns.iter().filter_map(|(turn, _)| turn.session.as_deref());
     let sessions: BTreeSet<String> = owners.chain([target]).map(|id| history.heir_of(id).id).collect();
     let deed = if outcome.is_redo { "brought back" } else { "undid" };

@@ -7,7 +7,7 @@ use super::choose::{self, Choice};
 use super::{begin, finish, report};
 use crate::commands::history::History;
 use crate::commands::select::Selection;
-use crate::context::Seat;
+use crate::context::Caller;
 use crate::dials::grammar::UndoOptions;
 use crate::journal::undo::Undone;
 
@@ -58,17 +58,17 @@ impl Press<'_> {
         }
     }
 
-    pub fn carry_out(&self, seat: &Seat) -> Result<String> {
+    pub fn carry_out(&self, caller: &Caller) -> Result<String> {
         let options = self.options(false);
-        let mut history = History::of_session(seat)?;
+        let mut history = History::of_session(caller)?;
         let _lock = begin(&mut history, options)?;
         let choice = self.choose(&history, options)?;
-        finish(seat, &history, choice, options)
+        finish(caller, &history, choice, options)
     }
 
-    pub fn foresee(&self, seat: &Seat) -> Result<Foresight> {
+    pub fn foresee(&self, caller: &Caller) -> Result<Foresight> {
         let options = self.options(true);
-        let mut history = History::of_session(seat)?;
+        let mut history = History::of_session(caller)?;
         begin(&mut history, options)?;
         let reversal = match self.choose(&history, options)? {
             Choice::Ready(reversal) => *reversal,

@@ -75,7 +75,7 @@ pub fn of(history: &History, outcome: &Outcome) -> Result<(String, String)> {
     if selection.names.is_empty() {
         lines.extend(beyond_undo(history, outcome));
     }
-    if history.context.session.open().iter().any(|call| call.watch.is_some()) {
+    if history.context.session.open().iter().any(|call| call.audit.is_some()) {
         lines.push("A command may still be running. What it changes is recorded when it ends.".to_owned());
     }
     if !outcome.changes_anything() {
@@ -158,7 +158,8 @@ fn kept(selection: &Selection) -> Vec<PathBuf> {
 
 /// The words that go further than an undo that changed nothing.
 fn further(history: &History, outcome: &Outcome) -> Result<Vec<String>> {
-    let (selection, spelling) = (&outcome.selection, history.spelling);
+    let selection = &outcome.selection;
+    let spelling = history.spelling;
     let ([(turn, log)], []) = (&selection.turns[..], &selection.names[..]) else { return Ok(Vec::new()) };
     let number = turn.number;
     let mut lines = Vec::new();

@@ -48,7 +48,8 @@ fn unusable(error: String) -> Option<String> {
 /// A breach that the change makes or worsens.
 pub fn breach(contract: &Contract, before: Option<&[u8]>, after: &[u8]) -> Option<String> {
     let over = |key: &str, limit: Option<u64>, measure: fn(&[u8]) -> usize| {
-        let (limit, size) = (limit?, measure(after));
+        let limit = limit?;
+        let size = measure(after);
         let worse = size as u64 > limit && before.is_none_or(|before| size > measure(before));
         worse.then(|| format!("would break its contract's {key} = {limit}, with {size}"))
     };

@@ -21,7 +21,8 @@ const DEEPEST_PYTHON_BRACKETS: usize = 200;
 
 pub fn language_of(path: &Path) -> Format {
     let lowered = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
-    let (name, folder) = (lowered(path.file_name()), lowered(path.parent().and_then(Path::file_name)));
+    let name = lowered(path.file_name());
+    let folder = lowered(path.parent().and_then(Path::file_name));
     match lowered(path.extension()).as_str() {
         _ if WITH_COMMENTS.split_ascii_whitespace().any(|pattern| wildcard(pattern, &name)) => {
             Format::JsonWithComments
@@ -83,7 +84,8 @@ fn toml(text: &str) -> Option<(usize, String)> {
 fn python(text: &str) -> Option<(usize, String)> {
     if is_too_deep(text) {
         // The lexer tells no offsets, so look for the shortest start of the text that is too deep.
-        let (mut fine, mut deep) = (0, text.len());
+        let mut fine = 0;
+        let mut deep = text.len();
         while deep - fine > 1 {
             let middle = fine.midpoint(deep);
             *(if is_too_deep(&text[..text.floor_char_boundary(middle)]) { &mut deep } else { &mut fine }) =
@@ -103,7 +105,8 @@ fn python(text: &str) -> Option<(usize, String)> {
 fn is_too_deep(text: &str) -> bool {
     use ruff_python_ast::token::TokenKind::*;
     let mut lexer = ruff_python_parser::lexer::lex(text, ruff_python_parser::Mode::Module);
-    let (mut brackets, mut prefixes) = (0_usize, 0);
+    let mut brackets = 0_usize;
+    let mut prefixes = 0;
     loop {
         match lexer.next_token() {
             EndOfFile => return false,

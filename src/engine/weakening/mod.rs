@@ -74,7 +74,8 @@ pub fn find(change: &[Revision], top: &Path, earlier: impl FnOnce() -> Vec<Revis
     let with_only = |cases: &[Placed]| -> HashSet<PathBuf> {
         cases.iter().filter(|placed| placed.case.is_only).map(|placed| placed.path.to_owned()).collect()
     };
-    let (had_only, has_only) = (with_only(&old), with_only(&new));
+    let had_only = with_only(&old);
+    let has_only = with_only(&new);
 
     // Of two cases in a file that differ only in name, one may go.
     let bodies: HashSet<_> = new.iter().filter(|placed| !placed.case.is_skipped).map(body).collect();

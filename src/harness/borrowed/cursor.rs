@@ -26,7 +26,8 @@ pub static HARNESS: Harness = Harness {
 };
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
-    let (id, input) = (payload.text("tool_use_id").unwrap_or_default(), payload.object("tool_input"));
+    let id = payload.text("tool_use_id").unwrap_or_default();
+    let input = payload.object("tool_input");
     let kind = match payload.required("hook_event_name")?.to_lowercase().as_str() {
         "pretooluse" => {
             let tool = payload.required("tool_name")?;

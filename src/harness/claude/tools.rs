@@ -17,13 +17,15 @@ pub fn action(tool: &str, input: &Fields) -> Result<Action, String> {
     let file = |key| input.required(key).map(|name| with_drive(PathBuf::from(name)));
     let path = |key| input.path(key).map(with_drive);
     let edit = |fields: &Fields| -> Result<FileAction, String> {
-        let (old, new) = (fields.required("old_string")?, fields.required("new_string")?);
+        let old = fields.required("old_string")?;
+        let new = fields.required("new_string")?;
         let replacement = Replacement { old, new, everywhere: fields.flag("replace_all") };
         Ok(FileAction::Edit { path: file("file_path")?, replacement, matching: Matching::Quotes })
     };
     Ok(match tool {
         "Write" => {
-            let (path, content) = (file("file_path")?, input.required("content")?);
+            let path = file("file_path")?;
+            let content = input.required("content")?;
             Action::Files(vec![FileAction::Write { path, content, keep_crlf: false }])
         }
         "Edit" => Action::Files(vec![edit(input)?]),

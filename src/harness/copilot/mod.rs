@@ -72,7 +72,8 @@ fn event_name(payload: &Fields) -> Option<String> {
 
 fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let either = |own: &str, borrowed: &str| payload.word(own).or_else(|| payload.word(borrowed));
-    let (session, parent) = (either("sessionId", "session_id"), either("parentAgentId", "parent_agent_id"));
+    let session = either("sessionId", "session_id");
+    let parent = either("parentAgentId", "parent_agent_id");
     let cwd = super::working_folder(payload);
     let after = |outcome| EventKind::After { call: tools::call_id(payload), outcome };
     let kind = match event_name(payload).as_deref() {

@@ -61,7 +61,8 @@ fn read(payload: &Fields) -> Result<Option<Event>, String> {
     let start_folder = super::working_folder(payload);
     let said = |key: &str, value: &str| payload.text(key).as_deref() == Some(value);
     let link = || format!("gemini {:?} {}", platform::parent_process(), start_folder.display());
-    let (input, response) = (payload.object("tool_input"), payload.object("tool_response"));
+    let input = payload.object("tool_input");
+    let response = payload.object("tool_response");
     let failed = response.raw("error").is_some();
     let kind = match payload.required("hook_event_name")?.as_str() {
         "BeforeTool" => EventKind::Before(call(payload, &input, &start_folder)?),
@@ -132,7 +133,8 @@ fn call(payload: &Fields, input: &Fields, cwd: &Path) -> Result<Call, String> {
                 keep_crlf: true,
             }]));
         }
-        let (old, new) = (input.required("old_string")?, input.required("new_string")?);
+        let old = input.required("old_string")?;
+        let new = input.required("new_string")?;
         let replacement = Replacement { old, new, everywhere: input.flag("allow_multiple") };
         Ok(Action::Files(vec![FileAction::Edit { path, replacement, matching: Matching::Indentation }]))
     };

@@ -72,7 +72,8 @@ fn has_change(repo: &Repo, blob: &Blob, step: &Step, texts: &Texts) -> bool {
     }
     let in_part = || {
         let [before, after] = [&step.before, &step.after].map(|version| texts.bytes(&step.path, version));
-        let (before, after) = (before?, after?);
+        let before = before?;
+        let after = after?;
         let text = objects::checked_out(repo, blob, &step.path)?;
         Some(merge::three_way(&before, &text, &after)? != text)
     };

@@ -4,12 +4,12 @@
 //! its steps into the journal. Then it takes them, and last it marks those that it took. So `redo` is an
 //! undo of that turn, and an undo that was cut short can be finished from the disk.
 
-mod books;
 mod in_git;
 pub mod later;
 mod plan;
 mod restore;
 mod rewind;
+mod sessions;
 pub mod ties;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -18,9 +18,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-pub use books::mark;
 pub use in_git::{git_tracks, stashed, still_in_git};
 pub use plan::{Plan, PlannedStep, Skip, current};
+pub use sessions::mark;
 
 use super::texts::Texts;
 use super::turn_log::TurnLog;
@@ -28,11 +28,11 @@ use super::turns::Turns;
 use super::{merge, secrets};
 use crate::model::{Author, Entry, EntryId, Mark, Record, RecordedCall, Step, Turn, Version};
 use crate::store::Timeline;
-use books::Books;
+use sessions::Books;
 
 /// Where an undo works.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct UndoContext<'a> {
     pub timeline: &'a Timeline,
     pub root: &'a Path,
     pub texts: &'a Texts,
@@ -62,25 +62,25 @@ impl Undone {
 }
 
 /// `turn` describes the undo, which is made on this `branch`.
-pub fn carry_out(scene: Scene, plan: Plan, turn: Turn, branch: Option<String>) -> Result<Undone> {
+pub fn carry_out(context: UndoContext, plan: Plan, turn: Turn, branch: Option<String>) -> Result<Undone> {
     if !plan.changes_anything() {
         let unchanged = plan.steps.iter().flat_map(|planned| planned.blame.reverts().unwrap_or_default());
-        mark(scene, Mark::Skipped, &[plan.passed_over.clone(), unchanged.copied().collect()].concat())?;
+        mark(context, Mark::Skipped, &[plan.passed_over.clone(), unchanged.copied().collect()].concat())?;
         return Ok(Undone::foreseen(plan));
     }
     let reverted: BTreeSet<u64> = plan.reverted().map(|id| id.turn).collect();
-    let books = Books::before_change_to(scene, &reverted)?;
-    let number = announce(scene, &plan, turn, branch, &reverted)?;
+    let books = Books::before_change_to(context, &reverted)?;
+    let number = announce(context, &plan, turn, branch, &reverted)?;
 
-    let progress = restore::take(&plan, scene.texts, scene.deadline);
+    let progress = restore::take(&plan, context.texts, context.deadline);
     let close = || {
-        let log = Turns::of(scene.timeline.clone()).log(number)?;
-        mark_outcomes(scene, &log, |step| progress.outcome_of(step))?;
+        let log = Turns::of(context.timeline.clone()).log(number)?;
+        mark_outcomes(context, &log, |step| progress.outcome_of(step))?;
         books.correct()?;
         for planned in plan.steps.iter().filter(|planned| progress.taken.contains(&planned.step.path)) {
-            secrets::follow(&planned.step, scene.texts)?;
+            secrets::follow(&planned.step, context.texts)?;
         }
-        mark(scene, Mark::Skipped, &plan.passed_over)
+        mark(context, Mark::Skipped, &plan.passed_over)
     };
     let unmarked = close().err();
     let mut undone = Undone { number: Some(number), skipped: plan.skipped, unmarked, ..Undone::default() };
@@ -98,13 +98,14 @@ pub fn carry_out(scene: Scene, plan: Plan, turn: Turn, branch: Option<String>) -
 
 /// Writes the steps into the journal before any is taken, and returns the undo's number.
 fn announce(
-    scene: Scene,
+    context: UndoContext,
     plan: &Plan,
     turn: Turn,
     branch: Option<String>,
     reverted: &BTreeSet<u64>,
 ) -> Result<u64> {
-    let (timeline, store) = (scene.timeline, &scene.texts.store);
+    let timeline = context.timeline;
+    let store = &context.texts.store;
     let unfinished = unfinished(timeline, plan)?;
     let lock = store.lock()?;
     let tick = store.clock()?.tick()?;
@@ -151,17 +152,17 @@ fn unfinished(timeline: &Timeline, plan: &Plan) -> Result<Option<u64>> {
 }
 
 /// Finishes the books of an undo that was killed: the disk tells which of its steps it took.
-pub fn recover(scene: Scene) -> Result<()> {
-    let Some(number) = latest_undo(scene.timeline)? else { return Ok(()) };
-    let log = Turns::of(scene.timeline.clone()).log(number)?;
+pub fn recover(context: UndoContext) -> Result<()> {
+    let Some(number) = latest_undo(context.timeline)? else { return Ok(()) };
+    let log = Turns::of(context.timeline.clone()).log(number)?;
     let steps: Vec<&Step> = unmarked(&log).map(|entry| &entry.step).collect();
     if steps.is_empty() {
         return Ok(());
     }
     let reverted = unmarked(&log).flat_map(|entry| entry.blame.reverts().unwrap_or_default());
-    let books = Books::before_change_to(scene, &reverted.map(|id| id.turn).collect())?;
-    restore::finish_halves(&steps, scene.texts, scene.deadline)?;
-    mark_outcomes(scene, &log, |step| Some(was_taken(step, scene.texts)))?;
+    let books = Books::before_change_to(context, &reverted.map(|id| id.turn).collect())?;
+    restore::finish_halves(&steps, context.texts, context.deadline)?;
+    mark_outcomes(context, &log, |step| Some(was_taken(step, context.texts)))?;
     books.correct()
 }
 
@@ -178,7 +179,11 @@ fn unmarked(log: &TurnLog) -> impl Iterator<Item = &Entry> {
 }
 
 /// A step that is neither taken nor not taken stays unmarked, for `recover` to finish.
-fn mark_outcomes(scene: Scene, log: &TurnLog, is_taken: impl Fn(&Step) -> Option<bool>) -> Result<()> {
+fn mark_outcomes(
+    context: UndoContext,
+    log: &TurnLog,
+    is_taken: impl Fn(&Step) -> Option<bool>,
+) -> Result<()> {
     let mut taken = Vec::new();
     let mut not_taken = Vec::new();
     for entry in unmarked(log) {
@@ -189,5 +194,5 @@ fn mark_outcomes(scene: Scene, log: &TurnLog, is_taken: impl Fn(&Step) -> Option
         }
     }
     let marks = vec![Record::Mark(Mark::Taken, taken), Record::Mark(Mark::NotTaken, not_taken)];
-    scene.timeline.append(log.number(), marks, &scene.texts.store.lock()?)
+    context.timeline.append(log.number(), marks, &context.texts.store.lock()?)
 }

@@ -121,7 +121,8 @@ fn bare_profile(site: &Site) -> Option<(String, String)> {
 
 fn examine(sites: &[Site], checkup: &mut Checkup) {
     let Some(site) = sites.first() else { return };
-    let (folder, fix) = (plugin_folder(&site.folder), site.install_command());
+    let folder = plugin_folder(&site.folder);
+    let fix = site.install_command();
     let config = Config::read(site);
     let is_enabled =
         |plugin| config.as_ref().is_ok_and(|config| config::is_enabled(&config.settings, plugin));

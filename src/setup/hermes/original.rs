@@ -12,7 +12,8 @@ const KEYS: [&str; 5] = ["edits", "scope", "lines", "deps", "extra_write_tools"]
 
 /// Plans to save those for which there is no saved default yet.
 pub fn carry_over(config: &Yaml, plan: &mut Proposal) -> Result<()> {
-    let (settings, store) = (&config["plugins"]["entries"][ORIGINAL]["settings"], Store::locate()?);
+    let settings = &config["plugins"]["entries"][ORIGINAL]["settings"];
+    let store = Store::locate()?;
     plan.notes.push(format!("This takes the place of the Python original, {ORIGINAL}."));
     for key in KEYS {
         if let Some(value) = as_toml(&settings[key])

@@ -80,7 +80,8 @@ pub fn remove(text: &str, list: &str, name: &str) -> Option<String> {
 }
 
 fn checked(old: &str, new: String, list: &str, name: &str, wanted: bool) -> Option<String> {
-    let (before, after) = (config::parse(old).ok()?, config::parse(&new).ok()?);
+    let before = config::parse(old).ok()?;
+    let after = config::parse(&new).ok()?;
     let is_right = config::lists(&after, list, name) == wanted;
     (is_right && without(before, &["plugins", list], name) == without(after, &["plugins", list], name))
         .then_some(new)
@@ -109,7 +110,8 @@ fn find_item(code: &str, name: &str) -> Option<Range<usize>> {
     code.match_indices(name).find_map(|(at, _)| {
         let before = code[..at].trim_end_matches(['"', '\'']);
         let after = code[at + name.len()..].trim_start_matches(['"', '\'']);
-        let (lead, trail) = (before.trim_end(), after.trim_start());
+        let lead = before.trim_end();
+        let trail = after.trim_start();
         let starts_item = lead.is_empty() || lead.ends_with(['[', ',']) || lead.trim_start() == "-";
         let (start, end) = match (lead.strip_suffix(','), trail.strip_prefix(',')) {
             (_, Some(rest)) => (before.len(), code.len() - rest.strip_prefix(' ').unwrap_or(rest).len()),

@@ -15,10 +15,10 @@ use crate::model::{Digest, Name};
 use crate::platform::stat::{self, Stat, hash};
 use crate::platform::threads::both;
 use crate::snapshot::record::{Index, Pool};
-use crate::snapshot::survey::Survey;
+use crate::snapshot::tree::Tree;
 
 #[derive(Clone)]
-pub struct Heritage {
+pub struct Inherited {
     pub rules: RuleStack,
     tracking: Option<Arc<Tracking>>,
     pub pool: Pool,
@@ -32,7 +32,7 @@ struct Tracking {
     repo: Repo,
     /// Tracked though ignored, with the folders on the way to each.
     forced: HashSet<PathBuf>,
-    /// Those that HEAD holds, sorted. `None` if the index is as the earlier note knew it. Then the few
+    /// Those that HEAD holds, sorted. `None` if the index is as the earlier snapshot knew it. Then the few
     /// changed files are simply copied.
     blobs: Option<OnceLock<Vec<Digest>>>,
     clean: CleanFiles,
@@ -41,7 +41,7 @@ struct Tracking {
     is_nested: bool,
 }
 
-/// Where HEAD may no longer hold a text that the earlier note left to git.
+/// Where HEAD may no longer hold a text that the earlier snapshot left to git.
 enum LostBlobs {
     Nowhere,
     InFolders(HashSet<PathBuf>),
@@ -54,11 +54,11 @@ pub fn top_rules(repo: Option<&Repo>) -> String {
 }
 
 /// The rules from the repository's top down to the root's parent, outermost first.
-pub fn inherited_rules(survey: Survey) -> Vec<(Name, String)> {
-    let top = survey.repo.map_or(survey.root, |repo| &repo.top);
-    let above = survey.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+pub fn inherited_rules(tree: Tree) -> Vec<(Name, String)> {
+    let top = tree.repo.map_or(tree.root, |repo| &repo.top);
+    let above = tree.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
     let mut rules: Vec<_> = above.map(|folder| (Name(folder.to_owned()), own_rules(folder))).collect();
-    rules.push((Name(top.to_owned()), top_rules(survey.repo)));
+    rules.push((Name(top.to_owned()), top_rules(tree.repo)));
     rules.reverse();
     rules
 }
@@ -67,17 +67,17 @@ impl Walk<'_> {
     /// What holds inside a working tree that starts in this folder, and the record of its index.
     pub fn enter_checkout(
         &self,
-        outer: &Heritage,
+        outer: &Inherited,
         folder: &Path,
         repo: &Repo,
         known: Option<&Index>,
-    ) -> (Heritage, Index) {
+    ) -> (Inherited, Index) {
         let stamp = stat::stamp(&repo.git_folder.join("index"));
         let is_new = self.distrusts_index || known.is_none_or(|known| known.stamp != stamp);
         let known_position = known.and_then(|known| known.position.as_ref());
         let position = || Some(Position::of(repo, known_position));
         let is_nested = outer.tracking.as_ref().is_some_and(|outer| outer.is_nested || !repo.is_submodule());
-        let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsNoted);
+        let stays = known_position.is_some() && (!is_new || self.ignoring == Ignoring::AsCaptured);
         let (index, mut blobs, clean) = match known {
             Some(known) if stays => (
                 Index { position: position(), ..known.clone() },
@@ -104,14 +104,14 @@ impl Walk<'_> {
         let forced = forced.collect();
         let tracking =
             Tracking { folder: folder.to_owned(), repo: repo.clone(), forced, blobs, clean, lost, is_nested };
-        let is_root = folder == self.survey.root;
-        let heritage = Heritage {
+        let is_root = folder == self.tree.root;
+        let from_above = Inherited {
             rules: if is_root { outer.rules.clone() } else { RuleStack::empty(index.case_blind) },
             tracking: Some(Arc::new(tracking)),
             pool: if is_root { Pool::Own } else { Pool::Nested },
             fingerprint: hash((outer.fingerprint, &index.forced, index.case_blind)),
         };
-        (heritage, index)
+        (from_above, index)
     }
 }
 
@@ -137,7 +137,7 @@ fn committed(mut blobs: Vec<Digest>, uncommitted: Option<Vec<Difference>>) -> Ve
     blobs
 }
 
-/// Only a first note has so many files to read that asking for the clean ones pays.
+/// Only a first snapshot has so many files to read that asking for the clean ones pays.
 fn read_index(folder: &Path, repo: &Repo, is_first: bool) -> (Staged, Vec<Name>, CleanFiles) {
     if !is_first {
         let staged = Staged::read(folder).unwrap_or_default();
@@ -166,21 +166,25 @@ fn forced(staged: &Staged, folder: &Path, repo: &Repo) -> Vec<Name> {
     forced
 }
 
-impl Heritage {
-    pub fn above_root(inherited: &[(Name, String)], case_blind: bool) -> Heritage {
+impl Inherited {
+    pub fn above_root(inherited: &[(Name, String)], case_blind: bool) -> Inherited {
         let mut rules = RuleStack::empty(case_blind);
         for (folder, text) in inherited {
             rules = rules.with(&folder.0, text);
         }
-        Heritage { rules, tracking: None, pool: Pool::Own, fingerprint: hash((inherited, case_blind)) }
+        Inherited { rules, tracking: None, pool: Pool::Own, fingerprint: hash((inherited, case_blind)) }
     }
 
     /// What holds inside a folder with this ignore file.
-    pub fn with_rules(self, folder: &Path, text: &str) -> Heritage {
+    pub fn with_rules(self, folder: &Path, text: &str) -> Inherited {
         if text.is_empty() {
             return self;
         }
-        Heritage { rules: self.rules.with(folder, text), fingerprint: hash((self.fingerprint, text)), ..self }
+        Inherited {
+            rules: self.rules.with(folder, text),
+            fingerprint: hash((self.fingerprint, text)),
+            ..self
+        }
     }
 
     pub fn has_new_index(&self) -> bool {
@@ -210,7 +214,7 @@ impl Heritage {
         blobs.get_or_init(read).binary_search(&digest).is_ok()
     }
 
-    /// Whether HEAD has moved since the earlier note, so that files in this folder may need a copy now.
+    /// Whether HEAD has moved since the earlier snapshot, so that files in this folder may need a copy now.
     pub fn may_have_lost_blobs_of(&self, folder: &Path) -> bool {
         match self.tracking.as_deref().map(|tracking| &tracking.lost) {
             Some(LostBlobs::InFolders(folders)) => folders.contains(folder),

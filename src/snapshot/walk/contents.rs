@@ -1,4 +1,4 @@
-//! Noting the files of a folder that has changed.
+//! Capturing the files of a folder that has changed.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -6,13 +6,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::checkout::Heritage;
+use super::checkout::Inherited;
 use super::ignored::Cover;
 use super::state::{Ignoring, Walk};
 use crate::by_products;
 use crate::model::{LARGEST_FILE, Name, Runs, Version};
 use crate::platform::stat::{Listing, Stat};
-use crate::snapshot::record::{Entries, Folder, NotedFile, Origin, Pool};
+use crate::snapshot::record::{CapturedFile, Entries, Folder, Origin, Pool};
 
 /// A log that is longer would be read and copied again around every call.
 const LARGEST_LOG: u64 = 1 << 20;
@@ -29,41 +29,41 @@ struct Found<'a> {
 }
 
 impl Walk<'_> {
-    /// If a limit is reached, the record holds the files noted until then, and the others as they were known.
+    /// If a limit is reached, the record holds the files captured until then, and the others as they were known.
     pub fn fill(
         &self,
         folder: &mut Folder,
         mut listing: Listing,
-        heritage: &Heritage,
+        from_above: &Inherited,
         cover: Cover,
     ) -> Result<()> {
-        let absolute = self.survey.root.join(&folder.path.0);
+        let absolute = self.tree.root.join(&folder.path.0);
         let earlier_folder = self.earlier.folder(&folder.path);
         // What is damaged is read again.
         let known = earlier_folder.and_then(|earlier| earlier.entries.files().ok()).unwrap_or_default();
-        let mut known: HashMap<OsString, NotedFile> =
+        let mut known: HashMap<OsString, CapturedFile> =
             known.into_iter().map(|file| (file.name.0.clone().into(), file)).collect();
-        let skipped = self.survey.skipped.iter().filter(|path| path.parent() == Some(&absolute));
+        let skipped = self.tree.skipped.iter().filter(|path| path.parent() == Some(&absolute));
         let skipped: Vec<_> = skipped.filter_map(|path| path.file_name()).chain([".git".as_ref()]).collect();
-        let rechecks = heritage.may_have_lost_blobs_of(&absolute);
+        let rechecks = from_above.may_have_lost_blobs_of(&absolute);
         let mut files = Vec::new();
         let mut result = Ok(());
         listing.sort_by(|a, b| a.0.cmp(&b.0));
         for (name, stat) in listing {
             let path = absolute.join(&name);
-            let by_rules = cover != Cover::Everything || heritage.rules.ignores(&path, stat.is_none());
-            let is_ignored = by_rules && !heritage.is_forced(&path);
+            let by_rules = cover != Cover::Everything || from_above.rules.ignores(&path, stat.is_none());
+            let is_ignored = by_rules && !from_above.is_forced(&path);
             let is_known = || match stat {
                 Some(_) => known.contains_key(&name),
                 None => self.earlier.folder(&Name(folder.path.0.join(&name))).is_some(),
             };
-            let is_noted = match cover {
+            let is_captured = match cover {
                 _ if !is_ignored => true,
                 Cover::OnlyTracked => false,
                 Cover::OnlyKnown => is_known(),
-                _ => self.notes_ignored && !by_products::is_litter(&path, stat.is_none()),
+                _ => self.captures_ignored && !by_products::is_litter(&path, stat.is_none()),
             };
-            if !is_noted || skipped.contains(&name.as_os_str()) {
+            if !is_captured || skipped.contains(&name.as_os_str()) {
                 continue;
             }
             let Some(stat) = stat else {
@@ -79,10 +79,10 @@ impl Walk<'_> {
             if !is_same && result.is_ok() {
                 let pool = if is_ignored { Pool::Ignored } else { folder.pool };
                 let found = Found { path: &path, stat: &stat, is_ignored, pool };
-                match self.read(&found, heritage, earlier.as_ref(), rechecks) {
+                match self.read(&found, from_above, earlier.as_ref(), rechecks) {
                     Ok((version, copy)) => {
                         let ignored = is_ignored.then(|| self.origin(&found, &version, earlier.as_ref()));
-                        files.push(NotedFile {
+                        files.push(CapturedFile {
                             name: Name(name.into()),
                             stamp,
                             version,
@@ -116,18 +116,18 @@ impl Walk<'_> {
     fn read(
         &self,
         found: &Found,
-        heritage: &Heritage,
-        earlier: Option<&NotedFile>,
+        from_above: &Inherited,
+        earlier: Option<&CapturedFile>,
         rechecks: bool,
     ) -> Result<(Version, Option<u64>)> {
         let Found { path, stat, is_ignored, pool } = *found;
         // A credential file is sealed even if git has it, so that its text is known under any other name.
-        let is_credential = (self.survey.is_credential)(path);
+        let is_credential = (self.tree.is_credential)(path);
         if earlier.is_none()
             && !is_credential
             && !stat.is_link
             && stat.size <= LARGEST_FILE
-            && let Some(digest) = heritage.clean_digest(stat)
+            && let Some(digest) = from_above.clean_digest(stat)
         {
             return Ok((Version::File { digest, mode: stat.mode }, None));
         }
@@ -151,16 +151,16 @@ impl Walk<'_> {
         }
         let size = bytes.len() as u64;
         if let Some(digest) = version.digest()
-            && (is_credential || !heritage.git_has(digest) && self.room.take(pool, size)?)
+            && (is_credential || !from_above.git_has(digest) && self.room.take(pool, size)?)
         {
-            self.survey.store.keep_file(path, is_credential, digest, &bytes)?;
+            self.tree.store.save_copy_of(path, is_credential, digest, &bytes)?;
             return Ok((version, Some(size)));
         }
         Ok((version, None))
     }
 
     /// What is known of who writes an ignored file.
-    fn origin(&self, found: &Found, version: &Version, earlier: Option<&NotedFile>) -> Origin {
+    fn origin(&self, found: &Found, version: &Version, earlier: Option<&CapturedFile>) -> Origin {
         let known = earlier.and_then(|earlier| earlier.ignored);
         let now = self.started / NANOSECONDS;
         if earlier.is_some_and(|earlier| earlier.version == *version) {
@@ -174,7 +174,7 @@ impl Walk<'_> {
                 Origin::Unknown
             };
         }
-        match (known, self.survey.runs) {
+        match (known, self.tree.runs) {
             (Some(restless @ Origin::Restless { until }), _) if until > now => restless,
             (None | Some(Origin::Output), Runs::Checks | Runs::Builds) => Origin::Output,
             (_, Runs::Builds) if !by_products::is_database(found.path) => Origin::Output,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::checkout::{Heritage, top_rules};
+use super::checkout::{Inherited, top_rules};
 use super::ignored::Cover;
 use super::state::{Ignoring, Walk};
 use crate::by_products::caches;
@@ -17,7 +17,7 @@ use crate::snapshot::record::{Entries, Folder, KnownNames};
 
 pub struct Job {
     pub path: Name,
-    pub heritage: Heritage,
+    pub from_above: Inherited,
     pub cover: Cover,
 }
 
@@ -25,7 +25,7 @@ pub struct Visit {
     pub folder: Folder,
     pub next: Vec<Job>,
     pub changed: bool,
-    /// A limit was reached. The record holds the files noted until then.
+    /// A limit was reached. The record holds the files captured until then.
     pub cut_short: Option<anyhow::Error>,
 }
 
@@ -35,7 +35,7 @@ fn has(listing: &Listing, wanted: &str) -> bool {
 
 impl Walk<'_> {
     pub fn visit(&self, job: &Job) -> Result<Visit> {
-        let absolute = self.survey.root.join(&job.path.0);
+        let absolute = self.tree.root.join(&job.path.0);
         let earlier = self.earlier.folder(&job.path);
         let stat = absolute.metadata().ok().map(|metadata| Stat::of(&metadata));
         let own = stat.map(|stat| (stat.mode, stat.inode()));
@@ -43,7 +43,7 @@ impl Walk<'_> {
             Cover::Undecided => self.cover_of(&absolute, earlier),
             cover => (cover, None),
         };
-        let is_tracked = job.heritage.is_forced(&absolute);
+        let is_tracked = job.from_above.is_forced(&absolute);
         let is_unlisted = cover == Cover::OnlyTracked && !is_tracked;
         let found = if is_unlisted { Ok(Default::default()) } else { self.list(&absolute, stat, earlier) };
         // What cannot be listed is not known to be gone.
@@ -51,7 +51,7 @@ impl Walk<'_> {
         let (mut listing, listed) = found.unwrap_or_default();
 
         // During a call a folder stays what it was, or files would seem to come and go with its rules.
-        let settled = earlier.filter(|earlier| self.ignoring == Ignoring::AsNoted && !earlier.is_empty());
+        let settled = earlier.filter(|earlier| self.ignoring == Ignoring::AsCaptured && !earlier.is_empty());
         let is_root = job.path.0.as_os_str().is_empty();
         let mut nested = if !is_root && has(&listing, ".git") { Repo::at(&absolute) } else { None };
         // Another worktree is a workspace of its own.
@@ -71,16 +71,16 @@ impl Walk<'_> {
             None if has(&listing, ".gitignore") => own_rules(&absolute),
             None => String::new(),
         };
-        let repo = if is_root { self.survey.repo } else { nested.as_ref() };
-        let (heritage, index) = match repo {
+        let repo = if is_root { self.tree.repo } else { nested.as_ref() };
+        let (from_above, index) = match repo {
             Some(repo) if !listing.is_empty() => {
                 let known = earlier.and_then(|earlier| earlier.index.as_ref());
-                let (heritage, index) = self.enter_checkout(&job.heritage, &absolute, repo, known);
-                (heritage, Some(index))
+                let (from_above, index) = self.enter_checkout(&job.from_above, &absolute, repo, known);
+                (from_above, Some(index))
             }
-            _ => (job.heritage.clone(), None),
+            _ => (job.from_above.clone(), None),
         };
-        let heritage = heritage.with_rules(&absolute, &rules);
+        let from_above = from_above.with_rules(&absolute, &rules);
         // What ignores a submodule does not reach into it.
         let cover = if nested.is_some() && is_tracked { Cover::Everything } else { cover };
         let ignored = matches!(cover, Cover::Ignored | Cover::OnlyKnown);
@@ -88,11 +88,11 @@ impl Walk<'_> {
         let stamps =
             listing.iter().map(|(name, stat)| hash((name, stat.as_ref().map(|stat| self.stamp(stat)))));
         let fingerprint =
-            hash((stamps.fold(0, u64::wrapping_add), heritage.fingerprint, cover, left_out, is_cache));
+            hash((stamps.fold(0, u64::wrapping_add), from_above.fingerprint, cover, left_out, is_cache));
         let is_as_it_was = |earlier: &Folder| {
             earlier.fingerprint == fingerprint
                 && earlier.index == index
-                && !heritage.may_have_lost_blobs_of(&absolute)
+                && !from_above.may_have_lost_blobs_of(&absolute)
         };
         let (folder, changed, cut_short) = match earlier {
             Some(earlier) if unreadable || is_as_it_was(earlier) => {
@@ -113,11 +113,11 @@ impl Walk<'_> {
                     subfolders: Vec::new(),
                     copied: (0, 0),
                     copied_ignored: (0, 0),
-                    pool: heritage.pool,
+                    pool: from_above.pool,
                     entries: Entries::default(),
                 };
-                let cut_short = self.fill(&mut folder, listing, &heritage, cover).err();
-                // A cache that keeps changing is no reason for a new note.
+                let cut_short = self.fill(&mut folder, listing, &from_above, cover).err();
+                // A cache that keeps changing is no reason for a new snapshot.
                 let changed = earlier.is_none_or(|earlier| !earlier.agrees_with(&folder));
                 (folder, changed, cut_short)
             }
@@ -125,7 +125,7 @@ impl Walk<'_> {
         let mut next = Vec::new();
         for (name, is_ignored) in &folder.subfolders {
             let cover = if cover == Cover::Everything && *is_ignored { Cover::Undecided } else { cover };
-            next.push(Job { path: Name(job.path.0.join(&name.0)), heritage: heritage.clone(), cover });
+            next.push(Job { path: Name(job.path.0.join(&name.0)), from_above: from_above.clone(), cover });
         }
         Ok(Visit { folder, next, changed, cut_short })
     }
@@ -155,7 +155,8 @@ impl Walk<'_> {
         }
         self.count_reread(0);
         let listing = stat::list(folder)?;
-        let (mut files, mut folders) = (PathBuf::new(), PathBuf::new());
+        let mut files = PathBuf::new();
+        let mut folders = PathBuf::new();
         for (name, stat) in &listing {
             if stat.is_some() { files.push(name) } else { folders.push(name) }
         }
@@ -165,16 +166,16 @@ impl Walk<'_> {
     /// A folder that holds a cache's mark, and nothing that git tracks.
     fn is_cache(&self, job: &Job, listing: &Listing, earlier: Option<&Folder>) -> bool {
         let is_marked = caches::MARKS.iter().any(|mark| has(listing, mark));
-        if job.cover != Cover::Everything && !job.heritage.is_forced(&self.survey.root.join(&job.path.0)) {
+        if job.cover != Cover::Everything && !job.from_above.is_forced(&self.tree.root.join(&job.path.0)) {
             return earlier
-                .filter(|_| self.ignoring == Ignoring::AsNoted)
+                .filter(|_| self.ignoring == Ignoring::AsCaptured)
                 .map_or(is_marked, |earlier| earlier.is_cache);
         }
         let decided = earlier.filter(|earlier| earlier.is_cache || !earlier.is_empty());
         match decided {
-            Some(earlier) if self.ignoring == Ignoring::AsNoted => earlier.is_cache,
-            Some(earlier) if is_marked && !job.heritage.has_new_index() => earlier.is_empty(),
-            _ => is_marked && !caches::holds_tracked(&self.survey.root.join(&job.path.0)),
+            Some(earlier) if self.ignoring == Ignoring::AsCaptured => earlier.is_cache,
+            Some(earlier) if is_marked && !job.from_above.has_new_index() => earlier.is_empty(),
+            _ => is_marked && !caches::holds_tracked(&self.tree.root.join(&job.path.0)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How much of an ignored folder is noted.
+//! How much of an ignored folder is captured.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -19,19 +19,19 @@ pub enum Cover {
     /// It is the outermost ignored folder, and has not been looked at yet.
     Undecided,
     Ignored,
-    /// It has grown too large during the call, so only what was noted before is compared.
+    /// It has grown too large during the call, so only what was captured before is compared.
     OnlyKnown,
-    /// It is build output or too large, so only what git tracks in it all the same is noted.
+    /// It is build output or too large, so only what git tracks in it all the same is captured.
     OnlyTracked,
 }
 
 impl Walk<'_> {
     /// For an outermost ignored folder. If it is left out for its size, a stamp of its first part comes with it.
     pub fn cover_of(&self, folder: &Path, earlier: Option<&Folder>) -> (Cover, Option<u64>) {
-        let settled = earlier.filter(|_| self.ignoring == Ignoring::AsNoted);
+        let settled = earlier.filter(|_| self.ignoring == Ignoring::AsCaptured);
         let is_cache = settled.map_or_else(|| caches::looks_like_cache(folder), |settled| !settled.ignored);
         let was_left_out = settled.is_some_and(|settled| settled.left_out.is_some());
-        if !self.notes_ignored || by_products::is_build_folder(folder) || is_cache && !was_left_out {
+        if !self.captures_ignored || by_products::is_build_folder(folder) || is_cache && !was_left_out {
             return (Cover::OnlyTracked, None);
         }
         match self.measure(folder) {
@@ -42,7 +42,7 @@ impl Walk<'_> {
         }
     }
 
-    /// A stamp of its first files and of all the folders met on the way, and whether it is small enough to note.
+    /// A stamp of its first files and of all the folders met on the way, and whether it is small enough to capture.
     fn measure(&self, top: &Path) -> (u64, bool) {
         let mut pending = VecDeque::from([top.to_owned()]);
         let mut stamp = stat::stamp(top);
@@ -73,7 +73,7 @@ impl Walk<'_> {
 
     fn is_no_part(&self, path: &Path, is_folder: bool) -> bool {
         let is_worktree = || Repo::at(path).is_some_and(|repo| repo.is_linked());
-        self.survey.skipped.iter().any(|skipped| skipped == path)
+        self.tree.skipped.iter().any(|skipped| skipped == path)
             || is_folder && (path.ends_with(".git") || caches::looks_like_cache(path) || is_worktree())
     }
 }

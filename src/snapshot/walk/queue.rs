@@ -28,7 +28,8 @@ struct Queue {
 }
 
 pub fn work_through(walk: &Walk, root: Job) -> Visited {
-    let (queue, wake) = (Mutex::new(Queue { jobs: vec![root], ..Queue::default() }), Condvar::new());
+    let queue = Mutex::new(Queue { jobs: vec![root], ..Queue::default() });
+    let wake = Condvar::new();
     std::thread::scope(|scope| {
         for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS) {
             // Without a helper the walk is only slower.

@@ -20,7 +20,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// With what the copies of an earlier note take.
+    /// With what the copies of an earlier snapshot take.
     pub fn after(folders: &[Folder], is_outside_git: bool) -> Room {
         let room = Room { is_outside_git, ..Room::default() };
         for folder in folders {
@@ -54,7 +54,7 @@ impl Room {
         Ok(true)
     }
 
-    /// A copy that the new note no longer needs makes room.
+    /// A copy that the new snapshot no longer needs makes room.
     pub fn give_back(&self, pool: Pool, size: u64) {
         for (total, less) in [(&self.files[pool as usize], 1), (&self.bytes[pool as usize], size)] {
             let _ = total

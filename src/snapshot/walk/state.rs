@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use super::room::Room;
 use crate::platform::files;
 use crate::platform::stat::{self, Stat};
-use crate::snapshot::note::{Note, VERSION};
-use crate::snapshot::survey::Survey;
+use crate::snapshot::stored::{Snapshot, VERSION};
+use crate::snapshot::tree::Tree;
 use crate::store::now;
 
 /// A file written this recently could be written again without its times changing.
@@ -24,13 +24,13 @@ const LEAST_READ: u64 = 16 << 10;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignoring {
     AsNow,
-    /// Those of the earlier note, so that a script cannot hide a file by ignoring it.
-    AsNoted,
+    /// Those of the earlier snapshot, so that a script cannot hide a file by ignoring it.
+    AsCaptured,
 }
 
 pub struct Walk<'a> {
-    pub survey: Survey<'a>,
-    pub earlier: &'a Note,
+    pub tree: Tree<'a>,
+    pub earlier: &'a Snapshot,
     pub ignoring: Ignoring,
     /// Each index is read again, even if it has not changed.
     pub distrusts_index: bool,
@@ -40,28 +40,28 @@ pub struct Walk<'a> {
     pub started: u64,
     pub room: Room,
     /// False while a call from before version 3 is compared, to which every ignored file would seem new.
-    pub notes_ignored: bool,
-    /// The reading that a newer note would have spared, in bytes.
+    pub captures_ignored: bool,
+    /// The reading that a newer snapshot would have spared, in bytes.
     pub reread: AtomicU64,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(survey: Survey<'a>, earlier: &'a Note, ignoring: Ignoring) -> Self {
-        let root = survey.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
+    pub fn new(tree: Tree<'a>, earlier: &'a Snapshot, ignoring: Ignoring) -> Self {
+        let root = tree.root.metadata().ok().and_then(|metadata| files::identity(&metadata));
         let steady_device = match root {
-            Some((device, _)) if stat::keeps_folder_times(survey.root) => Some(device),
+            Some((device, _)) if stat::keeps_folder_times(tree.root) => Some(device),
             _ => None,
         };
         Walk {
-            survey,
+            tree,
             earlier,
             ignoring,
             distrusts_index: !earlier.complete,
             steady_device,
             reread: AtomicU64::new(0),
             started: now() * 1_000_000,
-            room: Room::after(&earlier.folders, survey.repo.is_none()),
-            notes_ignored: ignoring == Ignoring::AsNow || earlier.version == VERSION,
+            room: Room::after(&earlier.folders, tree.repo.is_none()),
+            captures_ignored: ignoring == Ignoring::AsNow || earlier.version == VERSION,
         }
     }
 
@@ -71,20 +71,20 @@ impl<'a> Walk<'a> {
         if stat.changed_at.saturating_add(tick) > self.started { 0 } else { stat.stamp() }
     }
 
-    /// Counts a file or folder that had to be read, and turned out as the earlier note has it.
+    /// Counts a file or folder that had to be read, and turned out as the earlier snapshot has it.
     pub fn count_reread(&self, bytes: u64) {
         self.reread.fetch_add(bytes.max(LEAST_READ), Ordering::Relaxed);
     }
 
-    /// Whether a note that differs only in its stamps would repay its writing within a few walks.
+    /// Whether a snapshot that differs only in its stamps would repay its writing within a few walks.
     pub fn has_reread_much(&self) -> bool {
         let size: u64 = self.earlier.folders.iter().map(|folder| folder.entries.length()).sum();
         self.reread.load(Ordering::Relaxed) > size / 8
     }
 
     pub fn check_deadline(&self) -> Result<()> {
-        if Instant::now() > self.survey.deadline {
-            bail!("the workspace is too large to note in the time that a hook has");
+        if Instant::now() > self.tree.deadline {
+            bail!("the workspace is too large to capture in the time that a hook has");
         }
         Ok(())
     }

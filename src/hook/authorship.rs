@@ -25,7 +25,7 @@ pub enum Author {
     Another,
 }
 
-pub struct Witness<'a> {
+pub struct Authorship<'a> {
     due: &'a Due,
     claims: &'a Claims,
     /// The earliest that the call can have begun to run, in microseconds, if the harness has timed it.
@@ -34,7 +34,7 @@ pub struct Witness<'a> {
     only_waited: LazyCell<bool, Box<dyn FnOnce() -> bool + 'a>>,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> Authorship<'a> {
     pub fn new(context: &'a Context, event: &Event, due: &'a Due, claims: &'a Claims) -> Self {
         let call = &due.call;
         let since_hook = context.started.map(|started| started.elapsed()).unwrap_or_default();
@@ -49,7 +49,7 @@ impl<'a> Witness<'a> {
             };
             may_have_waited && (!call.is_script() || only_history) && !runs_hooks()
         };
-        Witness {
+        Authorship {
             due,
             claims,
             began: ran_for.map(|time| before_now(time + UNTIMED)),
@@ -59,14 +59,15 @@ impl<'a> Witness<'a> {
 
     /// `announced` is what the call was known to write there.
     pub fn author(&self, step: &Step, announced: Option<&Reservation>) -> Author {
-        let (due, call) = (self.due, &self.due.call);
+        let due = self.due;
+        let call = &self.due.call;
         if announced.is_some_and(|file| file.expects(&step.after)) {
             return Author::Call;
         }
         if announced.is_none() && self.claims.is_off_record(step) {
             return Author::Another;
         }
-        let was_never_reported = !due.reported && due.closes && call.watch.is_none();
+        let was_never_reported = !due.reported && due.closes && call.audit.is_none();
         if due.late || call.lingering || was_never_reported {
             return Author::Unclear;
         }

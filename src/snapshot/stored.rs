@@ -1,4 +1,4 @@
-//! A note of the workspace, and its file: one line of JSON with the folders, then a line with each folder's files.
+//! A snapshot of the workspace, and its file: one line of JSON with the folders, then a line with each folder's files.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
@@ -10,21 +10,21 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::record::{Entries, Folder, Origin};
-use super::survey::Survey;
+use super::tree::Tree;
 use crate::model::{Digest, Name, Version};
 use crate::platform::{files, stat};
 use crate::store::{Store, micros, newest_first};
 
-/// Before version 3, ignored files were not noted, and what was only staged was left to git.
+/// Before version 3, ignored files were not captured, and what was only staged was left to git.
 pub const VERSION: u32 = 3;
 const BUFFER: usize = 256 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Note {
+pub struct Snapshot {
     pub version: u32,
     #[serde(skip)]
     pub id: String,
-    /// False if time ran out. Such a note only saves the next attempt some work.
+    /// False if time ran out. Such a snapshot only saves the next attempt some work.
     pub complete: bool,
     /// A file that is not ignored has no copy, for lack of room.
     #[serde(default)]
@@ -41,25 +41,25 @@ pub struct Note {
     lengths: Vec<u64>,
 }
 
-pub fn notes_folder(store: &Store) -> PathBuf {
+pub fn snapshots_folder(store: &Store) -> PathBuf {
     store.state_folder.join("notes")
 }
 
-fn folder_of(survey: Survey) -> PathBuf {
-    folder_for(survey.store, survey.root)
+fn folder_of(tree: Tree) -> PathBuf {
+    folder_for(tree.store, tree.root)
 }
 
 fn folder_for(store: &Store, root: &Path) -> PathBuf {
-    notes_folder(store).join(Digest::of(root.as_os_str().as_encoded_bytes()).to_string())
+    snapshots_folder(store).join(Digest::of(root.as_os_str().as_encoded_bytes()).to_string())
 }
 
-/// Removes the notes of a tree, and returns the texts that they had of the paths that are meant.
+/// Removes the snapshots of a tree, and returns the texts that they had of the paths that are meant.
 ///
-/// All of a note goes, since it would otherwise go on vouching for copies that are no longer there.
+/// All of a snapshot goes, since it would otherwise go on vouching for copies that are no longer there.
 pub fn forget(store: &Store, root: &Path, is_meant: &dyn Fn(&Path) -> bool) -> Result<Vec<Digest>> {
     let mut digests = Vec::new();
     for file in newest_first(&folder_for(store, root)) {
-        for folder in Note::read(&file.path).unwrap_or_default().folders {
+        for folder in Snapshot::read(&file.path).unwrap_or_default().folders {
             let files = folder.entries.files().unwrap_or_default();
             let meant = files.iter().filter(|file| is_meant(&root.join(&folder.path.0).join(&file.name.0)));
             digests.extend(meant.filter_map(|file| file.version.digest()));
@@ -69,11 +69,11 @@ pub fn forget(store: &Store, root: &Path, is_meant: &dyn Fn(&Path) -> bool) -> R
     Ok(digests)
 }
 
-/// Those of these ignored files that only agents' scripts had written at the latest note, as they were then.
+/// Those of these ignored files that only agents' scripts had written at the latest snapshot, as they were then.
 pub fn scripts_own(store: &Store, root: &Path, paths: &[&Path]) -> Vec<(PathBuf, Version)> {
-    let Some(note) = Note::newest_in(&folder_for(store, root)) else { return Vec::new() };
+    let Some(snapshot) = Snapshot::newest_in(&folder_for(store, root)) else { return Vec::new() };
     let find = |path: &&Path| {
-        let folder = note.folder(&Name(path.parent()?.strip_prefix(root).ok()?.to_owned()))?;
+        let folder = snapshot.folder(&Name(path.parent()?.strip_prefix(root).ok()?.to_owned()))?;
         let file = folder.entries.files().ok()?.into_iter().find(|file| path.ends_with(&file.name.0))?;
         matches!(file.ignored?, Origin::Made { .. } | Origin::Output)
             .then(|| (path.to_path_buf(), file.version))
@@ -81,34 +81,34 @@ pub fn scripts_own(store: &Store, root: &Path, paths: &[&Path]) -> Vec<(PathBuf,
     paths.iter().filter_map(find).collect()
 }
 
-/// Keeps a note from being pruned until this process ends, by when a session names it if it is still needed.
-pub fn hold(survey: Survey, id: &str) {
-    if let Ok(file) = File::open(folder_of(survey).join(format!("{id}.json")))
+/// Keeps a snapshot from being pruned until this process ends, by when a session names it if it is still needed.
+pub fn hold(tree: Tree, id: &str) {
+    if let Ok(file) = File::open(folder_of(tree).join(format!("{id}.json")))
         && file.lock_shared().is_ok()
     {
         std::mem::forget(file);
     }
 }
 
-/// Removes the notes of a tree that no hook holds and no open call names.
-fn prune(survey: Survey) {
+/// Removes the snapshots of a tree that no hook holds and no open call names.
+fn prune(tree: Tree) {
     let mut unheld: Vec<(PathBuf, File)> = Vec::new();
-    // A hook may have read the note before the newest, and not hold it yet.
-    for note in newest_first(&folder_of(survey)).into_iter().skip(2) {
-        let is_draft = note.path.extension().is_none_or(|ending| ending != "json");
-        if let Ok(file) = File::open(&note.path)
-            && (!is_draft || note.idle > Duration::from_secs(60))
+    // A hook may have read the snapshot before the newest, and not hold it yet.
+    for snapshot in newest_first(&folder_of(tree)).into_iter().skip(2) {
+        let is_draft = snapshot.path.extension().is_none_or(|ending| ending != "json");
+        if let Ok(file) = File::open(&snapshot.path)
+            && (!is_draft || snapshot.idle > Duration::from_secs(60))
             && file.try_lock().is_ok()
         {
-            unheld.push((note.path, file));
+            unheld.push((snapshot.path, file));
         }
     }
     if unheld.is_empty() {
         return;
     }
-    for (session, _) in survey.store.sessions_within(Duration::from_secs(24 * 3600)) {
+    for (session, _) in tree.store.sessions_within(Duration::from_secs(24 * 3600)) {
         for area in session.open().iter().flat_map(|call| call.areas()) {
-            unheld.retain(|(path, _)| path.file_stem() != Some(area.note.as_ref()));
+            unheld.retain(|(path, _)| path.file_stem() != Some(area.snapshot.as_ref()));
         }
     }
     for (path, _lock) in unheld {
@@ -116,48 +116,49 @@ fn prune(survey: Survey) {
     }
 }
 
-impl Note {
-    /// The newest note of this workspace, or an empty one.
-    pub fn latest(survey: Survey) -> Note {
-        let is_sound = |note: &Note| {
-            note.version == VERSION && [0, stat::stamp(&survey.store.key_file)].contains(&note.key)
+impl Snapshot {
+    /// The newest snapshot of this workspace, or an empty one.
+    pub fn latest(tree: Tree) -> Snapshot {
+        let is_sound = |snapshot: &Snapshot| {
+            snapshot.version == VERSION && [0, stat::stamp(&tree.store.key_file)].contains(&snapshot.key)
         };
-        Note::newest_in(&folder_of(survey)).filter(is_sound).unwrap_or_default()
+        Snapshot::newest_in(&folder_of(tree)).filter(is_sound).unwrap_or_default()
     }
 
-    fn newest_in(folder: &Path) -> Option<Note> {
-        let notes = newest_first(folder).into_iter().filter(|file| file.path.extension().is_some());
-        Note::read(&notes.map(|file| file.path).max()?)
+    fn newest_in(folder: &Path) -> Option<Snapshot> {
+        let snapshots = newest_first(folder).into_iter().filter(|file| file.path.extension().is_some());
+        Snapshot::read(&snapshots.map(|file| file.path).max()?)
     }
 
-    pub fn load(survey: Survey, id: &str) -> Option<Note> {
-        Note::read(&folder_of(survey).join(format!("{id}.json")))
+    pub fn load(tree: Tree, id: &str) -> Option<Snapshot> {
+        Snapshot::read(&folder_of(tree).join(format!("{id}.json")))
     }
 
-    fn read(path: &Path) -> Option<Note> {
+    fn read(path: &Path) -> Option<Snapshot> {
         let file = files::open_regular(path).ok()?;
         let size = file.metadata().ok()?.len();
-        let (mut file, mut head) = (BufReader::with_capacity(BUFFER, file), String::new());
+        let mut file = BufReader::with_capacity(BUFFER, file);
+        let mut head = String::new();
         let mut start = file.read_line(&mut head).ok()? as u64;
-        let mut note: Note = serde_json::from_str(&head).ok()?;
-        note.id = path.file_stem()?.to_str()?.to_owned();
+        let mut snapshot: Snapshot = serde_json::from_str(&head).ok()?;
+        snapshot.id = path.file_stem()?.to_str()?.to_owned();
         let file = Arc::new(Mutex::new(file.into_inner()));
-        for (folder, length) in note.folders.iter_mut().zip(&note.lengths) {
-            folder.entries = Entries::InFile { note: file.clone(), start, length: *length };
+        for (folder, length) in snapshot.folders.iter_mut().zip(&snapshot.lengths) {
+            folder.entries = Entries::InFile { snapshot: file.clone(), start, length: *length };
             start = start.checked_add(*length)?.checked_add(1)?;
         }
-        (note.version <= VERSION && start == size).then_some(note)
+        (snapshot.version <= VERSION && start == size).then_some(snapshot)
     }
 
     /// Saves it under a new id. Ids sort by time.
-    pub fn save(&mut self, survey: Survey) -> Result<()> {
+    pub fn save(&mut self, tree: Tree) -> Result<()> {
         self.id = format!("{:018}-{}", micros(), std::process::id());
-        self.key = stat::stamp(&survey.store.key_file);
+        self.key = stat::stamp(&tree.store.key_file);
         self.lengths = self.folders.iter().map(|folder| folder.entries.length()).collect();
-        let path = folder_of(survey).join(format!("{}.json", self.id));
+        let path = folder_of(tree).join(format!("{}.json", self.id));
         files::replace_through_draft(&path, |draft| self.write(draft))
             .with_context(|| format!("cannot write {}", path.display()))?;
-        prune(survey);
+        prune(tree);
         Ok(())
     }
 
@@ -173,7 +174,7 @@ impl Note {
         file.flush()
     }
 
-    /// The ignored folders that are too large to note.
+    /// The ignored folders that are too large to capture.
     pub fn left_out(&self, root: &Path) -> Vec<PathBuf> {
         self.folders
             .iter()

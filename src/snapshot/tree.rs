@@ -1,4 +1,4 @@
-//! The tree to note, and the terms on which it is noted.
+//! The tree to capture, and the terms on which it is captured.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -8,7 +8,7 @@ use crate::model::Runs;
 use crate::store::Store;
 
 #[derive(Clone, Copy)]
-pub struct Survey<'a> {
+pub struct Tree<'a> {
     pub store: &'a Store,
     pub root: &'a Path,
     pub repo: Option<&'a Repo>,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::Scene;
+use super::UndoContext;
 use crate::journal::net;
 use crate::journal::turn_log::TurnLog;
 use crate::journal::turns::Turns;
@@ -13,31 +13,31 @@ use crate::model::{Author, Blame, Entry, EntryId, Mark, Record};
 
 /// Some of the agents' turns as they stood before a change, each with its session.
 pub struct Books<'a> {
-    scene: Scene<'a>,
+    context: UndoContext<'a>,
     earlier: Vec<(String, Rc<TurnLog>)>,
 }
 
 /// Marks entries, which may be of several turns.
-pub fn mark(scene: Scene, mark: Mark, ids: &[EntryId]) -> Result<()> {
+pub fn mark(context: UndoContext, mark: Mark, ids: &[EntryId]) -> Result<()> {
     let mut by_turn: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
-    for id in ids.iter().filter(|id| scene.timeline.has(id.turn)) {
+    for id in ids.iter().filter(|id| context.timeline.has(id.turn)) {
         by_turn.entry(id.turn).or_default().push(id.offset);
     }
     let counts = if mark == Mark::Skipped { BTreeSet::new() } else { by_turn.keys().copied().collect() };
-    let books = Books::before_change_to(scene, &counts)?;
+    let books = Books::before_change_to(context, &counts)?;
     for (number, offsets) in by_turn {
-        scene.timeline.append(number, vec![Record::Mark(mark, offsets)], &scene.texts.store.lock()?)?;
+        context.timeline.append(number, vec![Record::Mark(mark, offsets)], &context.texts.store.lock()?)?;
     }
     books.correct()
 }
 
 impl<'a> Books<'a> {
     /// A change to an undo is one to the turns that it took back, so those are followed too.
-    pub fn before_change_to(scene: Scene<'a>, numbers: &BTreeSet<u64>) -> Result<Books<'a>> {
-        let turns = Turns::of(scene.timeline.clone());
+    pub fn before_change_to(context: UndoContext<'a>, numbers: &BTreeSet<u64>) -> Result<Books<'a>> {
+        let turns = Turns::of(context.timeline.clone());
         let mut pending = numbers.clone();
         let mut earlier = Vec::new();
-        let all = if pending.is_empty() { Vec::new() } else { scene.timeline.turns()? };
+        let all = if pending.is_empty() { Vec::new() } else { context.timeline.turns()? };
         for turn in all {
             if !pending.remove(&turn.number) {
                 continue;
@@ -47,12 +47,13 @@ impl<'a> Books<'a> {
             pending.extend(reverted.map(|id| id.turn));
             earlier.extend(turn.session.filter(|_| turn.by == Author::Agent).map(|session| (session, log)));
         }
-        Ok(Books { scene, earlier })
+        Ok(Books { context, earlier })
     }
 
     /// Corrects each session by the difference between then and now.
     pub fn correct(self) -> Result<()> {
-        let (store, turns) = (&self.scene.texts.store, Turns::of(self.scene.timeline.clone()));
+        let store = &self.context.texts.store;
+        let turns = Turns::of(self.context.timeline.clone());
         for (id, before) in self.earlier.iter().filter(|(id, _)| store.has_session(id)) {
             // A damaged session has no books to keep.
             let Ok(session) = store.session(id) else { continue };
@@ -72,7 +73,8 @@ impl<'a> Books<'a> {
 
     /// By how many lines the turn's net diff has grown. Only the paths that differ are counted.
     fn growth(&self, before: &TurnLog, after: &TurnLog) -> i64 {
-        let (mut old, mut new) = (before.own(), after.own());
+        let mut old = before.own();
+        let mut new = after.own();
         // A hook may have recorded more meanwhile, and has charged that itself.
         let known: HashSet<EntryId> = before.entries.iter().map(|entry| entry.id).collect();
         new.retain(|entry| known.contains(&entry.id) || !entry.blame.is_agent());
@@ -82,6 +84,6 @@ impl<'a> Books<'a> {
         let related = after.related(changed.map(|entry| entry.step.path.as_path()));
         old.retain(|entry| related.contains(&entry.step.path));
         new.retain(|entry| related.contains(&entry.step.path));
-        net::growth(&old, &new, self.scene.root, self.scene.texts).values().sum()
+        net::growth(&old, &new, self.context.root, self.context.texts).values().sum()
     }
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
+use super::Context;
 use super::sessions;
-use super::situation::Context;
 use super::stored;
 use super::workspace::Workspace;
 use crate::dials::Values;
@@ -26,7 +26,7 @@ pub enum Target {
 
 /// A target, and the place from which the person addresses it.
 #[derive(Clone)]
-pub struct Seat {
+pub struct Caller {
     pub store: Store,
     pub target: Target,
     /// Stands in for the workspace root unless the session has one.
@@ -59,7 +59,7 @@ impl Target {
     }
 }
 
-impl Seat {
+impl Caller {
     pub fn context(&self) -> Context {
         self.context_under(Values::default())
     }
