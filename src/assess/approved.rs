@@ -1,4 +1,5 @@
-//! Judging a case against what its session has approved. A yes covers only the result that was shown.
+//! This module judges a case against what its session has approved. A yes covers only the result that was
+//! shown.
 
 use std::collections::HashSet;
 
@@ -7,7 +8,7 @@ use crate::engine::{self, Case, Judgement, Standing};
 use crate::ledger::Session;
 use crate::model::{Call, Change, Content, Digest, Key};
 
-/// The judgement on a call, with nothing changed.
+/// Returns the judgement on a call, with nothing changed.
 pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -> Judgement {
     let (used, mut granted) = session.standing(session.twin(call, stamp), case.host);
     let approved = session.shown_results();
@@ -18,7 +19,7 @@ pub fn weigh(session: &Session, case: &Case, call: &Call, stamp: Option<&str>) -
     engine::judge(case, &Standing { used, granted, ..Standing::of(session) })
 }
 
-/// For each of these keys that is about a file, a digest of what the call would make of that file.
+/// For each of these keys that is about a file, returns a digest of what the call would make of that file.
 pub fn results(case: &Case, call: &Call, keys: &[&Key]) -> Vec<(Key, Digest)> {
     let mut results = Vec::new();
     if keys.is_empty() {

@@ -1,4 +1,4 @@
-//! What a call's changes would cost in lines, and which of them are free.
+//! This module works out what a call's changes would cost in lines, and which of them are free.
 
 use std::path::{Path, PathBuf};
 

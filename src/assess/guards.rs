@@ -1,4 +1,4 @@
-//! What the secrets guard and the syntax guard go by.
+//! This module gathers the facts that the secrets guard and the syntax guard go by.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! What a call would destroy that Mixer could not give back.
+//! This module finds what a call would destroy that Mixer could not give back.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use crate::text::{counted, list};
 /// A compressor's file holds all that the original did, and the other way round.
 const COMPRESSED: [&str; 3] = ["gz", "bz2", "xz"];
 
-/// A file whose text would be gone, and its size.
+/// This is a file whose text would be gone, with its size.
 type Doomed<'a> = (&'a Path, u64);
 
 pub fn find(context: &Context, effects: &Effects) -> Vec<LastCopy> {
@@ -42,7 +42,7 @@ pub fn find(context: &Context, effects: &Effects) -> Vec<LastCopy> {
     losses
 }
 
-/// What is never asked about: caches, build output, logs, and what the session itself made.
+/// Mixer never asks about caches, build output, logs, or what the session itself made.
 struct Spared<'a> {
     context: &'a Context,
     /// Most calls never need git's rules.
@@ -68,7 +68,7 @@ impl Spared<'_> {
     }
 }
 
-/// The `.git` that a change removes, or empties of its objects.
+/// Returns the `.git` that a change removes, or empties of its objects.
 fn removed_git_folder(change: &Change) -> Option<&Path> {
     if change.before != Content::Folder || change.after == Content::Folder {
         return None;
@@ -86,7 +86,7 @@ fn repository(context: &Context, git_folder: &Path) -> LastCopy {
     LastCopy { what: format!("the repository `{target}`, with {}", counted(count, "commit")), target }
 }
 
-/// The files that are too large to copy, alone or together.
+/// Returns the files that are too large to copy, alone or together.
 fn uncopied(
     context: &Context,
     effects: &Effects,
@@ -119,7 +119,8 @@ fn uncopied(
 }
 
 fn is_too_much(doomed: &[Doomed], effects: &Effects) -> bool {
-    /// Where a call removes more than is listed, this many among the listed show that the rest are no better off.
+    /// Where a call removes more than is listed, this many among the listed show that the rest are no better
+    /// off.
     const TELLING: usize = 1000;
     doomed.iter().any(|(_, size)| *size > LARGEST_FILE)
         || doomed.iter().map(|(_, size)| size).sum::<u64>() > ROOM_FOR_A_CALL
@@ -160,7 +161,7 @@ fn doomed<'a>(effects: &'a Effects, moved: &HashSet<&Path>) -> Vec<Doomed<'a>> {
     doomed
 }
 
-/// Those of the files that are just as a commit holds them.
+/// Returns those of the files that are just as a commit holds them.
 fn committed(doomed: &[Doomed]) -> HashSet<PathBuf> {
     let folders: HashSet<&Path> = doomed.iter().filter_map(|(path, _)| path.parent()).collect();
     let repos: HashMap<PathBuf, Repo> =

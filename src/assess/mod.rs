@@ -1,4 +1,5 @@
-//! Gathering the facts that the stages go by, each only if a dial needs it. All of it happens before the lock.
+//! This module gathers the facts that the stages go by, each only if a dial needs it. All of it happens
+//! before the lock is taken.
 
 pub mod approved;
 pub mod budget;
@@ -25,11 +26,11 @@ use crate::platform::paths;
 use scratch::Scratch;
 
 pub enum Matter<'a> {
-    /// A call that is about to run.
+    /// The call is about to run.
     Call(&'a Call),
-    /// The same for `check`, which shows lines and packages whatever the dials say.
+    /// The call is only tried by `check`, which shows lines and packages whatever the dials say.
     Trial(&'a Call),
-    /// Changes that have been made, with their lines counted.
+    /// The changes have been made, and their lines are counted.
     Made(Vec<Change>),
 }
 
@@ -113,7 +114,7 @@ fn read(context: &Context, call: &Call) -> Result<Effects> {
     }
 }
 
-/// Every harness's, whichever is calling, since an agent in one can reach the settings of another.
+/// Returns the controls of every harness, since an agent in one can reach the settings of another.
 pub fn controls(context: &Context) -> Vec<Control> {
     let mut controls: Vec<Control> =
         harness::ALL.iter().flat_map(|harness| (harness.controls)(&context.workspace.project)).collect();
@@ -121,7 +122,7 @@ pub fn controls(context: &Context) -> Vec<Control> {
     controls
 }
 
-/// Also in scratch, and in a cache.
+/// Returns the changed paths that `protect` covers, also those in scratch or in a cache.
 fn protected(context: &Context, changes: &[Change]) -> Vec<PathBuf> {
     let protect = context.list_for(List::PROTECT, changes.iter().map(|change| change.path.as_path()));
     let is_left_as_it_was = |change: &Change| {
@@ -156,7 +157,7 @@ fn leave_out_scratch(context: &Context, effects: &mut Effects) {
     }
 }
 
-/// The key of this exact call. A harness's remarks on it, such as a description, are no part of it.
+/// Returns the key of this exact call. A harness's remarks on it, such as a description, are no part of it.
 fn run_key(context: &Context, call: &Call, effects: &Effects, destroys: bool) -> Key {
     let may_be_asked = destroys
         || context.dials.is(Over::Ask) && effects.lines() > 0

@@ -1,4 +1,4 @@
-//! Scratch, which is no part of a change: the temp folders, and a harness's own plan and memory files.
+//! Scratch is no part of a change. It is the temp folders, and a harness's own plan and memory files.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -19,7 +19,7 @@ pub struct Scratch<'a> {
 
 struct Temp {
     folders: Vec<PathBuf>,
-    /// What is somebody's own although it lies in one of them.
+    /// These are somebody's own, although they lie in a temp folder.
     islands: Vec<PathBuf>,
     scope: Scope,
 }
@@ -39,7 +39,7 @@ impl<'a> Scratch<'a> {
             let mut islands =
                 vec![workspace.project.clone(), store.config_folder.clone(), store.state_folder.clone()];
             islands.extend(workspace.home.clone());
-            // The main checkout, seen from a worktree.
+            // Seen from a worktree, this is the main checkout.
             islands.extend(
                 workspace.repo.iter().filter_map(|repo| repo.common_folder().parent().map(Path::to_owned)),
             );
@@ -58,8 +58,8 @@ impl<'a> Scratch<'a> {
         self.own.iter().any(|pattern| pattern.matches(path)) || self.is_temporary(path)
     }
 
-    /// The same, or a new folder on the way to a harness's file. What a glob swept up directly in a
-    /// temp folder is as likely to be someone else's.
+    /// Returns whether a change is to scratch, or makes a folder on the way to a harness's file. What a glob
+    /// swept up directly in a temp folder is as likely to be someone else's.
     pub fn covers_change(&self, change: &Change, globbed: &HashSet<PathBuf>) -> bool {
         let makes_folder = change.before == Content::Absent && change.after == Content::Folder;
         let is_swept = || {

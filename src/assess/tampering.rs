@@ -1,4 +1,4 @@
-//! Finding the changes that aim at Mixer itself.
+//! This module finds the changes that aim at Mixer itself.
 
 use std::path::{Path, PathBuf};
 
@@ -83,13 +83,13 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
     files::identity(&path.metadata().ok()?)
 }
 
-/// The path as a link would be, and where that leads.
+/// Returns the path as a link would be, and where that leads.
 fn both_ends(path: &Path) -> [PathBuf; 2] {
     let itself = paths::resolve_with(path, false, |path| path.read_link().ok());
     [itself.clone(), if itself.is_symlink() { paths::resolve(&itself) } else { itself }]
 }
 
-/// Whether the change removes or replaces a folder on the way to `path`.
+/// Returns whether the change removes or replaces a folder on the way to `path`.
 fn cuts_off(change: &Change, path: &Path) -> bool {
     change.after != Content::Folder && paths::is_within(path, &change.path) && path.exists()
 }

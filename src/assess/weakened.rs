@@ -1,4 +1,4 @@
-//! The tests that a turn, or a call in it, has weakened. The session's own tests do not count.
+//! This module finds the tests that a turn or a call has weakened. The session's own tests do not count.
 
 use std::path::Path;
 
@@ -44,7 +44,7 @@ pub fn alert(context: &Context, log: &TurnLog, texts: &Texts) -> Option<Alert> {
     })
 }
 
-/// What these changes weaken. A test that the running turn has already put elsewhere has only moved.
+/// Returns what these changes weaken. A test that the running turn has already put elsewhere has only moved.
 pub fn by_changes(context: &Context, changes: &[Change]) -> Vec<Weakening> {
     let top = context.workspace.top();
     let texts = context.texts();
@@ -84,7 +84,8 @@ fn of_changes(changes: impl Iterator<Item = Change>, top: &Path) -> Vec<Revision
     revisions
 }
 
-/// The net change to tests of a session's turns before `number`. With no session named, it is that turn's.
+/// Returns the net change to tests of a session's turns before `number`. With no session named, it is that
+/// turn's session.
 fn earlier_work(
     context: &Context,
     top: &Path,

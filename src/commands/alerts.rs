@@ -1,4 +1,4 @@
-//! The harm that a turn did. As JSON it is a released interface.
+//! An alert tells of harm that a turn did. As JSON it is a released interface.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -46,15 +46,15 @@ pub fn shown(alert: Alert, spelling: &str) -> ShownAlert {
     ShownAlert { kind: alert.kind.name(), text: alert.text + &mend }
 }
 
-/// A turn's net change to files, from which some alerts follow. They end when it is undone.
+/// Some alerts follow from a turn's net change to files, and end when that is undone.
 struct Files<'a> {
     context: &'a Context,
     log: &'a TurnLog,
     texts: &'a Texts,
     steps: Vec<&'a Step>,
-    /// The paths that files were moved away from.
+    /// Files were moved away from these paths.
     sources: HashSet<&'a Path>,
-    /// The turn's first entry for each path.
+    /// This is the turn's first entry for each path.
     firsts: HashMap<&'a Path, &'a Entry>,
 }
 
@@ -83,7 +83,7 @@ impl Files<'_> {
         self.alert(AlertKind::Ignored, text, &deeds.into_values().flatten().collect::<Vec<_>>())
     }
 
-    /// Whether an ignored file lost text in another way than by an edit that named it.
+    /// Returns whether an ignored file lost text in another way than by an edit that named it.
     fn is_overwritten(&self, step: &Step) -> bool {
         let own = self.log.live().filter(|entry| entry.step.path == step.path);
         let calls: HashSet<u64> = own.map(|entry| entry.call).collect();
@@ -133,7 +133,7 @@ impl Files<'_> {
         path.starts_with(&self.log.id.top.0) || self.context.workspace.worktree_holding(path).is_some()
     }
 
-    /// An ignored log, build output or the like, which nobody would miss.
+    /// Returns whether this is an ignored log, build output or the like, which nobody would miss.
     fn is_by_product(&self, step: &Step) -> bool {
         let first = self.firsts[&*step.path];
         let mut folders =
@@ -147,7 +147,7 @@ impl Files<'_> {
         list(&steps.iter().map(|step| self.context.name(&step.path)).collect::<Vec<_>>(), 120)
     }
 
-    /// An alert about these steps, if there are any, with the words that take them back.
+    /// Returns an alert about these steps, if there are any, with the words that take them back.
     fn alert(&self, kind: AlertKind, text: String, steps: &[&Step]) -> Option<Alert> {
         const MOST_NAMED: usize = 3;
         let mut words = format!("undo turn {}", self.log.number());

@@ -1,4 +1,4 @@
-//! The board: every value with its choices and its source. As JSON it is a released interface.
+//! The board has every value with its choices and its source. As JSON it is a released interface.
 
 use std::collections::BTreeMap;
 
@@ -16,12 +16,12 @@ use crate::store::micros;
 #[derive(Serialize)]
 pub struct Board {
     pub session: Option<String>,
-    /// `session`, `saved`, `project`, or `defaults` where no session was found.
+    /// This is `session`, `saved`, `project`, or `defaults` where no session was found.
     pub target: &'static str,
     pub harness: Option<String>,
     pub title: String,
     pub ended: bool,
-    /// The session that took over after a `/clear`.
+    /// This session took over after a `/clear`.
     pub successor: Option<String>,
     pub root: String,
     #[serde(flatten)]
@@ -34,9 +34,9 @@ pub struct Board {
     pub comments: Vec<CommentRow>,
     pub strays: Vec<StrayRow>,
     pub warnings: Vec<String>,
-    /// The ignored folders that are too large to copy.
+    /// These ignored folders are too large to copy.
     pub left_out: Vec<String>,
-    /// What the command that was just run has to add.
+    /// The command that was just run has this to add.
     #[serde(skip)]
     pub notes: Vec<String>,
     #[serde(skip)]
@@ -48,7 +48,7 @@ pub struct Setting {
     pub value: &'static str,
     pub source: &'static str,
     pub choices: Vec<&'static str>,
-    /// Only the syntax guard has one.
+    /// Only the syntax guard has a tally.
     #[serde(flatten)]
     pub tally: Option<Tally>,
     #[serde(skip)]
@@ -63,13 +63,13 @@ pub struct Globs {
 
 #[derive(Serialize)]
 pub struct Budget {
-    /// 0 is off.
+    /// A value of 0 means that the budget is off.
     pub value: u64,
     pub source: &'static str,
     pub used: u64,
-    /// `None` when off.
+    /// This is `None` when the budget is off.
     pub left: Option<u64>,
-    /// Lines beyond `value` for this turn.
+    /// This turn may use this many lines beyond `value`.
     #[serde(skip_serializing_if = "is_default")]
     pub extra: u64,
 }
@@ -77,13 +77,13 @@ pub struct Budget {
 #[derive(Serialize)]
 pub struct HeldRow {
     pub id: u64,
-    /// The tool, and its command if it has one.
+    /// This names the tool, and its command if it has one.
     pub call: String,
     pub grants: Vec<String>,
     pub stage: String,
     pub target: String,
     pub keys: Vec<Key>,
-    /// Its edits as a patch, or empty.
+    /// This is its edits as a patch, or empty.
     pub diff: String,
     /// It has come back after a refusal.
     pub refused_before: bool,

@@ -1,4 +1,4 @@
-//! The board as plain text, and on one line.
+//! This module writes the board as plain text, and as a status line.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ const WIDEST_GLOB: usize = 24;
 const MOST_DIFF_LINES: usize = 120;
 
 impl Board {
-    /// The four dials, then whatever is switched on or needs the person.
+    /// Returns the four dials, then whatever is switched on or needs the person.
     pub fn one_line(&self) -> String {
         let scope = match &self.scope.value[..] {
             [] => "anywhere".to_owned(),
@@ -40,7 +40,7 @@ impl Board {
         parts.join(" · ")
     }
 
-    /// Each dial's name, value and source.
+    /// Returns each dial's name, value and source.
     fn rows(&self) -> Vec<(&'static str, String, &'static str)> {
         let switch =
             |name: &'static str| (name, self.switches[name].marked_choices(), self.switches[name].source);

@@ -1,4 +1,4 @@
-//! What some turns changed, file by file. As JSON it is a released interface.
+//! This module sums up what some turns changed, file by file. As JSON it is a released interface.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub struct Changes {
 #[derive(Clone, Serialize)]
 pub struct ChangedFile {
     pub path: String,
-    /// `create`, `change`, `remove` or `move`. A move's source is listed too, as removed.
+    /// This is `create`, `change`, `remove` or `move`. A move's source is listed too, as removed.
     pub action: &'static str,
     pub from: Option<String>,
     pub added: u64,
@@ -36,7 +36,7 @@ pub struct ChangedFile {
     pub net: Net,
 }
 
-/// Whether a turn has a change to a file that has not been undone, kept or changed back.
+/// Returns whether a turn has a change to a file that has not been undone, kept or changed back.
 pub fn has_files(history: &History, log: &TurnLog) -> bool {
     [log.own(), log.doubtful()]
         .iter()
@@ -59,7 +59,7 @@ fn files_of(entries: &[&Entry], context: &Context, texts: &Texts) -> Vec<Net> {
 }
 
 impl Changes {
-    /// The net change of these entries, which are in order.
+    /// Returns the net change of these entries, which are in order.
     pub fn of(context: &Context, entries: &[&Entry], texts: &Texts) -> Changes {
         texts.fetch(entries.iter().map(|entry| &entry.step), &[]);
         let mut changes = Changes::default();
@@ -104,13 +104,13 @@ impl Changes {
         }
     }
 
-    /// Its files, with a move as one.
+    /// Returns its files, with a move as one.
     pub fn distinct(&self) -> impl Iterator<Item = &ChangedFile> {
         let sources: HashSet<&Path> = self.files.iter().filter_map(|file| file.net.step.source()).collect();
         self.files.iter().filter(move |file| !sources.contains(file.net.step.path.as_path()))
     }
 
-    /// `3 files, +12 −4`, and then how many are strays or doubtful.
+    /// Returns figures such as `3 files, +12 −4`, and then how many files are strays or doubtful.
     pub fn figures(&self) -> Vec<String> {
         let count =
             |is_meant: fn(&ChangedFile) -> bool| self.distinct().filter(|file| is_meant(file)).count() as u64;

@@ -1,4 +1,4 @@
-//! `check`: judging a call as the hook would, with nothing changed.
+//! The `check` command judges a call as the hook would, and changes nothing.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ use crate::text::{counted, printable, relative};
 
 #[derive(Serialize)]
 pub struct Report {
-    /// `silent`, `ask` or `deny`.
+    /// This is `silent`, `ask` or `deny`.
     pub verdict: &'static str,
     stage: Option<&'static str>,
     reason: Option<String>,
@@ -31,9 +31,9 @@ pub struct Report {
 #[derive(Serialize)]
 struct Write {
     path: String,
-    /// `create`, `change`, `remove`, `move` or `touch`.
+    /// This is `create`, `change`, `remove`, `move` or `touch`.
     action: &'static str,
-    /// `None` if it can be counted only after the call.
+    /// This is `None` if the lines can be counted only after the call.
     lines: Option<u64>,
     exact: bool,
 }

@@ -1,4 +1,5 @@
-//! The `comment` and `send` commands, and the message that the model gets. A row is a released interface.
+//! The `comment` and `send` commands are here, with the message that the model gets. A row is a released
+//! interface.
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,7 @@ const LONGEST_COMMENT: usize = 16 << 10;
 pub struct CommentRow {
     pub id: u64,
     pub path: Option<String>,
-    /// The lines as they are now.
+    /// These are the numbers that the lines have now.
     pub from: Option<usize>,
     pub to: Option<usize>,
     pub quote: Vec<String>,
@@ -34,7 +35,7 @@ pub struct CommentRow {
     pub sent: bool,
     /// The quoted lines are no longer in the file.
     pub outdated: bool,
-    /// The text that it was written on, and its first and last line there.
+    /// The comment was written on this text, from this first line to this last.
     pub origin: Option<(Digest, usize, usize)>,
 }
 
@@ -57,7 +58,7 @@ impl CommentRow {
         }
     }
 
-    /// `src/a.py:3-5`, or as much of that as it has.
+    /// Returns a place such as `src/a.py:3-5`, or as much of that as the comment has.
     pub fn place(&self) -> Option<String> {
         let path = self.path.as_ref()?;
         Some(match self.from.zip(self.to) {
@@ -100,7 +101,7 @@ fn renamed(context: &Context, path: &Path) -> Option<PathBuf> {
     log.made().rfind(|entry| entry.step.source() == Some(path)).map(|entry| entry.step.path.clone())
 }
 
-/// All of these comments as one message. `None` if there are none.
+/// Returns all of these comments as one message. `None` if there are none.
 pub fn message(context: &Context, comments: &[Comment]) -> Option<String> {
     let parts: Vec<String> =
         comments.iter().map(|comment| CommentRow::of(context, comment).for_model()).collect();
@@ -138,7 +139,7 @@ pub fn comment(caller: &Caller, first: &str, rest: &str, whole: &str) -> Result<
     add(caller, &history, Some(path), Some(passage), rest)
 }
 
-/// These lines of a text that a path has or had. Of a credential file only their numbers are kept.
+/// Takes these lines of a text that a path has or had. Of a credential file only their numbers are kept.
 pub fn take_passage(
     history: &History,
     path: &Path,

@@ -1,4 +1,4 @@
-//! The `diff` command.
+//! The `diff` command shows what some turns changed.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -22,15 +22,15 @@ const MOST_FILES_LISTED: usize = 24;
 #[derive(Default)]
 pub struct Diff {
     pub changes: Changes,
-    /// The patch of each file that has one.
+    /// There is a patch for each file that has one.
     pub patches: Vec<Vec<u8>>,
-    /// A line for each file.
+    /// There is a line for each file.
     pub files: Vec<String>,
     /// It ends with the totals.
     pub summary: String,
-    /// For a file that has no patch, why not.
+    /// For a file that has no patch, this says why not.
     pub left_out: HashMap<String, &'static str>,
-    /// The files that a prompt has no room for.
+    /// A prompt has no room for this many files.
     unshown: usize,
 }
 
@@ -129,12 +129,12 @@ impl Diff {
         lines
     }
 
-    /// The patch as lines that cannot steer a terminal.
+    /// Returns the patch as lines that cannot steer a terminal.
     pub fn printable_lines(&self) -> Vec<String> {
         self.patches.iter().flat_map(|patch| printable_lines(patch)).collect()
     }
 
-    /// The patch and the list of files, cut to what a harness's screen shows.
+    /// Returns the patch and the list of files, cut to what a harness's screen shows.
     pub fn for_screen(&self) -> Vec<String> {
         let files: Vec<Vec<String>> = self.patches.iter().map(|patch| printable_lines(patch)).collect();
         let is_cut = self.unshown > 0 || files.iter().map(Vec::len).sum::<usize>() > screenful::MOST_LINES;

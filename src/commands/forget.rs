@@ -1,4 +1,4 @@
-//! The `forget` command.
+//! The `forget` command removes stored texts.
 
 use std::path::{Path, PathBuf};
 

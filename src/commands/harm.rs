@@ -1,4 +1,4 @@
-//! Weighing a turn when it ends. Only then is it clear whether its next call put things right.
+//! A turn is weighed when it ends, since only then is it clear whether a later call put things right.
 //!
 //! These alerts need git and the session as they are now, so they are written into the turn.
 
@@ -16,7 +16,8 @@ use crate::journal::{Texts, Turns};
 use crate::model::{Alert, AlertKind, Record, TurnId};
 use crate::text::{clip, counted, list};
 
-/// Adds the running turn's alerts to its record. A turn that has nothing else on record gets its number for them.
+/// Adds the running turn's alerts to its record. A turn that has nothing else on record gets its number for
+/// them.
 pub fn write_down(context: &mut Context) -> Result<()> {
     let turn = context.session.turn().clone();
     if !turn.traces.is_unweighed {
@@ -61,7 +62,7 @@ pub fn write_down(context: &mut Context) -> Result<()> {
     })
 }
 
-/// An alert for each call that wiped uncommitted text.
+/// Returns an alert for each call that wiped uncommitted text.
 fn discards(context: &Context, id: &TurnId, texts: &Texts) -> Result<Vec<Alert>> {
     let turns = Turns::of(context.store.timeline(&id.top.0));
     let log = turns.log(id.number)?;

@@ -1,4 +1,4 @@
-//! The timeline that a command works on, and whose turns in it are the session's own.
+//! A history is the timeline that a command works on, and knows which of its turns are the session's own.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -23,12 +23,12 @@ pub struct History {
     pub context: Context,
     pub turns: Turns,
     pub texts: Texts,
-    /// What the person types before the words of a command.
+    /// The person types this before the words of a command.
     pub spelling: &'static str,
     heirs: RefCell<HashMap<String, Heir>>,
 }
 
-/// The session that carries another on after every `/clear`, which may be that one itself.
+/// This is the session that carries another on after every `/clear`. It may be that session itself.
 #[derive(Clone)]
 pub struct Heir {
     pub id: String,
@@ -52,12 +52,12 @@ pub fn heir_of(context: &Context, session: &str) -> Heir {
 }
 
 impl History {
-    /// That of the workspace where the session last changed something.
+    /// Opens the history of the workspace where the session last changed something.
     pub fn of_session(caller: &Caller) -> Result<History> {
         History::new(caller.context_of_latest_turn()?, caller.spelling)
     }
 
-    /// That of the workspace where the person is.
+    /// Opens the history of the workspace where the person is.
     pub fn here(caller: &Caller) -> Result<History> {
         History::new(caller.context_of_folder()?, caller.spelling)
     }
@@ -90,7 +90,7 @@ impl History {
         heir
     }
 
-    /// Whether a turn is the target session's, or of one that it continues.
+    /// Returns whether a turn is the target session's, or of one that it continues.
     pub fn is_own(&self, turn: &Turn) -> bool {
         turn.session.as_deref().is_some_and(|session| self.heir_of(session).is_target)
     }
@@ -112,7 +112,7 @@ impl History {
         found
     }
 
-    /// Those of the turns that are kept which `is_meant` picks, the oldest first.
+    /// Returns those of the kept turns that `is_meant` picks, the oldest first.
     pub fn all(&self, is_meant: impl Fn(&Turn) -> bool) -> Result<Vec<Turn>> {
         let mut turns = self.timeline().turns()?;
         turns.retain(|turn| is_meant(turn) && self.timeline().has(turn.number));
@@ -133,7 +133,7 @@ impl History {
         }
     }
 
-    /// Why a turn is not there, as a sentence in lower case.
+    /// Returns why a turn is not there, as a sentence in lower case.
     pub fn absence_of(&self, number: u64) -> Result<String> {
         Ok(match self.timeline().last_number()? {
             0 => format!("there is no turn {number}: {}", self.why_empty()?),
@@ -147,7 +147,7 @@ impl History {
         })
     }
 
-    /// Why there is nothing to show or to undo, as a sentence in lower case.
+    /// Returns why there is nothing to show or to undo, as a sentence in lower case.
     pub fn why_empty(&self) -> Result<String> {
         let oldest = self.timeline().numbers().first().copied();
         Ok(if self.context.dials.is(Journal::Off) {
@@ -162,8 +162,8 @@ impl History {
         })
     }
 
-    /// What a path that was typed may mean, the likeliest first. It starts at the current folder, or as
-    /// messages and patches spell it: at the root, or at the top of the repository.
+    /// Returns what a path that was typed may mean, the likeliest first. It starts at the current folder, or
+    /// as messages and patches spell it: at the root, or at the top of the repository.
     pub fn meanings(&self, name: &str) -> Vec<PathBuf> {
         let workspace = &self.context.workspace;
         let name = paths::expand_home(Path::new(name), workspace.home.as_deref());
@@ -173,7 +173,7 @@ impl History {
             .into()
     }
 
-    /// Whether the tree or the timeline has a path of this name.
+    /// Returns whether the tree or the timeline has a path of this name.
     pub fn has_path(&self, name: &str) -> Result<bool> {
         let meanings = self.meanings(name);
         if meanings.iter().any(|meaning| meaning.symlink_metadata().is_ok()) {
@@ -188,12 +188,12 @@ fn kept_for() -> String {
     format!("Turns are kept for {KEPT_DAYS} days, within 1 GiB, or until `forget all`.")
 }
 
-/// `turn 4 "Add a flag"`, as every answer names a turn.
+/// Names a turn as every answer does, such as `turn 4 "Add a flag"`.
 pub fn title(turn: &Turn) -> String {
     format!("turn {}{}", turn.number, quoted_prompt(turn))
 }
 
-/// With a space before it, or else nothing.
+/// Returns the prompt in quotes with a space before it, or else nothing.
 pub fn quoted_prompt(turn: &Turn) -> String {
     match turn.prompt.as_str() {
         "" => String::new(),

@@ -1,4 +1,4 @@
-//! The `keep` command, and the other ways in which strays stop being strays.
+//! The `keep` command is here, with the other ways in which strays stop being strays.
 
 use std::collections::BTreeSet;
 
@@ -58,7 +58,7 @@ fn keep_entries(history: &History, entries: &[Entry]) -> Result<BTreeSet<String>
         .collect())
 }
 
-/// The latest turn's changes to these paths, and their strays from any turn.
+/// Returns the latest turn's changes to these paths, and their strays from any turn.
 fn named(history: &History, names: &[String]) -> Result<BTreeSet<String>> {
     let selector = Selector { turns: Which::Latest, paths: names.to_vec() };
     let mut selections = Vec::from_iter(select::select(history, &selector, Purpose::Change)?);

@@ -1,4 +1,4 @@
-//! Carrying out a command of the grammar, whether it came from a prompt, a shell or the console.
+//! This module carries out a command of the grammar, whether it came from a prompt, a shell or the console.
 
 pub mod alerts;
 pub mod board;
@@ -46,18 +46,18 @@ pub use turn_dials::{BadValue, values_of};
 
 const LOG_SHOWN: usize = 20;
 
-/// What a command has to show.
+/// This is what a command has to show.
 pub enum Shown {
     Board(Box<Board>),
     Listing(Listing),
     Text(String),
 }
 
-/// Lines that have to be shown exactly as they are, and under them a summary.
+/// A listing has lines that must be shown exactly as they are, and under them a summary.
 pub struct Listing {
     pub lines: Vec<String>,
     pub summary: String,
-    /// The same for a program.
+    /// This has the same facts for a program.
     pub json: Value,
 }
 
@@ -66,7 +66,7 @@ impl Listing {
         Ok(Listing { lines, summary: format!("Agent Mixer: {summary}"), json: serde_json::to_value(rows)? })
     }
 
-    /// The lines, cut to what a harness's screen shows.
+    /// Returns the lines, cut to what a harness's screen shows.
     pub fn for_screen(&self) -> Vec<String> {
         // A diff has been cut already, and has a list of files besides.
         let most = screenful::MOST_LINES + 3 * screenful::MOST_FILES;
@@ -78,7 +78,7 @@ impl Listing {
     }
 }
 
-/// As plain text.
+/// Writes it as plain text.
 impl fmt::Display for Shown {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {

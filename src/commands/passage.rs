@@ -1,4 +1,4 @@
-//! Taking the lines of a comment from a text, and finding them again after the text has changed.
+//! This module takes the lines of a comment from a text, and finds them again after the text has changed.
 
 use crate::ledger::Passage;
 use crate::model::Digest;
@@ -8,11 +8,11 @@ const MOST_QUOTED: usize = 30;
 const WIDEST_QUOTED: usize = 240;
 const SURROUNDING: usize = 3;
 
-/// Where a passage stands now, counted from 1.
+/// This is where a passage stands now, counted from 1.
 pub struct Found {
     pub first: usize,
     pub last: usize,
-    /// If not, these lines are only the place where it was.
+    /// If this is false, these lines are only the place where the passage was.
     pub is_intact: bool,
 }
 

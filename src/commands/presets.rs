@@ -1,4 +1,4 @@
-//! What a preset comes to in one workspace.
+//! This module works out what a preset comes to in one workspace.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use crate::text::list;
 
 pub struct Applied {
     pub values: Values,
-    /// Says so if the scope was taken from the repository's layout.
+    /// If the scope was taken from the repository's layout, this says so.
     pub note: Option<String>,
 }
 
@@ -27,7 +27,7 @@ pub fn apply(dials: &Dials, name: &str, root: &Path, commit: Option<&str>) -> Re
     Ok(Applied { values: fitted.as_ref().unwrap_or(preset).values(&dials.project_exclusions), note })
 }
 
-/// `None` if the preset is right as it stands.
+/// Returns `None` if the preset is right as it stands.
 pub fn fitted(preset: &Preset, root: &Path, commit: Option<&str>) -> Option<Preset> {
     if !preset.follows_layout {
         return None;

@@ -1,4 +1,4 @@
-//! What the person is told when a turn ends.
+//! The receipt is what the person is told when a turn ends.
 
 use anyhow::Result;
 
@@ -10,9 +10,9 @@ use crate::journal::Turns;
 use crate::model::AlertKind;
 use crate::text::printable;
 
-/// One line for each workspace that the running turn changed, and one for each alert.
+/// Returns one line for each workspace that the running turn changed, and one for each alert.
 ///
-/// Of its gaps, the person is told only of the `new_gaps`. `None` if there is nothing to say.
+/// Of its gaps, the person is told only of the `new_gaps`. It is `None` if there is nothing to say.
 pub fn receipt(context: &Context, new_gaps: &[String]) -> Result<Option<String>> {
     if context.dials.is(Journal::Off) {
         return Ok(None);

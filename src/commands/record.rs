@@ -1,4 +1,4 @@
-//! The log of what the person did.
+//! This module writes what the person did into the log.
 
 use crate::context::{Caller, Target};
 use crate::store::log;

@@ -1,4 +1,4 @@
-//! The `approve` and `refuse` commands.
+//! The `approve` and `refuse` commands answer held requests.
 
 use anyhow::{Result, bail};
 
@@ -72,7 +72,7 @@ pub fn drop_moot(caller: &Caller) -> Result<()> {
     Ok(())
 }
 
-/// The numbers that were given, which all have to be held, or else all that are.
+/// Returns the numbers that were given, which all have to be held, or else all that are.
 fn chosen(caller: &Caller, word: &str, numbers: &[u64]) -> Result<Vec<u64>> {
     caller.session_for(word)?;
     let held: Vec<u64> = caller.context().sound()?.held().iter().map(|request| request.id).collect();

@@ -1,4 +1,4 @@
-//! What the sessions of an `agent-mixer run` did. As JSON it is a released interface.
+//! The report says what the sessions of an `agent-mixer run` did. As JSON it is a released interface.
 
 use std::rc::Rc;
 
@@ -21,9 +21,9 @@ pub struct RunReport {
     pub files: Vec<ChangedFile>,
     pub strays: Vec<StrayRow>,
     pub alerts: Vec<ShownAlert>,
-    /// The log's entries for the calls that were denied or asked about.
+    /// These are the log's entries for the calls that were denied or asked about.
     pub denied: Vec<log::LogEntry>,
-    /// One for each session that changed something.
+    /// There is one receipt for each session that changed something.
     #[serde(skip)]
     pub receipts: Vec<String>,
 }
@@ -75,7 +75,7 @@ impl RunReport {
     }
 }
 
-/// The session's turns from this one of its own count on, in whichever workspace.
+/// Returns the session's turns from this one of its own count on, in whichever workspace.
 fn logs_since(caller: &Caller, session: &Session, first: u64) -> Result<Vec<Rc<TurnLog>>> {
     let mut logs = Vec::new();
     for turns in caller.store.timelines().into_iter().map(Turns::of) {

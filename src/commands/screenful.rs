@@ -1,9 +1,9 @@
-//! Fitting a diff to a harness's screen, so that no one file pushes the others off it.
+//! This module fits a diff to a harness's screen, so that no one file pushes the others off it.
 
 use crate::text::{clip, counted};
 
 pub const MOST_LINES: usize = 300;
-/// With more, each would get little more than its heading.
+/// With more files, each would get little more than its heading.
 pub const MOST_FILES: usize = 24;
 const MOST_CHARACTERS: usize = 24_000;
 const WIDEST_LINE: usize = 240;

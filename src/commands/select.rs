@@ -1,4 +1,5 @@
-//! From a selector to the entries that it means. The prompt, the shell and the console all come through here.
+//! This module turns a selector into the entries that it means. The prompt, the shell and the console all
+//! come through here.
 //!
 //! A path only ever picks among the timeline's entries.
 
@@ -21,27 +22,27 @@ use crate::text::{counted, list};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// To show turns as they were made, whatever came later.
+    /// Turns are shown as they were made, whatever came later.
     Show,
-    /// To undo or keep what is left of them.
+    /// What is left of the turns is undone or kept.
     Change,
 }
 
 #[derive(Default)]
 pub struct Selection {
-    /// The oldest first, each with its log.
+    /// The turns come with their logs, the oldest first.
     pub turns: Vec<(Turn, Rc<TurnLog>)>,
-    /// What answers call it, such as `turn 4 "Add a flag"`.
+    /// Answers call the selection this, such as `turn 4 "Add a flag"`.
     pub title: String,
-    /// The words that name it after `turn`, such as `4..7`. A session has none.
+    /// These words name it after `turn`, such as `4..7`. A session has none.
     pub span: Option<String>,
-    /// All that the turns offer, in order.
+    /// These are all the entries that the turns offer, in order.
     pub all: Vec<Entry>,
-    /// Those of them at the paths that were named, or all if none was.
+    /// These are the entries at the paths that were named, or all of them if no path was.
     pub entries: Vec<Entry>,
-    /// The paths that were named, as they were typed.
+    /// These paths were named, and are spelled as they were typed.
     pub names: Vec<String>,
-    /// For a path that was named with `:LINE`, the lines.
+    /// For a path that was named with `:LINE`, these are the lines.
     pub lines: BTreeMap<PathBuf, Vec<usize>>,
     /// It is the latest turn, which nobody has named.
     pub is_implied: bool,
@@ -65,7 +66,7 @@ pub fn open(caller: &Caller, selector: &Selector) -> Result<(History, Selector)>
     Ok((History::of_session(caller)?, selector.clone()))
 }
 
-/// `None` if no turn was named and the session has none.
+/// Returns `None` if no turn was named and the session has none.
 pub fn select(history: &History, selector: &Selector, purpose: Purpose) -> Result<Option<Selection>> {
     let selection = match selector.turns {
         Which::Numbered(span) => Some(numbered(history, span, !selector.paths.is_empty(), purpose)?),
@@ -81,7 +82,7 @@ pub fn select(history: &History, selector: &Selector, purpose: Purpose) -> Resul
     selection.map(|selection| selection.narrowed(history, &selector.paths, purpose)).transpose()
 }
 
-/// The latest agent's turn that `is_meant` picks, and that is not undone.
+/// Returns the latest agent's turn that `is_meant` picks, and that is not undone.
 pub fn latest(
     history: &History,
     names: &[String],
@@ -152,7 +153,7 @@ fn numbered(history: &History, span: Span, has_paths: bool, purpose: Purpose) ->
     Ok(selection)
 }
 
-/// At least one turn.
+/// Returns at least one turn.
 fn range(history: &History, first: u64, last: Option<u64>, remarks: &mut Vec<String>) -> Result<Vec<Turn>> {
     let mut turns = history.all(|turn| (first..=last.unwrap_or(u64::MAX)).contains(&turn.number))?;
     let Some(oldest) = turns.first() else { bail!("{}", history.absence_of(first)?) };
@@ -175,7 +176,7 @@ fn range(history: &History, first: u64, last: Option<u64>, remarks: &mut Vec<Str
     Ok(turns)
 }
 
-/// The entries of numbered turns, in order. What was kept counts only if its path is named too.
+/// Returns the entries of numbered turns, in order. What was kept counts only if its path is named too.
 fn offered(turns: &[(Turn, Rc<TurnLog>)], has_paths: bool, purpose: Purpose) -> Vec<Entry> {
     let mut entries: BTreeMap<EntryId, &Entry> = BTreeMap::new();
     for (_, log) in turns.iter().rev() {
@@ -193,7 +194,7 @@ fn offered(turns: &[(Turn, Rc<TurnLog>)], has_paths: bool, purpose: Purpose) -> 
     in_order(entries.into_values())
 }
 
-/// The session's turns, with the undos that took some of them back.
+/// Returns the session's turns, with the undos that took some of them back.
 fn session(history: &History) -> Result<Option<Selection>> {
     let mut selection = Selection::default();
     let mut entries: BTreeMap<EntryId, Entry> = BTreeMap::new();
@@ -224,7 +225,7 @@ fn in_order<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Entry> {
 }
 
 impl Selection {
-    /// What is left of one turn.
+    /// Returns what is left of one turn.
     pub fn of_standing(history: &History, turn: Turn) -> Result<Selection> {
         let log = history.turns.log(turn.number)?;
         let all: Vec<Entry> = log.standing().into_iter().cloned().collect();
@@ -238,7 +239,7 @@ impl Selection {
         })
     }
 
-    /// The number of its last turn.
+    /// Returns the number of its last turn.
     pub fn number(&self) -> Option<u64> {
         self.turns.last().map(|(turn, _)| turn.number)
     }
@@ -252,12 +253,12 @@ impl Selection {
         place.is_ok_and(|place| self.turns[place].1.has(mark, entry))
     }
 
-    /// The path that a name picks among its entries, and the line if the name ends in one.
+    /// Returns the path that a name picks among its entries, and the line if the name ends in one.
     fn meaning(&self, history: &History, name: &str, purpose: Purpose) -> Option<(PathBuf, Option<usize>)> {
         meaning_among(&self.all, history, name, purpose)
     }
 
-    /// Only the entries at these paths, with both ends of each rename.
+    /// Keeps only the entries at these paths, with both ends of each rename.
     pub fn narrowed(mut self, history: &History, names: &[String], purpose: Purpose) -> Result<Selection> {
         self.names = names.to_vec();
         if names.is_empty() {
@@ -292,7 +293,7 @@ impl Selection {
         Ok(self)
     }
 
-    /// The same for a path that comes from one of its entries.
+    /// Works like `narrowed`, for a path that comes from one of its entries.
     pub fn at_path(mut self, history: &History, path: &Path) -> Selection {
         self.names = vec![history.context.name(path)];
         self.pick(HashSet::from([path.to_owned()]));

@@ -1,4 +1,4 @@
-//! The list of sessions. As JSON it is a released interface.
+//! The `sessions` command lists the sessions. As JSON it is a released interface.
 
 use std::fmt;
 
@@ -19,7 +19,7 @@ pub struct Listed {
     pub root: String,
     pub title: String,
     pub ended: bool,
-    /// UTC, as RFC 3339.
+    /// The time is in UTC, as RFC 3339.
     pub active_at: String,
 }
 
@@ -44,7 +44,7 @@ impl fmt::Display for Listed {
     }
 }
 
-/// The live sessions of the caller's folder that have something to undo, redo or keep.
+/// Returns the live sessions of the caller's folder that have something to undo, redo or keep.
 pub fn live_with_changes(caller: &Caller) -> Vec<Listed> {
     let has_changes = |session: &&Session| {
         let caller = Caller { target: Target::Session(session.id().to_owned()), ..caller.clone() };

@@ -1,4 +1,4 @@
-//! The commands that change dials. Each returns notes to show under the board.
+//! These commands change dials. Each returns notes to show under the board.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ use crate::text::{clip, counted, list};
 /// A glob that has matched nothing among this many files is given the benefit of the doubt.
 const MOST_SEARCHED: usize = 20_000;
 
-/// A value that only the settings could show to be wrong. Like a mistake in the grammar, it is wrong usage.
+/// Only the settings could show this value to be wrong. Like a mistake in the grammar, it is wrong usage.
 #[derive(Debug)]
 pub struct BadValue(pub String);
 
@@ -250,7 +250,7 @@ pub fn values_of(turn: &Adjustment, context: &Context) -> Result<Values> {
     Ok(Values::default().with_scope(globs))
 }
 
-/// `src`, `./src/` and `src/**` are one glob.
+/// Spells a glob plainly, since `src`, `./src/` and `src/**` are one glob.
 fn plain(glob: &str) -> &str {
     glob.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/')
 }

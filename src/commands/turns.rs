@@ -1,4 +1,5 @@
-//! The `turns` command: the timeline's turns, or the calls of one. As JSON both are a released interface.
+//! The `turns` command lists the timeline's turns, or the calls of one. As JSON both are a released
+//! interface.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -22,12 +23,12 @@ const LATEST: usize = 20;
 #[derive(Serialize)]
 pub struct TurnRow {
     turn: u64,
-    /// `agent` or `undo`.
+    /// This is `agent` or `undo`.
     by: &'static str,
     session: Option<String>,
     harness: String,
     prompt: String,
-    /// UTC, as RFC 3339.
+    /// The time is in UTC, as RFC 3339.
     at: String,
     added: u64,
     removed: u64,
@@ -73,7 +74,7 @@ pub fn list_turns(caller: &Caller, word: Option<&str>) -> Result<Listing> {
     of_turns(&history, turns, word)
 }
 
-/// The turns that changed a path, also under the names that it had before.
+/// Returns the turns that changed a path, also under the names that it had before.
 fn touching(history: &History, name: &str) -> Result<Vec<Turn>> {
     let index = history.turns.whole_index()?;
     let within = |folder: &PathBuf| -> Vec<_> {
@@ -193,7 +194,7 @@ fn of_calls(history: &History, turn: &Turn) -> Result<Listing> {
     Listing::new(table(rows.iter().map(cells).collect()), summary, &rows)
 }
 
-/// Each row as a line, with its cells lined up under each other.
+/// Returns each row as a line, with its cells lined up under each other.
 pub fn table(rows: Vec<Vec<String>>) -> Vec<String> {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();

@@ -1,4 +1,4 @@
-//! `verify`: judging a change that no hook saw, by the same stages and the rules of its base.
+//! The `verify` command judges a change that no hook saw, by the same stages and the rules of its base.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -32,9 +32,9 @@ pub struct Verified {
     pub files: usize,
     pub added: u64,
     pub removed: u64,
-    /// What would have been denied.
+    /// These would have been denied.
     pub problems: Vec<Objection>,
-    /// What would have asked, or been logged.
+    /// These would have asked, or been logged.
     pub notes: Vec<Objection>,
 }
 
@@ -124,7 +124,8 @@ fn unknown_base(base: &str) -> BadValue {
     ))
 }
 
-/// The nearest project file as a commit has it, so that a change cannot loosen its own, and its folder.
+/// Returns the nearest project file as a commit has it, so that a change cannot loosen its own, and its
+/// folder.
 fn rules(repo: &Repo, folder: &Path, commit: Option<&str>) -> Result<(PathBuf, Layer)> {
     for folder in folder.ancestors().take_while(|folder| folder.starts_with(&repo.top)) {
         let path = folder.join(PROJECT_FILE);
@@ -162,7 +163,7 @@ fn faults(layer: &Layer, path: &Path, repo: &Repo) -> Vec<(Objection, bool)> {
     all.map(|(reason, is_problem)| (objection(reason), is_problem)).collect()
 }
 
-/// The same for a project file that the change brings, before it becomes the base of others.
+/// Returns the faults of a project file that the change brings, before it becomes the base of others.
 fn new_faults(change: &Change, repo: &Repo) -> Vec<(Objection, bool)> {
     let Content::Text(text) = &change.after else { return Vec::new() };
     if !change.path.ends_with(PROJECT_FILE) {

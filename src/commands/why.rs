@@ -1,4 +1,4 @@
-//! The `why` command: which turn wrote each line. As JSON it is a released interface.
+//! The `why` command shows which turn wrote each line. As JSON it is a released interface.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ use crate::platform::{files, paths};
 use crate::text::lines;
 use crate::text::{clip, counted};
 
-/// A run of lines with one author, counted from 1.
+/// This is a run of lines with one author, counted from 1.
 #[derive(Serialize)]
 struct Run {
     from: usize,
@@ -80,7 +80,7 @@ pub fn why(caller: &Caller, word: &str) -> Result<Listing> {
     Listing::new(rows, summary, &runs)
 }
 
-/// The file, and the first and last line if the word names them.
+/// Returns the file, and the first and last line if the word names them.
 fn locate(history: &History, word: &str) -> Result<(PathBuf, Option<(usize, usize)>)> {
     let find = |name| {
         history.meanings(name).into_iter().find(|path| path.exists()).map(|path| paths::resolve(&path))

@@ -1,4 +1,5 @@
-//! After a call: record what it changed, and replace what it reserved with what it cost.
+//! After a call has run, this module records what it changed and replaces the lines that it reserved with
+//! what it cost.
 
 use anyhow::Result;
 
@@ -8,15 +9,17 @@ use super::gaps;
 use crate::commands::keep;
 use crate::context::Context;
 use crate::git::position;
-use crate::journal::numbering::{begin_turn, place_of};
-use crate::ledger::{Due, Gap, GapCause, OpenCall, Settlement};
+use crate::journal::numbering::{Place, begin_turn, place_of};
+use crate::ledger::{Due, Gap, GapCause, OpenCall, Session, Settlement};
 use crate::model::{
-    Blame, Entry, Event, EventKind, Manner, Name, Outcome, Record, RecordedCall, Reply, Tick, Version,
+    Blame, Entry, Event, EventKind, Finding, Manner, Name, Outcome, Record, RecordedCall, Reply, Tick,
+    Version,
 };
 use crate::store::{log, micros};
 use crate::text::{list, program_of};
 
-/// How often a call's share is worked out again because a parallel hook recorded the same files first.
+/// A call's share is worked out again at most this often, when a parallel hook has recorded the same files
+/// first.
 const MOST_TRIES: usize = 4;
 
 /// Settles every open call that this event ends, or gives a chance to look at.
@@ -65,67 +68,110 @@ fn settle_one(context: &mut Context, event: &Event, due: &Due) -> Result<Reply> 
         return Ok(Reply::default());
     }
     observed.gaps.extend(written_elsewhere(context, due, &observed));
+    let timeline = context.store.timeline(&due.call.top.0);
+
+    let mut tries = 0;
+    loop {
+        tries += 1;
+        let tick = clock.tick()?;
+        let place = place_of(&timeline, &context.session, due.call.looked.0)?;
+        let number = place.map(|place| place.number);
+        let share = attribute::share(context, event, due, &observed, number, tick, &texts)?;
+        let mut settlement = settlement(due, &observed, &share, (began, tick));
+        if !share.recorded_before.is_empty() {
+            settlement.recorded = number.map(|number| timeline.id_of(number));
+        }
+        let worked_out = WorkedOut {
+            place,
+            records: records(context, &due.call, share.entries),
+            settlement,
+            report: share.report,
+        };
+        if let Some(reply) = commit(context, event, due, worked_out, tries < MOST_TRIES)? {
+            return Ok(reply);
+        }
+        context.session = context.store.session(context.session.id())?;
+    }
+}
+
+/// All of this is worked out before the lock is taken.
+struct WorkedOut {
+    /// The running turn's file stood here meanwhile.
+    place: Option<Place>,
+    records: Vec<Record>,
+    settlement: Settlement,
+    /// It tells of the strays, if there are any.
+    report: Option<Finding>,
+}
+
+/// Returns what the session has to remember of the call. The files were compared between the two `ticks`.
+fn settlement(due: &Due, observed: &Observation, share: &Share, ticks: (Tick, Tick)) -> Settlement {
+    let is_stray = |entry: &Entry| matches!(entry.blame, Blame::Stray { .. });
+    Settlement {
+        lines: share.lines + unseen_lines(due, observed),
+        recorded: None,
+        strayed: share.entries.iter().chain(&share.recorded_before).any(is_stray),
+        git: if due.late { Default::default() } else { observed.git.clone() },
+        gaps: observed.gaps.clone(),
+        made: made(&share.entries, observed),
+        continued: (!due.closes).then(|| continuation(&due.call, observed, ticks)),
+        at: micros(),
+        tick: ticks.1,
+    }
+}
+
+/// Appends the records and updates the session, under the lock. If another hook has appended meanwhile and
+/// there is a try left, it does neither and returns `None`.
+fn commit(
+    context: &mut Context,
+    event: &Event,
+    due: &Due,
+    worked_out: WorkedOut,
+    may_try_again: bool,
+) -> Result<Option<Reply>> {
+    let WorkedOut { place: expected_place, records, mut settlement, report } = worked_out;
     let store = context.store.clone();
     let timeline = store.timeline(&due.call.top.0);
     let dial_needs_audit = context.dials.need_audit();
-    let is_command = matches!(&event.kind, EventKind::Prompt(prompt) if prompt.command.is_some());
-    let model_hears_now = event.model_hears && !is_command;
-
-    for tries in 1.. {
-        let tick = clock.tick()?;
-        let known = place_of(&timeline, &context.session, due.call.looked.0)?;
-        let Share { entries, recorded_before, lines, report } =
-            attribute::share(context, event, due, &observed, known.map(|place| place.number), tick, &texts)?;
-        let is_stray = |entry: &Entry| matches!(entry.blame, Blame::Stray { .. });
-        let mut settlement = Settlement {
-            lines: lines + unseen_lines(due, &observed),
-            recorded: known.filter(|_| !recorded_before.is_empty()).map(|place| timeline.id_of(place.number)),
-            strayed: entries.iter().chain(&recorded_before).any(is_stray),
-            git: if due.late { Default::default() } else { observed.git.clone() },
-            gaps: observed.gaps.clone(),
-            made: made(&entries, &observed),
-            continued: (!due.closes).then(|| continuation(&due.call, &observed, (began, tick))),
-            at: micros(),
-            tick,
-        };
-        let records = records(context, &due.call, entries);
-        let reply = context.update(|session, lock| {
-            if !session.is_due(due) {
-                return Ok(Some(Reply::default()));
-            }
-            if !records.is_empty() {
-                let place = place_of(&timeline, session, due.call.looked.0)?;
-                if place != known && tries < MOST_TRIES {
-                    return Ok(None);
-                }
-                let number = match place {
-                    Some(place) => place.number,
-                    None => begin_turn(&timeline, session, due.call.head.clone(), clock.tick()?, lock)?,
-                };
-                timeline.append(number, records, lock)?;
-                settlement.recorded = Some(timeline.id_of(number));
-            }
-            session.settle(due, settlement);
-            let for_person = gaps::tell_at_once(session, dial_needs_audit);
-            let warning = Reply { for_person, ..Reply::default() };
-            let Some(report) = report else { return Ok(Some(warning)) };
-            store.log(log::LogEntry::of_finding(session.id(), "stray", &due.call.tool, &report));
-            // A subagent's context never reaches the agent that has to report to the person.
-            if !model_hears_now || event.from_subagent {
-                session.tell_later(report.reason.clone());
-            }
-            let for_model = model_hears_now.then_some(report.reason);
-            Ok(Some(Reply { for_model, ..Reply::to_person(report.notice) }.then(warning)))
-        })?;
-        if let Some(reply) = reply {
-            return Ok(reply);
+    context.update(|session, lock| {
+        if !session.is_due(due) {
+            return Ok(Some(Reply::default()));
         }
-        context.session = store.session(context.session.id())?;
-    }
-    Ok(Reply::default())
+        if !records.is_empty() {
+            let place = place_of(&timeline, session, due.call.looked.0)?;
+            if place != expected_place && may_try_again {
+                return Ok(None);
+            }
+            let number = match place {
+                Some(place) => place.number,
+                None => begin_turn(&timeline, session, due.call.head.clone(), store.clock()?.tick()?, lock)?,
+            };
+            timeline.append(number, records, lock)?;
+            settlement.recorded = Some(timeline.id_of(number));
+        }
+        session.settle(due, settlement);
+
+        let mut reply = Reply::default();
+        if let Some(report) = report {
+            store.log(log::LogEntry::of_finding(session.id(), "stray", &due.call.tool, &report));
+            reply = tell_of_strays(session, event, report);
+        }
+        let warning = gaps::tell_at_once(session, dial_needs_audit);
+        Ok(Some(reply.then(Reply { for_person: warning, ..Reply::default() })))
+    })
 }
 
-/// One call's part of the turn's file. A call that changed nothing has none.
+fn tell_of_strays(session: &mut Session, event: &Event, report: Finding) -> Reply {
+    let is_command = matches!(&event.kind, EventKind::Prompt(prompt) if prompt.command.is_some());
+    let model_hears_now = event.model_hears && !is_command;
+    // A subagent's context never reaches the agent that has to report to the person.
+    if !model_hears_now || event.from_subagent {
+        session.tell_later(report.reason.clone());
+    }
+    Reply { for_model: model_hears_now.then_some(report.reason), ..Reply::to_person(report.notice) }
+}
+
+/// Returns one call's part of the turn's file. A call that changed nothing has none.
 fn records(context: &Context, call: &OpenCall, entries: Vec<Entry>) -> Vec<Record> {
     if entries.is_empty() {
         return Vec::new();
@@ -146,7 +192,8 @@ fn records(context: &Context, call: &OpenCall, entries: Vec<Entry>) -> Vec<Recor
     records
 }
 
-/// What the call made that no copy will tell of, or that git ignores. The session may remove it without a word.
+/// Returns what the call made that no copy will tell of, or that git ignores. The session may remove it
+/// without a word.
 fn made(entries: &[Entry], observed: &Observation) -> Vec<Name> {
     let mut made = observed.new_repositories.clone();
     for Entry { step, ignored, .. } in entries.iter().filter(|entry| entry.blame.is_agent()) {

@@ -1,4 +1,5 @@
-//! The part of what a call saw that is its own, and which of that strayed.
+//! A call may see changes that others made. This module picks out the call's own share, and finds the strays
+//! in it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -24,14 +25,14 @@ use crate::model::{Blame, Change, Entry, Event, Finding, Hints, Key, Runs, Stage
 #[derive(Default)]
 pub struct Share {
     pub entries: Vec<Entry>,
-    /// What a hook wrote of this very look before it was killed, and could not tell the session.
+    /// A hook wrote these entries for the same comparison, and was killed before it could tell the session.
     pub recorded_before: Vec<Entry>,
-    /// What they all add to the turn's net diff.
+    /// All the entries together add this many lines to the turn's net diff.
     pub lines: i64,
     pub report: Option<Finding>,
 }
 
-/// `number` is the running turn's, if it has one yet.
+/// Works out a call's share of what it saw. `number` is the running turn's, if that has one yet.
 pub fn share(
     context: &Context,
     event: &Event,

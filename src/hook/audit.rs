@@ -1,4 +1,5 @@
-//! Seeing what a call changed: the files that it named, and for one that runs a program, the whole tree.
+//! The audit sees what a call changed. It compares the files that the call named or, if a program ran, the
+//! whole tree.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,38 +20,39 @@ use crate::platform::{files, paths};
 use crate::snapshot::{self, Comparison, Origin, Tree};
 use crate::text::list;
 
-/// Well inside the hook's deadline, which also has to cover the diffs.
+/// This is well inside the hook's deadline, which also has to cover the diffs.
 const LONGEST_WALK: Duration = Duration::from_secs(4);
 
-/// Folders in the home folder that hold all kinds of things, and are no project.
+/// These folders in a home folder hold all kinds of things, and are not projects.
 const PERSONAL: [&str; 3] = ["Desktop", "Documents", "Downloads"];
 
-/// What was captured before a call.
+/// This is what the audit captured before a call.
 #[derive(Default)]
 pub struct Started {
     pub audit: Option<Audit>,
     pub gap: Option<Gap>,
-    /// If a snapshot was taken: the ignored folders that were too large for it.
+    /// If a snapshot was taken, this lists the ignored folders that were too large for it.
     pub left_out: Option<Vec<Name>>,
 }
 
-/// What one look at a call found.
+/// This is what one comparison found.
 #[derive(Default)]
 pub struct Observation {
     pub steps: BTreeMap<PathBuf, Step>,
-    /// Those of their paths that git ignores, with who had written each.
+    /// Git ignores these of the changed paths. Each comes with who had written it before.
     pub ignored: HashMap<PathBuf, Origin>,
-    /// Those whose change cannot be told apart from git's.
+    /// The change at these paths cannot be told apart from what git brought.
     pub unclear: HashSet<PathBuf>,
     pub git: GitTraces,
-    /// The repositories that were not there before.
+    /// These repositories were not there before the call.
     pub new_repositories: Vec<Name>,
-    /// The call's audit, starting again from here.
+    /// If the call is still running, its audit goes on from here.
     pub audit: Option<Audit>,
     pub gaps: Vec<Gap>,
 }
 
-/// Captures the trees that a call could change. Only file tools, patches and redirects are taken at their word.
+/// Captures the trees that a call could change. Only file tools, patches and redirects are taken at their
+/// word.
 pub fn start(context: &Context, effects: &Effects) -> Started {
     let is_audited = !effects.opaque.is_empty()
         || effects.hints.runs_writer
@@ -85,7 +87,7 @@ fn is_left_alone(context: &Context) -> bool {
         && (workspace.holds_home(top) || !is_project && workspace.home.as_ref().is_some_and(is_personal))
 }
 
-/// The workspace, and the repositories that the call enters: a worktree, or one below the root.
+/// Returns the workspace, and the repositories that the call enters: a worktree, or one below the root.
 fn tops(context: &Context, effects: &Effects) -> Vec<PathBuf> {
     let workspace = &context.workspace;
     let snapshots_root = !is_left_alone(context);

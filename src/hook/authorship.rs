@@ -1,4 +1,4 @@
-//! Whose change it is, where it is not the one that was foreseen.
+//! When a file is not as a call was expected to leave it, this module decides who changed it.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -19,7 +19,7 @@ const LONGEST_START: Duration = Duration::from_secs(2);
 
 pub enum Author {
     Call,
-    /// It could as well be someone else's.
+    /// The change could as well be someone else's.
     Unclear,
     /// Another session's call accounts for it.
     Another,
@@ -28,9 +28,9 @@ pub enum Author {
 pub struct Authorship<'a> {
     due: &'a Due,
     claims: &'a Claims,
-    /// The earliest that the call can have begun to run, in microseconds, if the harness has timed it.
+    /// If the harness has timed the call, it cannot have begun before this time, in microseconds.
     began: Option<u64>,
-    /// All that it does was foreseen, and it may have waited while the person worked.
+    /// This is true if all that the call does was foreseen, and it may have waited while the person worked.
     only_waited: LazyCell<bool, Box<dyn FnOnce() -> bool + 'a>>,
 }
 
@@ -57,7 +57,7 @@ impl<'a> Authorship<'a> {
         }
     }
 
-    /// `announced` is what the call was known to write there.
+    /// Decides who made a change. `announced` is what the call was known to write there.
     pub fn author(&self, step: &Step, announced: Option<&Reservation>) -> Author {
         let due = self.due;
         let call = &self.due.call;
@@ -73,7 +73,8 @@ impl<'a> Authorship<'a> {
         }
         let changed_at =
             step.path.symlink_metadata().ok().map(|metadata| files::changed_at(&metadata) / 1000);
-        // While a call waits for a yes, the person may well be at work. A move leaves the times of what a folder holds.
+        // While a call waits for a yes, the person may well be at work. A move leaves the times of what a
+        // folder holds.
         let has_moved = step.moved_from.is_some() || step.moved_in;
         let came_before =
             !has_moved && changed_at.zip(self.began).is_some_and(|(changed_at, began)| changed_at < began);
@@ -96,7 +97,7 @@ impl<'a> Authorship<'a> {
     }
 }
 
-/// Whether a command has the file, or a folder that holds it, among its arguments.
+/// Returns whether a command has the file, or a folder that holds it, among its arguments.
 fn names(command: &str, path: &Path) -> bool {
     let words = command.split([' ', '"', '\'', ';', '=']).skip(1).map(|word| word.trim_start_matches("./"));
     words.filter(|word| !word.is_empty()).any(|word| path.ancestors().any(|part| part.ends_with(word)))

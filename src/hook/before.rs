@@ -1,4 +1,5 @@
-//! Before a call: judge it, and unless it is stopped, open it with what it will spend.
+//! Before a call runs, this module judges it. Unless it is stopped, the call is opened and its lines are
+//! reserved.
 
 use std::path::Path;
 
@@ -43,7 +44,7 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
     let is_read = case.effects.is_read_only() && case.effects.prompts.is_empty();
     let is_lost = context.session.harness().is_none() || context.session.has_ended(micros());
     if is_read && is_lost && context.fault.is_none() {
-        // So that a shell in this folder can find the session. Reading goes on if it fails.
+        // This lets a shell in this folder find the session. If it fails, the read still goes on.
         let _ = context.change(|session| session.wake(micros()));
     }
     let first = weigh(&context.session, &case, call, event.stamp.as_deref());
@@ -72,7 +73,7 @@ fn judge(context: &mut Context, event: &Event, call: &Call) -> Result<Reply> {
     })
 }
 
-/// The read from outside that a call makes, if the taint guard is on.
+/// Returns the read from outside that a call makes, if the taint guard is on.
 fn outside(case: &Case) -> Option<Outside> {
     if case.dials.is(Taint::Off) {
         return None;
@@ -94,7 +95,8 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case, first: &
     }
     let coming: Vec<&Path> = case.effects.changes.iter().map(|change| change.path.as_path()).collect();
     release_presumed_failures(context, event, &coming)?;
-    // The session can change while the files are looked at, and a call that was not worth a look may pass after all.
+    // The session can change while the files are looked at, and a call that was not worth a look may pass
+    // after all.
     let would_be_held = matches!(first, Verdict::Ask(_)) && !case.host.can_ask;
     let mut may_pass = !first.is_deny() && !would_be_held;
     loop {
@@ -117,7 +119,8 @@ fn open(context: &mut Context, event: &Event, call: &Call, case: &Case, first: &
     }
 }
 
-/// Judges a call under the lock, and opens or holds it. `None` if it passes but has not been looked at.
+/// Judges a call under the lock, and opens or holds it. Returns `None` if it passes but its files have not
+/// been captured.
 fn admit(
     session: &mut Session,
     event: &Event,

@@ -1,10 +1,11 @@
-//! Handing the comments that were sent to the first event that can carry them.
+//! This module hands the comments that were sent to the first event that can carry them to the model.
 
 use crate::commands::comments;
 use crate::context::Context;
 use crate::model::{Event, EventKind, Reply};
 
-/// They are taken under the lock, so of several hooks at once only one has them.
+/// Adds the waiting comments to a reply. They are taken under the lock, so only one of several parallel hooks
+/// has them.
 pub fn deliver(context: &mut Context, event: &Event, reply: Reply) -> Reply {
     let is_of_the_turn = matches!(
         event.kind,
@@ -19,12 +20,12 @@ pub fn deliver(context: &mut Context, event: &Event, reply: Reply) -> Reply {
     Reply { for_model: comments::message(context, &sent), ..Reply::default() }.then(reply)
 }
 
-/// The message that keeps a turn from ending, if comments wait and the harness allows that.
+/// Returns the message that keeps a turn from ending, if comments wait and the harness allows that.
 pub fn keep_going(context: &mut Context, event: &Event) -> Option<String> {
     if matches!(event.kind, EventKind::Prompt(_)) { None } else { as_message(context, event) }
 }
 
-/// The comments that wait, for a harness to send to the model as a message of their own.
+/// Returns the comments that wait, for a harness to send to the model as a message of their own.
 pub fn as_message(context: &mut Context, event: &Event) -> Option<String> {
     if !event.may_go_on || !context.session.has_sent_comments() {
         return None;

@@ -1,4 +1,4 @@
-//! The end of a turn: its harm is written down, and the person gets a receipt.
+//! When a turn ends, this module writes down the harm that it did and gives the person a receipt.
 
 use anyhow::Result;
 

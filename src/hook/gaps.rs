@@ -1,4 +1,4 @@
-//! Saying that something was not recorded, once a session for each cause.
+//! This module tells the person that something was not recorded, once a session for each cause.
 
 use std::io::ErrorKind;
 
@@ -19,7 +19,7 @@ pub fn tell_at_once(session: &mut Session, dial_needs_audit: bool) -> Option<Str
     (!gaps.is_empty()).then(|| format!("Agent Mixer: {}.", gaps.join(". ")))
 }
 
-/// What the person is told of a call that goes on although Mixer has failed.
+/// Returns what the person is told of a call that goes on although Mixer has failed.
 pub fn unrecorded(cause: &str) -> Reply {
     Reply::to_person(format!("Agent Mixer: {}.", about_unrecorded(cause)))
 }
@@ -28,7 +28,7 @@ fn about_unrecorded(cause: &str) -> String {
     format!("A call was not recorded, and cannot be undone: {}", clip(cause, 300))
 }
 
-/// The same for a state that cannot be written. The receipt may fail too, so this is said at once.
+/// Tells the person that the state cannot be written. The receipt may fail too, so this is said at once.
 pub fn tell_of_state(context: &mut Context, error: &anyhow::Error) -> Reply {
     let cause = format!("{error:#}");
     let noted = context.change(|session| {
@@ -42,7 +42,8 @@ pub fn tell_of_state(context: &mut Context, error: &anyhow::Error) -> Reply {
     }
 }
 
-/// An empty file in the temp folder remembers it. Where even that fails, it is said each time.
+/// Returns whether this has been said. An empty file in the temp folder remembers it; if even that fails, it
+/// is said each time.
 fn was_told(context: &Context) -> bool {
     let name = Digest::of(format!("{} {}", context.store.state_folder.display(), context.session.id()));
     let marker = std::env::temp_dir().join(format!("agent-mixer-told-{name}"));

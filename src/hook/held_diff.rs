@@ -1,4 +1,4 @@
-//! What a held request shows of its edits.
+//! A held request shows the diff of its edits, which this module makes.
 
 use crate::commands::secrecy;
 use crate::context::Context;
@@ -13,7 +13,7 @@ const MOST_LINES: usize = 400;
 const MOST_BYTES: usize = 32 << 10;
 const WIDEST_LINE: usize = 400;
 
-/// The call's edits as the lines of a patch, fit to print.
+/// Returns the call's edits as the lines of a patch, fit to print.
 pub fn diff(context: &Context, case: &Case) -> Vec<String> {
     let mut lines = Vec::new();
     let mut room = MOST_BYTES;

@@ -1,4 +1,5 @@
-//! Sorting the changes to files that git ignores: most are what tools leave, and a few are somebody's data.
+//! This module sorts the changes to files that git ignores. Most are what tools leave behind, but a few are
+//! somebody's data.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! A session's start, its end, and the one that follows it.
+//! This module follows a session from its start to its end, and on to the session that continues it.
 
 use anyhow::Result;
 
@@ -11,7 +11,7 @@ use crate::platform::process::Process;
 use crate::store::micros;
 use crate::text::listed;
 
-/// The harness's process, where it can be told.
+/// Returns the harness's process, where it can be told.
 fn process(harness: &Harness, event: &Event) -> Option<Process> {
     match event.process {
         Some(id) => Process::with_id(id),
@@ -128,7 +128,8 @@ fn follow(context: &mut Context, id: &str) -> Result<()> {
     })
 }
 
-/// The chat that this process last had in this folder. With several still open, that would be a guess.
+/// Returns the chat that this process last had in this folder. With several still open, that would be a
+/// guess.
 fn latest_of_process(context: &Context) -> Option<String> {
     let new = &context.session;
     let now = micros();

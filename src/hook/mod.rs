@@ -1,4 +1,4 @@
-//! What Mixer does with a harness's event.
+//! This module is what Mixer does with a harness's event. `handle` is the way in.
 
 mod after;
 mod attribute;

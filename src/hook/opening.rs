@@ -1,4 +1,5 @@
-//! Keeping what a call is about to change: the files that it names, and a snapshot if it may change others.
+//! Before a call changes anything, this module copies the files that it names, and takes a snapshot if it may
+//! change others.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ const MOST_OFF_RECORD: usize = 32;
 pub struct Opening {
     pub opened: OpenCall,
     gap: Option<Gap>,
-    /// If a snapshot was taken: the ignored folders that were too large for it.
+    /// If a snapshot was taken, this lists the ignored folders that were too large for it.
     left_out: Option<Vec<Name>>,
     off_record: Vec<(Step, Tick)>,
 }
@@ -107,7 +108,7 @@ fn may_wipe_text(manner: Manner, effects: &Effects) -> bool {
     }
 }
 
-/// What each file is expected to hold. No copy is kept.
+/// Returns what each file is expected to hold, and keeps no copy.
 fn off_record(context: &Context, changes: &[Change]) -> Result<Vec<(Step, Tick)>> {
     if changes.is_empty() {
         return Ok(Vec::new());

@@ -1,4 +1,4 @@
-//! A prompt: either a command for Mixer, or perhaps the start of a turn.
+//! A prompt is either a command for Mixer or may start a turn. This module handles both.
 
 use crate::commands::{self, Shown};
 use crate::context::{Caller, Context, Target};
@@ -45,7 +45,7 @@ fn about_mistakes(mistakes: &[String]) -> Option<String> {
     Some(format!("Agent Mixer: {}{more}", printable(first)))
 }
 
-/// Whether this is a `send` that has something to hand over, and can take it to the model.
+/// Returns whether this is a `send` that has something to hand over, and can take it to the model.
 pub fn sends_comments(context: &Context, event: &Event, prompt: &Prompt) -> bool {
     !context.session.comments().is_empty()
         && (event.model_hears || event.may_go_on)
@@ -139,7 +139,7 @@ pub fn answer_without_session(host: Host, event: &Event, words: &str) -> String 
     }
 }
 
-/// The answer to a command, or else what was wrong.
+/// Returns the answer to a command, or else what was wrong.
 fn run(caller: &Caller, command: Result<Command, String>) -> Result<Reply, String> {
     let spelling = caller.spelling;
     let command = command.map_err(|mistake| {

@@ -1,4 +1,4 @@
-//! Recording each change once, however calls overlap.
+//! Each change is recorded once, however calls overlap.
 //!
 //! A call sees a file twice, and other calls may have changed it in between. Their entries are their
 //! claims, and the call is left with the gaps. Say a script sees 0 and later 3, and meanwhile an edit
@@ -19,20 +19,20 @@ use crate::store::{Store, micros};
 /// A session that was idle for this long before a call began has nothing under way.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
-/// What other calls have done, or are about to do, since a call looked at its files.
+/// A claim is what another call has done, or is about to do, since a call captured its files.
 #[derive(Default)]
 pub struct Claims {
     looked: (Tick, Tick),
     recorded: HashMap<PathBuf, Vec<Entry>>,
     announced: HashMap<PathBuf, Vec<Reservation>>,
-    /// Other sessions' scripts that ran meanwhile.
+    /// These scripts of other sessions ran meanwhile.
     rivals: Vec<Span>,
-    /// The latest write to each file by a session with `journal off`, and when it was announced.
+    /// This is the latest write to each file by a session with `journal off`, and when it was announced.
     off_record: HashMap<PathBuf, (Version, Tick)>,
 }
 
 impl Claims {
-    /// Those of the call's own session, whose running turn is `log`.
+    /// Gathers the claims of the call's own session, whose running turn is `log`.
     pub fn of(call: &OpenCall, session: &Session, log: &TurnLog) -> Claims {
         let mut claims = Claims { looked: call.looked, ..Claims::default() };
         claims.add_recorded(log, true);
@@ -51,7 +51,8 @@ impl Claims {
     ) -> Result<()> {
         let now = micros();
         let window = Duration::from_micros(now.saturating_sub(call.number));
-        // Each turn that has gained entries since the call looked, and whether it is the session's own.
+        // These turns have gained entries since the call looked. Each comes with whether it is the session's
+        // own.
         let mut turns: HashMap<TurnId, bool> = HashMap::new();
         for (session, _) in store.sessions_within(window + LONGEST_WAIT) {
             let is_own = session.id() == own.id();
@@ -102,7 +103,7 @@ impl Claims {
         self.recorded.contains_key(path)
     }
 
-    /// The other sessions' scripts that ran in that place at that time, or at all if it is not known.
+    /// Returns the other sessions' scripts that ran in that place at that time, or at all if it is not known.
     pub fn rivals(&self, path: &Path, changed_at: Option<u64>) -> Vec<&Span> {
         const TICK_MICROS: u64 = 20_000;
         let covers =
@@ -113,14 +114,15 @@ impl Claims {
             .collect()
     }
 
-    /// Whether a session with `journal off` has written the file, and may well have left it like this.
+    /// Returns whether a session with `journal off` has written the file, and may well have left it like
+    /// this.
     pub fn is_off_record(&self, step: &Step) -> bool {
         self.off_record.get(&step.path).is_some_and(|(expected, tick)| {
             *tick >= self.looked.0 || expected.digest().is_some() && expected.digest() == step.after.digest()
         })
     }
 
-    /// The parts of a step that no claim covers, each with the ticks of its two ends.
+    /// Returns the parts of a step that no claim covers, each with the ticks of its two ends.
     ///
     /// Unless the call `announced` the path itself, it leaves the end to an open call that did.
     pub fn unclaimed(&self, step: &Step, announced: bool, now: Tick) -> Vec<(Step, Tick, Tick)> {
@@ -156,7 +158,8 @@ mod tests {
         Step::new("/f".into(), Version::Unread { stamp: before }, Version::Unread { stamp: after })
     }
 
-    /// What is left of 0 → 3 for a call that looked at time 10. Each claim has its step and when it began.
+    /// Returns what is left of 0 → 3 for a call that looked at time 10. Each claim has its step and when it
+    /// began.
     fn left(recorded: &[(Step, Tick)], announced: Option<Step>) -> Vec<Step> {
         let mut claims = Claims { looked: (10, 11), ..Claims::default() };
         for (step, since) in recorded.iter().cloned() {

@@ -1,4 +1,4 @@
-//! What changes cost in lines of the budget.
+//! This module counts what changes cost in lines of the budget.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,8 @@ use crate::effects::contents::load;
 use crate::model::{Certainty, Change, Content, LARGEST_FILE};
 use crate::text::lines::{self, Count};
 
-/// The lines of each change, against the file as it is. An error is the path of a file too large to diff.
+/// Returns the lines of each change, against the file as it is. An error is the path of a file too large to
+/// diff.
 ///
 /// After `deadline` the counts are rough, and a second later they are not made at all.
 pub fn count_lines(changes: &[Change], root: &Path, deadline: Instant) -> Vec<Result<Count, PathBuf>> {
@@ -62,7 +63,7 @@ fn cost(change: &Change, source: Option<&Content>, deadline: Instant) -> Result<
             Ok(Count { added: lines::count(old.as_bytes()).max(lines::count(new.as_bytes())), removed: 0 })
         }
         (_, Some(source)) if change.before == Content::Absent => between(source, &change.after),
-        // A move onto another file: that one's lines are lost, unless the two are much alike.
+        // When a file is moved onto another, that one's lines are lost, unless the two are much alike.
         (_, Some(source)) => {
             let as_move = between(source, &change.after)?.plus(between(&change.before, &Content::Absent)?);
             Ok(std::cmp::min_by_key(as_move, between(&change.before, &change.after)?, |count| count.total()))

@@ -1,4 +1,4 @@
-//! Finding uncommitted text that a turn wiped.
+//! This module finds uncommitted text that a turn wiped.
 //!
 //! It is harm if the text was not the session's own, or if a git command wiped what the turn itself had
 //! written. To edit a text or to move it is not to wipe it.
@@ -21,34 +21,34 @@ use crate::model::{Blame, Digest, Entry, Manner, Version};
 use crate::platform::stat::hash;
 use crate::text::lines;
 
-/// A text as the hashes of its lines that have words. A binary file is one line.
+/// A text is compared by the hashes of its lines that have words. A binary file is one line.
 type Lines = HashSet<u64>;
 
 pub struct Discard {
     pub path: PathBuf,
-    /// Which call of the turn wiped it, counted from 1.
+    /// This call of the turn wiped the text, counted from 1.
     pub call: usize,
     /// The turn had written it itself.
     pub is_own: bool,
-    /// The turns of other sessions that had written some of it.
+    /// These turns of other sessions had written some of it.
     pub writers: Vec<u64>,
 }
 
 pub struct Search<'a> {
     pub turns: &'a Turns,
     pub log: &'a TurnLog,
-    /// Whether a turn is the session's own.
+    /// This tells whether a turn is the session's own.
     pub is_own: &'a dyn Fn(u64) -> bool,
-    /// The commits that the turn made.
+    /// The turn made these commits.
     pub commits: &'a [String],
     pub texts: &'a Texts,
 }
 
-/// What most turns never need.
+/// Most turns never need these, so they are looked up on first use.
 #[derive(Default)]
 struct Lookups {
     index: Option<PathIndex>,
-    /// The lines that the turn has left in some file, where they were not before.
+    /// The turn has left these lines in some file where they were not before.
     placed: OnceCell<Lines>,
     newly_committed: OnceCell<HashSet<String>>,
 }
@@ -67,7 +67,7 @@ impl Search<'_> {
         Ok(discards)
     }
 
-    /// The entries that took lines out of a file, each with the place of its call.
+    /// Returns the entries that took lines out of a file, each with the place of its call.
     fn suspects(&self) -> Vec<(usize, &Entry)> {
         let calls: HashMap<u64, usize> =
             self.log.calls.iter().enumerate().map(|(at, call)| (call.id, at)).collect();
@@ -92,7 +92,7 @@ impl Search<'_> {
         suspects
     }
 
-    /// For each suspect that was not just as git had it before its call: git's text, or an empty one.
+    /// For each suspect that was not just as git had it before its call, returns git's text, or an empty one.
     fn committed_texts<'e>(&self, suspects: &[(usize, &'e Entry)]) -> HashMap<(usize, &'e Path), Vec<u8>> {
         let mut bases = HashMap::new();
         let mut by_commit: BTreeMap<(PathBuf, String), Vec<(usize, &Entry)>> = BTreeMap::new();
@@ -219,7 +219,8 @@ impl Search<'_> {
         files.filter_map(|file| file.to.map(|blob| blob.id)).collect()
     }
 
-    /// The agents' earlier steps at an entry's file, under any of its names, each with the lines that it wrote.
+    /// Returns the agents' earlier steps at an entry's file, under any of its names, each with the lines that
+    /// it wrote.
     fn written_before(&self, entry: &Entry, index: &PathIndex) -> Result<Vec<(Entry, Lines)>> {
         let mut written = Vec::new();
         let mut next = Some((entry.step.path.clone(), entry.order()));
@@ -247,7 +248,7 @@ impl Search<'_> {
 }
 
 fn blobs_at<'p>(repo: &Repo, commit: &str, paths: impl Iterator<Item = &'p Path>) -> HashMap<PathBuf, Blob> {
-    /// With more, the whole tree is listed, since a command line has its limits.
+    /// With more paths than this, the whole tree is listed, since a command line has its limits.
     const MOST_NAMED: usize = 100;
     let mut names: Vec<&Path> = paths.filter_map(|path| path.strip_prefix(&repo.top).ok()).collect();
     if names.len() > MOST_NAMED {

@@ -1,4 +1,4 @@
-//! Removing stored texts for good, at the person's word.
+//! This module removes stored texts for good, when the person asks for that.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::store::{Lock, Store, Timeline};
 
 pub struct Forgotten {
     pub copies: usize,
-    /// Copies that stay, since another file had the very same text.
+    /// This many copies stay, since another file had the very same text.
     pub shared: usize,
 }
 

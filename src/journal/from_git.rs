@@ -1,4 +1,5 @@
-//! Telling what a checkout, pull, merge, rebase, stash or submodule update brought from what a call wrote.
+//! This module tells what a checkout, pull, merge, rebase, stash or submodule update brought from what a call
+//! wrote.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -23,13 +24,13 @@ struct Landing {
     to: Option<Blob>,
     /// What the file held went into a stash first.
     is_stashed: bool,
-    /// If not, the commits that were crossed may be the call's own.
+    /// If this is false, the commits that were crossed may be the call's own.
     is_sure: bool,
 }
 
 enum Author {
     Git,
-    /// The call, starting from this.
+    /// The call made the change, starting from this version.
     Call(Version),
     Unclear,
 }
@@ -98,7 +99,8 @@ pub fn leave_out(
     unclear
 }
 
-/// The files of a merge or a rebase that had stopped before the call, and has since gone on or been given up.
+/// Returns the files of a merge or a rebase that had stopped before the call, and has since gone on or been
+/// given up.
 fn half_merged(repo: &Repo, before: Option<&Position>, after: &Position) -> HashSet<PathBuf> {
     let Some(Position { head, merging: Some(merged), .. }) =
         before.filter(|before| before.merging != after.merging)
@@ -108,7 +110,7 @@ fn half_merged(repo: &Repo, before: Option<&Position>, after: &Position) -> Hash
     objects::between(repo, head.as_deref(), merged).into_iter().map(|file| file.path).collect()
 }
 
-/// The files of each stash that may have been applied.
+/// Returns the files of each stash that may have been applied.
 fn unstashed(repo: &Repo, before: &Position, after: &Position, hints: &Hints) -> Vec<Vec<Difference>> {
     let gone = before.stashes.iter().filter(|stash| !after.stashes.contains(stash));
     let still_there = after.stashes.iter().take(if hints.applies_stash { MOST_STASHES } else { 0 });
@@ -177,7 +179,7 @@ fn landings(
 struct Judge<'a, F> {
     repo: &'a Repo,
     texts: &'a Texts,
-    /// The files that the call was known to write.
+    /// The call was known to write these files.
     announced: &'a HashSet<&'a PathBuf>,
     /// No filter is ever run, so for these files only the index can say whether they are as git wrote them.
     filtered: HashSet<PathBuf>,
@@ -210,7 +212,7 @@ impl<F: FnOnce() -> HashMap<PathBuf, String>> Judge<'_, F> {
         }
     }
 
-    /// Whether git carried uncommitted work over to what it brought, as an autostash does.
+    /// Returns whether git carried uncommitted work over to what it brought, as an autostash does.
     fn is_merged(&self, step: &Step, landing: &Landing, brought: &Version) -> bool {
         let merged = || {
             let base = self.checked_out(step, landing.from.as_ref())?;
@@ -241,7 +243,7 @@ impl<F: FnOnce() -> HashMap<PathBuf, String>> Judge<'_, F> {
                         .checked_out(step, Some(blob))
                         .is_some_and(|written| written.digest() == Some(*digest))
             }
-            // Too large to read, and so to compare.
+            // The file is too large to read, and so to compare.
             Version::Unread { .. } => {
                 *version == step.before || self.untouched.get(&step.path) == Some(&blob.id)
             }
@@ -249,7 +251,7 @@ impl<F: FnOnce() -> HashMap<PathBuf, String>> Judge<'_, F> {
         }
     }
 
-    /// What a checkout writes for a blob, which is not always the blob.
+    /// Returns what a checkout writes for a blob, which is not always the blob.
     fn checked_out(&self, step: &Step, blob: Option<&Blob>) -> Option<Version> {
         let Some(blob) = blob else { return Some(Version::Absent) };
         if self.filtered.contains(&step.path) || !self.texts.deadline.elapsed().is_zero() {

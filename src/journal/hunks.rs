@@ -1,4 +1,4 @@
-//! Lines of two texts side by side, and one hunk of a change by itself.
+//! This module sets the lines of two texts side by side, and takes single hunks out of a change.
 
 use std::ops::Range;
 use std::time::Instant;
@@ -9,7 +9,7 @@ use super::texts::Texts;
 use crate::model::{Step, Version};
 use crate::text::lines;
 
-/// The lines around a change that belong to its hunk.
+/// This many lines around a change belong to its hunk.
 const CONTEXT: usize = 3;
 
 /// Only `\n` ends a line for git, while the differ's own text diff also breaks at a lone `\r`.
@@ -28,22 +28,22 @@ pub fn operations(old: &[&[u8]], new: &[&[u8]], deadline: Instant) -> Vec<DiffOp
     capture_diff_slices_deadline(lines::algorithm_for(old.len() + new.len()), old, new, Some(deadline))
 }
 
-/// The hunks as a patch shows them, each with its context.
+/// Returns the hunks as a patch shows them, each with its context.
 pub fn grouped(old: &[&[u8]], new: &[&[u8]], deadline: Instant) -> Vec<Vec<DiffOp>> {
     group_diff_ops(operations(old, new, deadline), CONTEXT)
 }
 
-/// What picking hunks by their lines came to.
+/// This is what came of picking hunks by their lines.
 pub enum Picked {
     /// They are all of the change.
     Everything,
-    /// A step that makes only these hunks, and ends where the whole change did.
+    /// This step makes only these hunks, and ends where the whole change did.
     Part(Step),
     /// This line lies in no hunk. The hunks are now at these lines.
     Missed { line: usize, hunks: Vec<Range<usize>> },
 }
 
-/// The hunks of a step at these lines, counted from 1, of the file as it is `now`.
+/// Returns the hunks of a step at these lines, counted from 1, of the file as it is `now`.
 pub fn pick(step: &Step, now: &Version, wanted: &[usize], texts: &Texts) -> Picked {
     let text = |version| texts.bytes(&step.path, version).filter(|bytes| !lines::is_binary(bytes));
     let (Some(before), Some(after), Some(current)) = (text(&step.before), text(&step.after), text(now))
@@ -80,7 +80,7 @@ pub fn pick(step: &Step, now: &Version, wanted: &[usize], texts: &Texts) -> Pick
     }
 }
 
-/// Where a hunk stands after the edits made `since`, counted from 1. It is at least one line long.
+/// Returns where a hunk stands after the edits made `since`, counted from 1. It is at least one line long.
 fn place_now(hunk: &[DiffOp], since: &[DiffOp]) -> Range<usize> {
     let moved = |line: usize, is_end: bool| {
         let holder = since.iter().find(|operation| operation.old_range().contains(&line));

@@ -1,4 +1,5 @@
-//! What a turn did to git's own state: commits that left every branch, and work in stashes.
+//! This module finds the harm that a turn did to git's own state: commits that left every branch, and work in
+//! stashes.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -35,7 +36,8 @@ pub enum Harm {
     },
 }
 
-/// What one call did that has to be weighed when its turn ends. `changed` are the paths that it changed.
+/// Returns what one call did that has to be weighed when its turn ends. `changed` are the paths that it
+/// changed.
 pub fn traces(checkouts: &[Checkout], changed: &dyn Fn(&Path) -> bool) -> GitTraces {
     let mut traces = GitTraces::default();
     for Checkout { repo, before, after } in checkouts {
@@ -67,7 +69,7 @@ pub fn traces(checkouts: &[Checkout], changed: &dyn Fn(&Path) -> bool) -> GitTra
     traces
 }
 
-/// Each branch and tag with its commit. A detached HEAD counts too, unless a rebase is using it.
+/// Returns each branch and tag with its commit. A detached HEAD counts too, unless a rebase is using it.
 fn tips(position: &Position) -> HashSet<(&str, &str)> {
     let mut tips: HashSet<(&str, &str)> = position.refs().collect();
     if let Some(head) = position.head.as_deref().filter(|_| position.merging.is_none())
@@ -78,7 +80,8 @@ fn tips(position: &Position) -> HashSet<(&str, &str)> {
     tips
 }
 
-/// What has stayed of the traces, each with the top of its working tree. `own` are the commits that the session made.
+/// Returns what has stayed of the traces, each with the top of its working tree. `own` are the commits that
+/// the session made.
 pub fn harm(traces: &GitTraces, own: &[String], texts: &Texts) -> Vec<(PathBuf, Harm)> {
     let mut harm = Vec::new();
     let mut named: HashSet<String> = HashSet::new();
@@ -114,7 +117,7 @@ pub fn harm(traces: &GitTraces, own: &[String], texts: &Texts) -> Vec<(PathBuf, 
     harm
 }
 
-/// Whether the work of the `dropped` commits lives on. `moves` is how their ref got to where it is.
+/// Returns whether the work of the `dropped` commits lives on. `moves` is how their ref got to where it is.
 fn is_kept(
     repo: &Repo,
     name: &str,
@@ -156,7 +159,7 @@ fn not_in_tree(repo: &Repo, stash: &str, texts: &Texts) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Whether the working file has a change: as it is, or if it `may_merge`, among later edits.
+/// Returns whether the working file has a change: as it is, or if it `may_merge`, among later edits.
 fn is_in_tree(repo: &Repo, change: &Difference, may_merge: bool, texts: &Texts) -> bool {
     let text = |blob: &Option<Blob>| {
         blob.as_ref().map_or(Some(Vec::new()), |blob| objects::checked_out(repo, blob, &change.path))

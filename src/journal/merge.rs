@@ -1,4 +1,4 @@
-//! Keeping someone else's edit apart from the turn's.
+//! This module keeps someone else's edit apart from the turn's.
 
 use std::path::Path;
 
@@ -9,14 +9,15 @@ use super::texts::Texts;
 use crate::model::{Step, Version};
 use crate::text::lines;
 
-/// What becomes of a later edit that does not merge.
+/// This says what becomes of a later edit that does not merge.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Conflicts {
     Fail,
     Replace,
 }
 
-/// `ours` and `theirs` both came from `base`. `None` unless they are texts that merge cleanly.
+/// Merges `ours` and `theirs`, which both came from `base`. Returns `None` unless they are texts that merge
+/// cleanly.
 pub fn three_way(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     merged(base, ours, theirs, Conflicts::Fail)
 }
@@ -69,12 +70,14 @@ fn with_block_beside<'a>(base: &[&'a [u8]], ours: &[&'a [u8]], theirs: &[&'a [u8
     (is_blank(block.last()) || is_blank(base.first())).then(|| [block, theirs].concat())
 }
 
-/// What a path that holds `now` would hold had the step not been taken. `None` if that cannot be told.
+/// Returns what a path that holds `now` would hold had the step not been taken. `None` if that cannot be
+/// told.
 pub fn without(step: &Step, now: &Version, texts: &Texts) -> Option<Version> {
     take_back(step, now, Conflicts::Fail, texts)
 }
 
-/// The same, where conflicts may be replaced. Even then a folder is never replaced, with all that is in it.
+/// Works like `without`, but conflicts may be replaced. Even then a folder is never replaced, with all that
+/// is in it.
 pub fn take_back(step: &Step, now: &Version, conflicts: Conflicts, texts: &Texts) -> Option<Version> {
     let Step { path, before, after, .. } = step;
     if now == after || now == before || now.is_folder() && after.is_folder() && !before.is_folder() {
@@ -138,7 +141,7 @@ pub fn rebased(path: &Path, base: &Version, left: &Version, found: &Version, tex
 fn rebased_text(base: &[u8], left: &[u8], found: &[u8], deadline: std::time::Instant) -> Vec<u8> {
     let [base, left, found] = [base, left, found].map(lines_of);
     let diff = |old: &[&[u8]], new: &[&[u8]]| operations(old, new, deadline);
-    // For each line of `left`: whether the turn added it, and the lines that it removed before it.
+    // For each line of `left`, this says whether the turn added it, and which lines it removed before it.
     let mut is_added = vec![false; left.len()];
     let mut removed = vec![0..0; left.len() + 1];
     for operation in diff(&base, &left).iter().filter(|operation| !matches!(operation, DiffOp::Equal { .. }))

@@ -1,4 +1,5 @@
-//! The one record of what each turn changed. The budget, strays, the receipt, `diff`, `undo` and `why` read it.
+//! The journal is the one record of what each turn changed. The budget, strays, the receipt, `diff`, `undo`
+//! and `why` read it.
 
 pub mod claims;
 pub mod cost;

@@ -1,4 +1,4 @@
-//! Finding text that one call took out of a file and put into another.
+//! This module finds text that one call took out of a file and put into another.
 //!
 //! If only the second file went back, the text would be in neither. So undo treats the two as one.
 
@@ -17,11 +17,11 @@ const MOST_TARGETS: usize = 8;
 pub struct MovedText {
     pub from: PathBuf,
     pub to: PathBuf,
-    /// Hashes of the lines. Empty if the file moved whole.
+    /// These are hashes of the lines. There are none if the file moved whole.
     pub lines: HashSet<u64>,
 }
 
-/// The lines that a step took out and put in, by their hashes.
+/// A step took these lines out and put these in. Each is known by its hash.
 #[derive(Default)]
 pub struct LineChanges {
     pub lost: HashSet<u64>,
@@ -47,7 +47,7 @@ pub fn has_words(line: &[u8]) -> bool {
     line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
-/// `steps` are those of one call.
+/// Finds the text that moved among the steps of one call.
 pub fn find(steps: &[&Step], texts: &Texts) -> Vec<MovedText> {
     let whole =
         |from: &Path, to: &Path| MovedText { from: from.into(), to: to.into(), lines: HashSet::new() };
@@ -87,7 +87,7 @@ pub fn find(steps: &[&Step], texts: &Texts) -> Vec<MovedText> {
     moves
 }
 
-/// The fewest files that hold what is left of the lost lines, if that is half of them or more.
+/// Returns the fewest files that hold what is left of the lost lines, if that is half of them or more.
 fn targets_of(lost: &HashSet<u64>, gainers: &HashMap<u64, Vec<usize>>) -> Vec<(usize, HashSet<u64>)> {
     let mut unplaced: Vec<u64> = lost.iter().copied().filter(|line| gainers.contains_key(line)).collect();
     if 2 * unplaced.len() < lost.len() {

@@ -1,4 +1,4 @@
-//! A turn's net diff: each path from what it would hold without the turn to what the turn left.
+//! A turn's net diff takes each path from what it would hold without the turn to what the turn left.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::effects::contents;
 use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Tick, Version};
 use crate::text::lines::{self, Count};
 
-/// All of a turn's steps on one path, as one.
+/// This is all of a turn's steps on one path, as one step.
 #[derive(Debug, Clone)]
 pub struct Net {
     pub step: Step,
@@ -63,7 +63,8 @@ pub fn of(entries: &[&Entry], texts: &Texts) -> Vec<Net> {
     nets.into_values().collect()
 }
 
-/// The step with an edit made since at both of its ends, if that merges and leaves the step's own change.
+/// Returns the step with an edit made since at both of its ends, if that merges and leaves the step's own
+/// change.
 pub fn up_to_date(step: &Step, texts: &Texts) -> Step {
     let (found, _) = Version::read(&step.path);
     if found == step.after || found.digest().is_none() {
@@ -78,20 +79,20 @@ pub fn up_to_date(step: &Step, texts: &Texts) -> Step {
     newer.filter(|newer| count(newer) == count(step)).unwrap_or_else(|| step.clone())
 }
 
-/// The same Effects that a file tool would have had.
+/// Returns the same Effects that a file tool would have had.
 pub fn as_change(step: &Step, texts: &Texts) -> Change {
     let [before, after] = [&step.before, &step.after].map(|version| texts.content(&step.path, version));
     Change { moved_from: step.source().map(Path::to_owned), ..Change::new(step.path.clone(), before, after) }
 }
 
-/// The lines of each. Unless `all`, those that the budget leaves out have none.
+/// Counts the lines of each. Unless `all` is set, those that the budget leaves out have none.
 pub fn count(nets: &[Net], all: bool, root: &Path, texts: &Texts) -> Vec<Count> {
     let change = |net: &Net| Change { free: net.free && !all, ..as_change(&net.step, texts) };
     let changes: Vec<Change> = nets.iter().map(change).collect();
     cost::count_lines(&changes, root, texts.deadline).into_iter().map(Result::unwrap_or_default).collect()
 }
 
-/// By how many lines each path's part of the net diff grows, from one list of entries to another.
+/// Returns by how many lines each path's part of the net diff grows, from one list of entries to another.
 pub fn growth(from: &[&Entry], to: &[&Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
     let mut growth = BTreeMap::new();
     for (entries, sign) in [(from, -1), (to, 1)] {
@@ -103,7 +104,7 @@ pub fn growth(from: &[&Entry], to: &[&Entry], root: &Path, texts: &Texts) -> BTr
     growth
 }
 
-/// The same for entries that are about to join a turn.
+/// Returns the growth that these entries cause by joining a turn.
 pub fn growth_by(log: &TurnLog, more: &[Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
     let own = log.own();
     let mut all: Vec<&Entry> =

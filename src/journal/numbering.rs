@@ -1,4 +1,4 @@
-//! Finding the running turn in a timeline, or giving it its number.
+//! This module finds the running turn in a timeline, or gives it its number.
 
 use anyhow::Result;
 
@@ -7,7 +7,7 @@ use crate::ledger::Session;
 use crate::model::{Author, Tick, Turn};
 use crate::store::{Lock, Timeline, micros};
 
-/// The running turn's number in a timeline, and how long its file is.
+/// This is the running turn's number in a timeline, and how long its file is.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Place {
     pub number: u64,

@@ -1,4 +1,4 @@
-//! Steps as a patch in git's format, which `git apply` takes either way round.
+//! This module writes steps as a patch in git's format, which `git apply` takes either way round.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -15,26 +15,26 @@ const LINK: &str = "120000";
 const BASE_85: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
-/// Who the patch is for.
+/// This says who the patch is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Git,
-    /// Gets no binary data.
+    /// A terminal gets no binary data.
     Terminal,
-    /// The same, and only so much.
+    /// A prompt gets no binary data either, and only so much text.
     Prompt,
 }
 
-/// One end of a file's change.
+/// This is one end of a file's change.
 struct Side {
     name: Vec<u8>,
-    /// `None` if there is no file.
+    /// The mode is `None` if there is no file.
     mode: Option<&'static str>,
     bytes: Rc<Vec<u8>>,
 }
 
-/// The patch for one file, with paths from `top`. A file that was moved starts at its `source`.
-/// `None` if a text is not to be had.
+/// Returns the patch for one file, with paths from `top`, or `None` if a text is not to be had. A file that
+/// was moved starts at its `source`.
 pub fn of(
     step: &Step,
     source: Option<&Step>,
@@ -157,7 +157,7 @@ fn binary(old: &Side, new: &Side) -> String {
     patch
 }
 
-/// In quotes and with octal escapes, if the name holds anything that git would misread.
+/// Puts a name in quotes, with octal escapes, if it holds anything that git would misread.
 fn quoted(prefix: &str, name: &[u8]) -> String {
     let is_plain = |name: &&str| !name.contains(['"', '\\']) && crate::text::printable(name) == *name;
     if let Some(name) = std::str::from_utf8(name).ok().filter(is_plain) {

@@ -9,19 +9,19 @@ use super::texts::Texts;
 use crate::model::{Name, Step};
 use crate::text::lines;
 
-/// Each costs a diff. Files of the same name are compared besides.
+/// Each comparison costs a diff. Files of the same name are compared besides.
 const MOST_COMPARISONS: usize = 400;
 /// In a shorter file, a few lines in common prove nothing.
 const FEWEST_LINES: u64 = 5;
 
-/// Whether two texts have two thirds of their lines in common.
+/// Returns whether two texts have two thirds of their lines in common.
 pub fn are_alike(old: &[u8], new: &[u8], deadline: Instant) -> bool {
     let all = lines::count(old) + lines::count(new);
     let are_texts = !lines::is_binary(old) && !lines::is_binary(new);
     are_texts && all >= 2 * FEWEST_LINES && 3 * lines::changed(old, new, deadline).total() <= all
 }
 
-/// For each new file that is much like a removed one, that one.
+/// For each new file that is much like a removed one, returns that one.
 pub fn similar<'a>(
     removed: &[&'a Path],
     made: &[&'a Path],

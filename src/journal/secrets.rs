@@ -1,4 +1,5 @@
-//! Following a credential file's text into files with other names, so that those are sealed and hidden too.
+//! This module follows a credential file's text into files with other names, so that those are sealed and
+//! hidden too.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The strays that are still open: not undone, kept, committed or changed back.
+//! A stray is open until it is undone, kept, committed or changed back. This module finds the open ones.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::git::{Repo, position};
 use crate::ledger::Session;
 use crate::model::{Blame, Entry, EntryId, Mark, Stage, Step, Version};
 
-/// One turn's log, and its open strays in the order that they were made.
+/// This is one turn's log, with its open strays in the order that they were made.
 pub struct Strayed {
     pub log: Rc<TurnLog>,
     pub open: Vec<Entry>,
@@ -28,13 +28,13 @@ impl Strayed {
         self.open_ids.contains(&entry.id)
     }
 
-    /// A commit has closed it, and no mark says so yet.
+    /// Returns whether a commit has closed it, although no mark says so yet.
     pub fn is_committed(&self, entry: &Entry) -> bool {
         self.committed.contains(&entry.id)
     }
 }
 
-/// The oldest turn first.
+/// Returns the session's turns that have open strays, the oldest first.
 pub fn of_session(session: &Session, texts: &Texts) -> Result<Vec<Strayed>> {
     let mut strayed = Vec::new();
     for id in &session.bookmarks().strayed {
@@ -67,7 +67,7 @@ pub fn of_turn(log: Rc<TurnLog>, texts: &Texts) -> Strayed {
     Strayed { open_ids: open.iter().map(|entry| entry.id).collect(), log, open, committed }
 }
 
-/// Each path once, with the stage that it broke.
+/// Returns each path once, with the stage that it broke.
 pub fn paths(strayed: &[Strayed]) -> BTreeMap<&Path, Stage> {
     let mut paths = BTreeMap::new();
     for entry in strayed.iter().flat_map(|turn| &turn.open) {
@@ -78,12 +78,12 @@ pub fn paths(strayed: &[Strayed]) -> BTreeMap<&Path, Stage> {
     paths
 }
 
-/// What the repositories have committed, each asked once.
+/// This remembers what the repositories have committed, so that each is asked once.
 #[derive(Default)]
 pub struct Commits {
     repos: HashMap<PathBuf, Option<Repo>>,
     heads: HashMap<PathBuf, Option<String>>,
-    /// By a working tree and an earlier commit: the files that differ at HEAD.
+    /// For a working tree and an earlier commit, these are the files that differ at HEAD.
     since: HashMap<(PathBuf, Option<String>), HashMap<PathBuf, Option<Blob>>>,
 }
 
@@ -98,7 +98,7 @@ impl Commits {
         self.heads.entry(repo.top.clone()).or_insert_with(|| position::head(&repo)).clone()
     }
 
-    /// Whether a commit after `earlier` has taken in the step's path.
+    /// Returns whether a commit after `earlier` has taken in the step's path.
     fn hold(&mut self, step: &Step, earlier: Option<&str>) -> bool {
         let (Some(repo), Some(head)) = (self.repo_of(&step.path), self.head_for(&step.path)) else {
             return false;

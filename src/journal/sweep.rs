@@ -1,4 +1,4 @@
-//! Keeping the journal, the snapshots and the copies within their time and size.
+//! The sweep keeps the journal, the snapshots and the copies within their time and size.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs;
@@ -15,7 +15,7 @@ use crate::store::{Aged, IDLE_LIMIT, Store, Timeline, newest_first};
 
 pub const KEPT_DAYS: u64 = 30;
 const KEPT_FOR: Duration = Duration::from_secs(KEPT_DAYS * 24 * 3600);
-/// For the turns of all workspaces, with the copies that only they need.
+/// The turns of all workspaces may take this much, with the copies that only they need.
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_CAPTURED_WORKSPACES: usize = 16;
 const SWEEP_EVERY: Duration = Duration::from_secs(600);
@@ -27,7 +27,7 @@ const SMALLEST_COMPRESSED: u64 = 4096;
 /// The person waits for the receipt meanwhile, and the next sweep goes on from here.
 const COMPRESS_FOR: Duration = Duration::from_millis(250);
 
-/// One workspace's turns, in the order in which they would go.
+/// These are one workspace's turns, in the order in which they would be removed.
 struct Workspace {
     timeline: Timeline,
     turns: VecDeque<StoredTurn>,
@@ -93,7 +93,7 @@ fn prune(store: &Store, in_use: &HashSet<Digest>) -> HashSet<Digest> {
     let mut workspaces: Vec<Workspace> =
         store.timelines().into_iter().map(|timeline| Workspace::read(store, timeline, &running)).collect();
 
-    // How many turns name each copy. It counts for the workspace that names it first.
+    // This counts the turns that name each copy. A copy counts for the workspace that names it first.
     let mut uses: HashMap<Digest, usize> = HashMap::new();
     let mut total = 0;
     for workspace in &mut workspaces {
@@ -140,7 +140,7 @@ fn prune(store: &Store, in_use: &HashSet<Digest>) -> HashSet<Digest> {
 }
 
 impl Workspace {
-    /// Its turns, less those that are too old, which it removes.
+    /// Reads a workspace's turns, and removes those that are too old.
     fn read(store: &Store, timeline: Timeline, running: &HashSet<TurnId>) -> Workspace {
         let mut turns = Vec::new();
         let mut expired = HashSet::new();
@@ -222,7 +222,7 @@ pub(super) fn remove_unnamed(store: &Store, named: &HashSet<Digest>) {
     }
 }
 
-/// Every copy that a turn, a snapshot or a session names.
+/// Returns every copy that a turn, a snapshot or a session names.
 pub(super) fn all_named(store: &Store) -> HashSet<Digest> {
     let mut named = named_outside_turns(store);
     named.extend(

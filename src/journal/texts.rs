@@ -1,4 +1,4 @@
-//! The text behind a version: from Mixer's copies, from git, or worked out on the way.
+//! The text behind a version comes from Mixer's copies or from git, or has been worked out on the way.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -13,18 +13,18 @@ use crate::model::{Content, Digest, Step, Version};
 use crate::platform::files;
 use crate::store::Store;
 
-/// The most that a hook copies for one call.
+/// A hook copies at most this much for one call.
 pub const ROOM_FOR_A_CALL: u64 = 256 << 20;
-/// The most that stays in memory of the copies that were read. An undo needs each several times.
+/// At most this much of the copies that were read stays in memory. An undo needs each several times.
 const MEMORY: usize = 16 << 20;
 
 pub struct Texts {
     pub store: Store,
     /// Nothing more is copied or asked of git after this, and counts are rough.
     pub deadline: Instant,
-    /// Whether a path names a credential file.
+    /// This tells whether a path names a credential file.
     names_credential: Box<dyn Fn(&Path) -> bool>,
-    /// Texts that are in no file, and copies that have been read and found whole.
+    /// These are the texts that are in no file, and the copies that have been read and found whole.
     at_hand: RefCell<HashMap<Digest, Rc<Vec<u8>>>>,
     /// Nothing is replaced, so no copy of it is needed.
     is_trial: bool,
@@ -45,17 +45,17 @@ impl Texts {
         }
     }
 
-    /// For an undo, which needs every text, however many there are.
+    /// Lifts the limits, since an undo needs every text, however many there are.
     pub fn without_limit(self) -> Self {
         Texts { room: Cell::new(u64::MAX), ..self }
     }
 
-    /// For an undo that only says what it would do.
+    /// Keeps no copies, for an undo that only says what it would do.
     pub fn on_trial(self, is_trial: bool) -> Self {
         Texts { is_trial, ..self }
     }
 
-    /// What a path holds now, with a copy kept if there is room and time.
+    /// Returns what a path holds now, with a copy kept if there is room and time.
     pub fn copy_current(&self, path: &Path) -> Result<Version> {
         let Some(metadata) = files::metadata_in_place(path) else { return Ok(Version::Absent) };
         if metadata.is_file() && self.deadline.elapsed().as_secs() > 0 {
@@ -78,7 +78,7 @@ impl Texts {
         (self.names_credential)(path)
     }
 
-    /// Whether a text must never be shown: it is a credential file's, under that name or another.
+    /// Returns whether a text must never be shown: it is a credential file's, under that name or another.
     pub fn is_secret(&self, path: &Path, version: &Version) -> bool {
         self.is_credential(path) || version.digest().is_some_and(|digest| self.store.is_sealed(digest))
     }
@@ -89,7 +89,7 @@ impl Texts {
         true
     }
 
-    /// A version for a text that is in no file.
+    /// Returns a version for a text that is in no file.
     pub fn make(&self, bytes: impl Into<Rc<Vec<u8>>>, mode: u32) -> Version {
         let bytes = bytes.into();
         let digest = Digest::of(&*bytes);
@@ -97,7 +97,7 @@ impl Texts {
         Version::File { digest, mode }
     }
 
-    /// Makes sure of a copy of a version of this path. False if there can be none.
+    /// Makes sure of a copy of a version of this path. Returns false if there can be none.
     pub fn secure(&self, path: &Path, version: &Version) -> Result<bool> {
         let Some(digest) = version.digest() else { return Ok(!matches!(version, Version::Unread { .. })) };
         match self.bytes(path, version) {
@@ -140,7 +140,7 @@ impl Texts {
         }
     }
 
-    /// The bytes of a file. Whatever is not a file has none.
+    /// Returns the bytes of a file. Whatever is not a file has none.
     pub fn bytes(&self, path: &Path, version: &Version) -> Option<Rc<Vec<u8>>> {
         let digest = version.digest()?;
         if let Some(bytes) = self.at_hand.borrow().get(&digest) {
@@ -157,7 +157,7 @@ impl Texts {
         Some(bytes)
     }
 
-    /// Whether undo could write this version, without reading it.
+    /// Returns whether undo could write this version, without reading it.
     pub fn has(&self, version: &Version) -> bool {
         match version {
             Version::File { digest, .. } => {
@@ -167,7 +167,7 @@ impl Texts {
         }
     }
 
-    /// As the stages see it. A copy is read only if one of them needs it.
+    /// Returns a version as the stages see it. A copy is read only if one of them needs it.
     pub fn content(&self, path: &Path, version: &Version) -> Content {
         match version {
             Version::Absent => Content::Absent,
@@ -182,7 +182,7 @@ impl Texts {
         }
     }
 
-    /// The version that a call is expected to leave. Its mode is not foreseen.
+    /// Returns the version that a call is expected to leave. Its mode is not foreseen.
     pub fn foresee(&self, content: &Content) -> Version {
         match content {
             Content::Absent => Version::Absent,

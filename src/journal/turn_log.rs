@@ -1,4 +1,4 @@
-//! One turn's entries, and what has become of each.
+//! A turn's log holds its entries, and what has become of each.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,22 +10,22 @@ use crate::model::{Alert, Blame, Entry, EntryId, Mark, Record, RecordedCall, Tur
 #[derive(Clone)]
 pub struct TurnLog {
     pub id: TurnId,
-    /// In the order that their steps were taken.
+    /// The entries are in the order that their steps were taken.
     pub entries: Vec<Entry>,
     /// Call `7.1` is the first of these.
     pub calls: Vec<RecordedCall>,
-    /// The branch that the turn ended on, where that is known.
+    /// The turn ended on this branch, where that is known.
     pub branch: Option<String>,
-    /// Those that were written down when they arose. Others follow from the entries.
+    /// These alerts were written down when they arose. Others follow from the entries.
     pub alerts: Vec<Alert>,
     /// Some of its records could not be read, and count as absent.
     pub is_damaged: bool,
-    /// The undos that may have taken some of it back.
+    /// These undos may have taken some of it back.
     pub undone_in: Vec<u64>,
     marks: HashSet<(Mark, usize)>,
-    /// For each entry that is undone, the entry that undid it.
+    /// For each entry that is undone, this names the entry that undid it.
     undone_by: HashMap<usize, EntryId>,
-    /// The entries of later undos that took back single hunks of it.
+    /// These entries of later undos took back single hunks of it.
     undone_hunks: Vec<Entry>,
 }
 
@@ -78,7 +78,7 @@ impl TurnLog {
         }
     }
 
-    /// These paths, and all that a chain of moves ties to them.
+    /// Returns these paths, and all that a chain of moves ties to them.
     pub fn related<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> HashSet<PathBuf> {
         related(self.entries.iter(), paths.map(Path::to_owned).collect())
     }
@@ -87,22 +87,22 @@ impl TurnLog {
         entry.id.turn == self.number() && self.marks.contains(&(mark, entry.id.offset))
     }
 
-    /// The entry that undid this one, if it is undone.
+    /// Returns the entry that undid this one, if it is undone.
     pub fn undoer_of(&self, entry: &Entry) -> Option<EntryId> {
         self.undone_by.get(&entry.id.offset).copied()
     }
 
-    /// Those whose steps were taken, whatever came later. Only an undo has others.
+    /// Returns the entries whose steps were taken, whatever came later. Only an undo has others.
     pub fn made(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         self.entries.iter().filter(|entry| entry.blame.reverts().is_none() || self.has(Mark::Taken, entry))
     }
 
-    /// Those that have been neither undone nor kept.
+    /// Returns the entries that have been neither undone nor kept.
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         self.made().filter(|entry| self.undoer_of(entry).is_none() && !self.has(Mark::Kept, entry))
     }
 
-    /// What is left of the turn: its live entries, and after them the hunks that were taken back.
+    /// Returns what is left of the turn: its live entries, and after them the hunks that were taken back.
     pub fn standing(&self) -> Vec<&Entry> {
         let mut entries: Vec<&Entry> = self.live().collect();
         if !self.undone_hunks.is_empty() {
@@ -115,7 +115,7 @@ impl TurnLog {
         entries
     }
 
-    /// The part of that which the turn answers for.
+    /// Returns the standing entries that the turn answers for.
     pub fn own(&self) -> Vec<&Entry> {
         let mut entries = self.standing();
         entries.retain(|entry| entry.blame != Blame::Doubtful);
@@ -126,7 +126,7 @@ impl TurnLog {
         self.live().filter(|entry| entry.blame == Blame::Doubtful).collect()
     }
 
-    /// Whether an undo has changed something, and has left only what it skipped or the person kept.
+    /// Returns whether an undo has changed something, and has left only what it skipped or the person kept.
     pub fn is_undone(&self, texts: &Texts) -> bool {
         if self.undone_by.is_empty() {
             return false;
@@ -147,7 +147,7 @@ impl TurnLog {
     }
 }
 
-/// These paths, and all that a chain of moves among the entries ties to them.
+/// Returns these paths, and all that a chain of moves among the entries ties to them.
 pub fn related<'a>(
     entries: impl Iterator<Item = &'a Entry>,
     mut paths: HashSet<PathBuf>,

@@ -1,4 +1,4 @@
-//! Reading the turns of one workspace.
+//! This module reads the turns of one workspace.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -15,18 +15,18 @@ use crate::store::Timeline;
 
 /// For more paths than this, searching a file for each costs more than parsing it whole.
 const FEW_PATHS: usize = 16;
-/// How the records start that say what became of an entry.
+/// The records that say what became of an entry start like this.
 const OUTCOMES: [&[u8]; 2] = [br#"{"mark""#, br#"{"undone_in""#];
 const ENTRY_START: &[u8] = br#"{"entry":{"step":{"path":"#;
 const AFTER_PATH: &[u8] = br#","before":"#;
 
-/// A timeline, with each turn as it was when it was first read. After a change, start with a new one.
+/// This is a timeline, with each turn as it was when it was first read. After a change, start with a new one.
 pub struct Turns {
     pub timeline: Timeline,
     logs: RefCell<HashMap<u64, Rc<TurnLog>>>,
 }
 
-/// Which turns have entries for which paths.
+/// This says which turns have entries for which paths.
 pub struct PathIndex {
     turns: HashMap<PathBuf, Vec<u64>>,
 }
@@ -48,7 +48,7 @@ impl Turns {
         Ok(log)
     }
 
-    /// Only the entries of these paths, and of those that they were moved from or to.
+    /// Reads only the entries of these paths, and of those that they were moved from or to.
     pub fn log_about(&self, number: u64, paths: &[&Path]) -> Result<TurnLog> {
         if paths.len() <= FEW_PATHS {
             let log = self.search(number, paths)?;
@@ -104,7 +104,7 @@ impl Turns {
         Ok(())
     }
 
-    /// `None` for a damaged line. One that is sound JSON and no known record is from a newer release.
+    /// Returns `None` for a damaged line. One that is sound JSON and no known record is from a newer release.
     fn parse(&self, line: &[u8]) -> Result<Option<Record>> {
         match serde_json::from_slice(line) {
             Ok(Record::Entry(mut entry)) => {
@@ -159,7 +159,7 @@ impl Turns {
         self.index(self.timeline.numbers().into_iter())
     }
 
-    /// Every step that was taken at a path, in order, whatever became of it later.
+    /// Returns every step that was taken at a path, in order, whatever became of it later.
     pub fn made_at(&self, path: &Path, index: &PathIndex) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for number in index.turns_at(path) {

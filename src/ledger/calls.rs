@@ -89,7 +89,7 @@ impl Session {
         (self.turn.used.saturating_sub(twin.map_or(0, OpenCall::reserved)), granted)
     }
 
-    /// Takes a call off the books, with the lines that it holds.
+    /// Closes a call, and gives back the lines that it holds.
     pub fn withdraw(&mut self, number: u64) -> Option<OpenCall> {
         let call = self.open.remove(self.open.iter().position(|open| open.number == number)?);
         self.turn.used = self.turn.used.saturating_sub(call.reserved());

@@ -1,4 +1,4 @@
-//! How two snapshots of one tree differ.
+//! This module works out how two snapshots of one tree differ.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -11,14 +11,14 @@ use crate::git::Repo;
 use crate::git::position::Position;
 use crate::model::{Step, Version};
 
-/// A working tree, and where it stood at each of two snapshots. `None` if it was not there.
+/// This is a git working tree, with where it stood at each of two snapshots, or `None` if it was not there.
 pub struct Checkout {
     pub repo: Repo,
     pub before: Option<Position>,
     pub after: Option<Position>,
 }
 
-/// Each folder of either snapshot, with its record in both.
+/// Returns each folder of either snapshot, with its record in both.
 fn pairs<'a>(earlier: &'a Snapshot, later: &'a Snapshot) -> Vec<(&'a Path, [Option<&'a Folder>; 2])> {
     let mut olds = earlier.folders.iter().peekable();
     let mut news = later.folders.iter().peekable();
@@ -30,23 +30,23 @@ fn pairs<'a>(earlier: &'a Snapshot, later: &'a Snapshot) -> Vec<(&'a Path, [Opti
     pairs
 }
 
-/// What a snapshot has at one path.
+/// This is what a snapshot has at one path.
 struct Captured {
     version: Version,
     inode: u64,
     ignored: Option<Origin>,
 }
 
-/// How a tree differs from its snapshot.
+/// This is how a tree differs from its snapshot.
 #[derive(Default)]
 pub struct Differences {
-    /// Sorted by path.
+    /// The steps are sorted by path.
     pub steps: Vec<Step>,
-    /// The inode that each of those paths had, where it is known.
+    /// Each of those paths had this inode, where that is known.
     pub inodes: HashMap<PathBuf, u64>,
-    /// Those of them that git ignores, with who wrote each before.
+    /// Git ignores these of the paths. Each comes with who wrote it before.
     pub ignored: HashMap<PathBuf, Origin>,
-    /// The ignored folders that are too large to capture, and have changed.
+    /// These ignored folders have changed, but are too large to capture.
     pub changed_unseen: Vec<PathBuf>,
 }
 
@@ -99,7 +99,7 @@ pub fn between(earlier: &Snapshot, later: &Snapshot, root: &Path) -> Result<Diff
     Ok(found)
 }
 
-/// The working trees in either snapshot.
+/// Returns the working trees in either snapshot.
 pub fn checkouts(earlier: &Snapshot, later: &Snapshot, root: &Path) -> Vec<Checkout> {
     let mut checkouts = Vec::new();
     for (path, records) in pairs(earlier, later) {

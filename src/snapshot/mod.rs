@@ -1,4 +1,5 @@
-//! Capturing a tree, and comparing two snapshots.
+//! A snapshot says what every path of a tree held at one moment. This module takes one, and compares a tree
+//! with it.
 
 mod difference;
 mod moves;
@@ -20,10 +21,10 @@ pub use tree::Tree;
 use stored::Snapshot;
 use walk::Ignoring;
 
-/// A snapshot that has been taken.
+/// This is a snapshot that has been taken.
 pub struct Captured {
     pub id: String,
-    /// The ignored folders that are too large to capture.
+    /// These ignored folders are too large to capture.
     pub left_out: Vec<PathBuf>,
     /// A file that is not ignored has no copy, for lack of room.
     pub ran_out_of_room: bool,
@@ -33,9 +34,9 @@ pub struct Captured {
 pub struct Comparison {
     pub differences: Differences,
     pub checkouts: Vec<Checkout>,
-    /// The id of the later snapshot.
+    /// This is the id of the later snapshot.
     pub snapshot: String,
-    /// Why not all of the tree was seen. The steps that were found still hold.
+    /// This says why not all of the tree was seen. The steps that were found still hold.
     pub cut_short: Option<anyhow::Error>,
 }
 

@@ -1,4 +1,4 @@
-//! Telling a file that a call made from one that it only moved.
+//! This module tells a file that a call made from one that it only moved.
 //!
 //! Undo may remove the first kind, but the second can be somebody's only copy. A move keeps a file's
 //! inode and its time of birth, so one that is older than the call was not made by it.
@@ -60,7 +60,7 @@ pub fn trace(
     }
 }
 
-/// A version without its mode.
+/// Returns a version without its mode.
 fn text_of(version: &Version) -> Version {
     version.digest().map_or_else(|| version.clone(), |digest| Version::File { digest, mode: 0 })
 }

@@ -1,4 +1,4 @@
-//! What a snapshot has on one folder.
+//! A snapshot has one of these records for each folder.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -13,17 +13,18 @@ use crate::model::{Name, Version, is_default};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Folder {
-    /// From the workspace root.
+    /// The path starts at the workspace root.
     pub path: Name,
-    /// Of all that the record was made from. While it is the same, so is the record. 0 matches nothing.
+    /// This is a hash of all that the record was made from. While it is the same, so is the record. 0 matches
+    /// nothing.
     pub fingerprint: u64,
-    /// Its mode and its inode. Version 1 began without them.
+    /// These are the folder's own mode and inode, which the earliest snapshots lack.
     pub own: Option<(u32, u64)>,
     pub listed: Option<KnownNames>,
     /// It is a cache in which git tracks nothing, so nothing in it is captured.
     #[serde(default)]
     pub is_cache: bool,
-    /// Its ignore file.
+    /// This is the text of its ignore file.
     pub rules: String,
     pub index: Option<Index>,
     /// Git ignores it, and what it holds is captured all the same.
@@ -32,33 +33,33 @@ pub struct Folder {
     /// Git ignores it and it is too large to capture. The stamp covers its first thousand files and folders.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_out: Option<u64>,
-    /// Each with whether git ignores it.
+    /// Each subfolder comes with whether git ignores it.
     pub subfolders: Vec<(Name, bool)>,
-    /// The bytes held as copies, and how many files those are.
+    /// Mixer holds copies of this many bytes, in this many files.
     pub copied: (u64, u64),
     #[serde(default, skip_serializing_if = "is_default")]
     pub copied_ignored: (u64, u64),
-    /// Whose room the copies of its other files take.
+    /// The copies of its other files take their room from this pool.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pool: Pool,
     #[serde(default, skip_serializing)]
     pub entries: Entries,
 }
 
-/// All the names in a folder, ignored ones too, which spares listing it while its own stamp stays.
+/// Knowing all the names in a folder, ignored ones too, spares listing it while its own stamp stays the same.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct KnownNames {
     pub stamp: u64,
-    /// Joined as if they were one path, which is far cheaper to load than a list.
+    /// The names are joined as if they were one path, which is far cheaper to load than a list.
     pub files: Name,
     pub folders: Name,
 }
 
-/// What is remembered of the git index of a working tree that starts in a folder.
+/// This is what a snapshot remembers of the git index of a working tree that starts in a folder.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Index {
     pub stamp: u64,
-    /// Files that git tracks although its rules would ignore them.
+    /// Git tracks these files although its rules would ignore them.
     pub forced: Vec<Name>,
     pub position: Option<Position>,
     #[serde(default)]
@@ -72,7 +73,7 @@ pub struct Index {
 pub enum Pool {
     #[default]
     Own,
-    /// A repository that lies in the workspace.
+    /// The files are in another repository that lies in the workspace.
     Nested,
     Ignored,
 }
@@ -81,20 +82,20 @@ pub enum Pool {
 #[derive(PartialEq, Deserialize)]
 pub struct CapturedFile {
     pub name: Name,
-    /// Its stat data, or 0 if that was too fresh to trust.
+    /// This is a hash of its stat data, or 0 if that was too fresh to trust.
     pub stamp: u64,
     pub version: Version,
-    /// The size of Mixer's copy, if it has one.
+    /// This is the size of Mixer's copy, if it has one.
     pub copy: Option<u64>,
-    /// 0 if it is not known.
+    /// The inode is 0 if it is not known.
     #[serde(default)]
     pub inode: u64,
-    /// Set if git ignores it.
+    /// This is set if git ignores the file.
     #[serde(default)]
     pub ignored: Option<Origin>,
 }
 
-/// Who writes an ignored file, as far as the snapshots can tell.
+/// This says who writes an ignored file, as far as the snapshots can tell.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
@@ -121,7 +122,8 @@ impl Serialize for CapturedFile {
     }
 }
 
-/// A folder's files as JSON. They are nearly all of a snapshot, so they are read only if the folder has changed.
+/// A folder's files are kept as JSON. They are nearly all of a snapshot, so they are read only if the folder
+/// has changed.
 #[derive(Clone)]
 pub enum Entries {
     InMemory(Arc<[u8]>),
@@ -135,7 +137,7 @@ impl Folder {
             && self.rules.is_empty()
     }
 
-    /// Whether the two say the same of the folder, whatever they were made from.
+    /// Returns whether the two say the same of the folder, whatever they were made from.
     pub fn agrees_with(&self, other: &Folder) -> bool {
         self.subfolders == other.subfolders
             && self.rules == other.rules
@@ -148,7 +150,7 @@ impl Folder {
                 .is_some_and(|files| Some(files) == other.entries.without_stamps())
     }
 
-    /// The folder itself, with its inode. One that is left out stands for all that it holds.
+    /// Returns the folder itself, with its inode. One that is left out stands for all that it holds.
     pub fn version(&self) -> (Version, u64) {
         let (mode, inode) = self.own.unwrap_or((0o755, 0));
         (

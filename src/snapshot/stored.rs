@@ -1,4 +1,4 @@
-//! A snapshot of the workspace, and its file: one line of JSON with the folders, then a line with each folder's files.
+//! A snapshot is stored as one line of JSON with the folders, and then a line with each folder's files.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
@@ -24,19 +24,19 @@ pub struct Snapshot {
     pub version: u32,
     #[serde(skip)]
     pub id: String,
-    /// False if time ran out. Such a snapshot only saves the next attempt some work.
+    /// This is false if time ran out. Such a snapshot only saves the next attempt some work.
     pub complete: bool,
     /// A file that is not ignored has no copy, for lack of room.
     #[serde(default)]
     pub ran_out_of_room: bool,
-    /// The stamp of the key that its sealed copies need, or 0 if there was none yet.
+    /// This is the stamp of the key that its sealed copies need, or 0 if there was none yet.
     #[serde(default)]
     key: u64,
-    /// The ignore files above the workspace root, each with its folder.
+    /// These are the ignore files above the workspace root, each with its folder.
     pub inherited: Vec<(Name, String)>,
-    /// Sorted by path.
+    /// The folders are sorted by path.
     pub folders: Vec<Folder>,
-    /// Of the lines that follow. Version 1 has none.
+    /// These are the lengths of the lines that follow. Version 1 has none.
     #[serde(default)]
     lengths: Vec<u64>,
 }
@@ -69,7 +69,8 @@ pub fn forget(store: &Store, root: &Path, is_meant: &dyn Fn(&Path) -> bool) -> R
     Ok(digests)
 }
 
-/// Those of these ignored files that only agents' scripts had written at the latest snapshot, as they were then.
+/// Returns those of these ignored files that only agents' scripts had written at the latest snapshot, as they
+/// were then.
 pub fn scripts_own(store: &Store, root: &Path, paths: &[&Path]) -> Vec<(PathBuf, Version)> {
     let Some(snapshot) = Snapshot::newest_in(&folder_for(store, root)) else { return Vec::new() };
     let find = |path: &&Path| {
@@ -81,7 +82,8 @@ pub fn scripts_own(store: &Store, root: &Path, paths: &[&Path]) -> Vec<(PathBuf,
     paths.iter().filter_map(find).collect()
 }
 
-/// Keeps a snapshot from being pruned until this process ends, by when a session names it if it is still needed.
+/// Keeps a snapshot from being pruned until this process ends, by when a session names it if it is still
+/// needed.
 pub fn hold(tree: Tree, id: &str) {
     if let Ok(file) = File::open(folder_of(tree).join(format!("{id}.json")))
         && file.lock_shared().is_ok()
@@ -117,7 +119,7 @@ fn prune(tree: Tree) {
 }
 
 impl Snapshot {
-    /// The newest snapshot of this workspace, or an empty one.
+    /// Returns the newest snapshot of this workspace, or an empty one.
     pub fn latest(tree: Tree) -> Snapshot {
         let is_sound = |snapshot: &Snapshot| {
             snapshot.version == VERSION && [0, stat::stamp(&tree.store.key_file)].contains(&snapshot.key)
@@ -174,7 +176,7 @@ impl Snapshot {
         file.flush()
     }
 
-    /// The ignored folders that are too large to capture.
+    /// Returns the ignored folders that are too large to capture.
     pub fn left_out(&self, root: &Path) -> Vec<PathBuf> {
         self.folders
             .iter()

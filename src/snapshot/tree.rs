@@ -1,4 +1,4 @@
-//! The tree to capture, and the terms on which it is captured.
+//! This says which tree to capture, and on what terms.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -12,10 +12,10 @@ pub struct Tree<'a> {
     pub store: &'a Store,
     pub root: &'a Path,
     pub repo: Option<&'a Repo>,
-    /// Files and folders that change by themselves: Mixer's, and the harnesses'.
+    /// These files and folders change by themselves, since they are Mixer's or a harness's.
     pub skipped: &'a [PathBuf],
     pub is_credential: &'a (dyn Fn(&Path) -> bool + Sync),
-    /// What the call that is audited runs.
+    /// The call that is audited runs this kind of program.
     pub runs: Runs,
     pub deadline: Instant,
 }

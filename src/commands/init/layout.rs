@@ -1,4 +1,4 @@
-//! Where a repository's source and tests lie, told from its files.
+//! This module tells from a repository's files where its source and tests lie.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use crate::text::{listed, wildcard};
 
 const SOURCE: &str = "c cc clj cpp cs cxx dart el erl ex exs fs go h hpp hs java jl js jsx cjs mjs kt lua m ml mm nim php pl pm py pyi r rb rs \
     scala sh svelte swift tf ts tsx cts mts vue zig";
-/// Folders whose code is not the product's own.
+/// The code in these folders is not the product's own.
 const ASIDE: &str = "doc docs docs_src documentation website site example examples sample samples demo demos playground script scripts tools hack ci \
     bench benches benchmark benchmarks benchsuite fuzz vendor vendored third_party third-party node_modules build dist target m4 \
     public static assets patches";
@@ -14,10 +14,10 @@ const TESTS: &str = "test tests __tests__ spec specs e2e testdata";
 /// Beside a manifest, these say how to build and are no source.
 const CONFIGURATION: &str = "*.config.* *.conf.* *.setup.* *.workspace.* .* setup.py noxfile.py conftest.py conf.py build.rs gulpfile.* Gruntfile.*";
 
-/// Globs for the source and tests among `files`, whose paths start at the top.
+/// Returns globs for the source and tests among `files`, whose paths start at the top.
 pub fn scope(files: &[String], members: &[String]) -> Vec<String> {
     let members: Vec<Vec<&str>> = members.iter().map(|glob| glob.split('/').collect()).collect();
-    // By the glob of a member, or of none: the folders and the loose files in it.
+    // For the glob of each member, and for no member, this gathers the folders and the loose files in it.
     let mut units: BTreeMap<String, (BTreeSet<String>, BTreeSet<String>)> = BTreeMap::new();
     for file in files
         .iter()
@@ -52,8 +52,8 @@ pub fn scope(files: &[String], members: &[String]) -> Vec<String> {
     globs
 }
 
-/// The parts of the glob of the closest member that holds a file. A file beside the members, in a folder
-/// that holds some, gets that folder, so that their manifests are not taken in with it.
+/// Returns the parts of the glob of the closest member that holds a file. A file beside the members, in a
+/// folder that holds some, gets that folder, so that their manifests are not taken in with it.
 fn owner<'a>(parts: &[&'a str], members: &[Vec<&'a str>]) -> Vec<&'a str> {
     let folders = &parts[..parts.len() - 1];
     // A member among the tests is a fixture.

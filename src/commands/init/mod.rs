@@ -1,4 +1,4 @@
-//! A project file that fits a repository.
+//! The `init` command makes a project file that fits a repository.
 
 mod layout;
 
@@ -18,7 +18,7 @@ const GENERATED: &str = "**/*.snap **/*.ambr **/*.golden **/cassettes/** **/*.pb
 const PRECIOUS: &str =
     ".github/workflows/** .gitlab-ci.yml **/CODEOWNERS LICENSE* **/migrations/** vendor/** third_party/**";
 
-/// The top of the repository that holds a folder, or else the folder.
+/// Returns the top of the repository that holds a folder, or else the folder.
 pub fn top_of(folder: &Path) -> PathBuf {
     Repo::holding(folder).map_or(folder.to_owned(), |repo| repo.top)
 }
@@ -57,7 +57,7 @@ pub fn text(top: &Path) -> String {
     )
 }
 
-/// The source and tests in `root`, if one of the `usual` folders is missing and others are found.
+/// Returns the source and tests in `root`, if one of the `usual` folders is missing and others are found.
 pub fn scope_in_place_of(usual: &[String], root: &Path, commit: Option<&str>) -> Option<Vec<String>> {
     let folder_of = |glob: &String| glob.trim_end_matches('*').to_owned();
     if commit.is_none() && usual.iter().all(|glob| root.join(folder_of(glob)).is_dir()) {
@@ -81,7 +81,8 @@ pub fn scope_in_place_of(usual: &[String], root: &Path, commit: Option<&str>) ->
     Some(scope)
 }
 
-/// Those of a commit, or else those that are there. From `top`, with `/` between the parts.
+/// Lists the files of a commit, or else those that are there. Their paths start at `top`, with `/` between
+/// the parts.
 fn files(top: &Path, commit: Option<&str>) -> Vec<String> {
     let tracked =
         Repo::holding(top).and_then(|_| objects::tracked::<&str>(top, commit, &[])).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What an undo is to take back.
+//! This module chooses what an undo is to take back.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -17,7 +17,7 @@ use crate::text::list;
 
 pub enum Choice {
     Ready(Box<Reversal>),
-    /// Why there is nothing to do, as a sentence in lower case.
+    /// This says why there is nothing to do, as a sentence in lower case.
     Nothing(String),
 }
 
@@ -25,7 +25,7 @@ pub fn of(history: &History, selection: Selection, options: UndoOptions) -> Resu
     Ok(Choice::Ready(Box::new(prepare::reversal(history, selection, options.force)?)))
 }
 
-/// `None` if all of it has been passed over before, and still has to be.
+/// Returns `None` if all of it has been passed over before, and still has to be.
 fn if_fresh(history: &History, selection: Selection, options: UndoOptions) -> Result<Option<Choice>> {
     let is_untried = selection.entries.iter().any(|entry| !selection.has(Mark::Skipped, entry));
     let reversal = prepare::reversal(history, selection, options.force)?;
@@ -70,7 +70,7 @@ pub fn selected(history: &History, selector: &Selector, options: UndoOptions) ->
     Ok(Choice::Nothing(format!("there is nothing to undo: {why}")))
 }
 
-/// The session's turns in this workspace that have open strays, the latest first.
+/// Returns the session's turns in this workspace that have open strays, the latest first.
 pub fn strayed_turns(history: &History) -> Result<Vec<Strayed>> {
     let mut strayed = Vec::new();
     for id in history.context.session.bookmarks().strayed.iter().rev() {
@@ -82,7 +82,7 @@ pub fn strayed_turns(history: &History) -> Result<Vec<Strayed>> {
     Ok(strayed)
 }
 
-/// The open strays at these paths, from the latest turn that has any.
+/// Returns the open strays at these paths, from the latest turn that has any.
 fn named_strays(history: &History, names: &[String]) -> Result<Option<Selection>> {
     for strayed in strayed_turns(history)?.iter().filter(|_| !names.is_empty()) {
         let whole = Selection::of_standing(history, history.turn(strayed.log.number())?)?;
@@ -95,7 +95,7 @@ fn named_strays(history: &History, names: &[String]) -> Result<Option<Selection>
     Ok(None)
 }
 
-/// The strays of the latest call that has any.
+/// Returns the strays of the latest call that has any.
 pub fn strays(history: &History, options: UndoOptions) -> Result<Choice> {
     let spelling = history.spelling;
     let strayed = strayed_turns(history)?;
@@ -142,7 +142,8 @@ fn last_of_call(entries: &[Entry], call: u64) -> Vec<Entry> {
     chosen
 }
 
-/// An ignored file is never a stray. Where a call moved or removed a whole folder, it goes back with the rest.
+/// An ignored file is never a stray. Where a call moved or removed a whole folder, it goes back with the
+/// rest.
 fn add_rest_of_folders(selection: &mut Selection, call: u64) {
     let of_call = || selection.all.iter().filter(|entry| entry.call == call);
     let mut folders: Vec<&Path> = Vec::new();
@@ -160,7 +161,7 @@ fn add_rest_of_folders(selection: &mut Selection, call: u64) {
     }
 }
 
-/// What is left of an undo, unless it is a redo or has been taken back.
+/// Returns what is left of an undo, unless it is a redo or has been taken back.
 fn if_undo(history: &History, turn: Turn) -> Result<Option<Selection>> {
     if turn.by != Author::Undo {
         return Ok(None);
@@ -169,7 +170,7 @@ fn if_undo(history: &History, turn: Turn) -> Result<Option<Selection>> {
     Ok(selection.entries.iter().any(|entry| entry.step.before != entry.step.after).then_some(selection))
 }
 
-/// The latest undo that `redo` would try.
+/// Returns the latest undo that `redo` would try.
 pub fn latest_undo(history: &History) -> Result<Option<Selection>> {
     history.find(
         |turn| if history.is_of_another_live_session(&turn) { Ok(None) } else { if_undo(history, turn) },

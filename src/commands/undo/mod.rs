@@ -1,4 +1,5 @@
-//! The `undo` and `redo` commands. `choose` selects, `prepare` plans, the journal acts, and `report` words it.
+//! These are the `undo` and `redo` commands. `choose` selects, `prepare` plans, the journal acts, and
+//! `report` words it.
 
 mod choose;
 mod prepare;
@@ -29,8 +30,8 @@ use prepare::Reversal;
 
 pub fn undo(caller: &Caller, selector: &Selector, options: UndoOptions) -> Result<String> {
     if caller.session_id().is_some() && !options.dry_run {
-        // A turn that was cut off and only moved something in git has no number yet, and would be passed over.
-        // If this cannot be written, nor can the undo.
+        // A turn that was cut off and only moved something in git has no number yet, and would be passed
+        // over. If this cannot be written, nor can the undo.
         let _ = harm::write_down(&mut caller.context());
     }
     let (mut history, selector) = select::open(caller, selector)?;
@@ -92,7 +93,7 @@ fn finish(caller: &Caller, history: &History, choice: Choice, options: UndoOptio
     Ok(format!("Agent Mixer: {text}"))
 }
 
-/// The undo as a turn of the timeline.
+/// Returns the undo as a turn of the timeline.
 fn own_turn(caller: &Caller, history: &History, selection: &Selection) -> Turn {
     let is_redo = selection.turns.iter().all(|(turn, _)| turn.by == Author::Undo);
     let span = selection.span.as_deref().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! From the entries that were chosen to a plan. Nothing in the workspace changes here.
+//! This module turns the entries that were chosen into a plan. Nothing in the workspace changes here.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,17 +19,17 @@ use crate::text::{clip, list};
 /// The turn in the way is looked up for as many skipped files as an answer names.
 pub const MOST_SKIPS_NAMED: usize = 30;
 
-/// An undo that is ready to be carried out.
+/// This is an undo that is ready to be carried out.
 pub struct Reversal {
     pub selection: Selection,
     pub plan: Plan,
-    /// The files that are left alone, since someone else may have changed them.
+    /// These files are left alone, since someone else may have changed them.
     pub doubtful: Vec<PathBuf>,
-    /// For a file whose later edit does not merge: the turn that made that edit.
+    /// For a file whose later edit does not merge, this names the turn that made that edit.
     pub in_the_way: HashMap<PathBuf, u64>,
 }
 
-/// Steps that stand for single hunks, each with the entries that it is a part of.
+/// These steps stand for single hunks. Each comes with the entries that it is a part of.
 type Hunks = Vec<(Entry, Vec<EntryId>)>;
 
 pub fn reversal(history: &History, mut selection: Selection, force: bool) -> Result<Reversal> {
@@ -194,7 +194,7 @@ fn check_branch<'a>(
     )
 }
 
-/// The files that lack their change only because a stash has it.
+/// Returns the files that lack their change only because a stash has it.
 fn stashed(history: &History, entries: &[&Entry], plan: &Plan) -> HashSet<PathBuf> {
     let unchanged = plan.steps.iter().map(|planned| &planned.step).filter(|step| step.before == step.after);
     let conflicting =

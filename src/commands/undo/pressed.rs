@@ -1,4 +1,4 @@
-//! An undo or a redo from the page, which first looks at what would move.
+//! An undo or a redo from the page first looks at what would move.
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -19,24 +19,24 @@ pub enum Press<'a> {
         pick: Picker<'a>,
         force: bool,
     },
-    /// What `redo` would take back. If a number is given, it has to be that undo.
+    /// This is what `redo` would take back. If a number is given, it has to be that undo.
     Redo(Option<u64>),
 }
 
 #[derive(Default, Serialize)]
 pub struct Foresight {
     title: String,
-    /// Of the last turn that it takes back.
+    /// This is the number of the last turn that it takes back.
     number: Option<u64>,
     moves: Vec<Move>,
-    /// What would be skipped or left alone, and why.
+    /// These say what would be skipped or left alone, and why.
     remarks: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct Move {
     path: String,
-    /// `restore` or `remove`.
+    /// This is `restore` or `remove`.
     action: &'static str,
 }
 

@@ -1,4 +1,4 @@
-//! Saying what came of an undo.
+//! This module says what came of an undo.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ impl Outcome {
     }
 }
 
-/// The first line, and the whole answer. Both start in lower case.
+/// Returns the first line, and the whole answer. Both start in lower case.
 pub fn of(history: &History, outcome: &Outcome) -> Result<(String, String)> {
     let Outcome { selection, undone, options, .. } = outcome;
     let spelling = history.spelling;
@@ -156,7 +156,7 @@ fn kept(selection: &Selection) -> Vec<PathBuf> {
     paths
 }
 
-/// The words that go further than an undo that changed nothing.
+/// Returns the words that go further than an undo that changed nothing.
 fn further(history: &History, outcome: &Outcome) -> Result<Vec<String>> {
     let selection = &outcome.selection;
     let spelling = history.spelling;
@@ -230,7 +230,7 @@ fn reason(history: &History, outcome: &Outcome, path: &Path, why: &Skip) -> Resu
     })
 }
 
-/// What the turns did that no undo of their files takes back, with the words that do.
+/// Returns what the turns did that no undo of their files takes back, with the words that do.
 fn beyond_undo(history: &History, outcome: &Outcome) -> Vec<String> {
     let is_beyond = |alert: &&Alert| match alert.kind {
         AlertKind::Discarded => !outcome.changes_anything(),

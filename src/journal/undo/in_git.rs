@@ -59,13 +59,13 @@ fn by_repo<'a>(steps: &[&'a Step]) -> BTreeMap<PathBuf, (Repo, Vec<&'a Step>)> {
     by_top
 }
 
-/// Those of a commit, or else of the index.
+/// Lists the files of a commit, or else of the index.
 fn files(repo: &Repo, commit: Option<&str>) -> Option<Files> {
     let files = objects::tracked::<&str>(&repo.top, commit, &[])?;
     Some(files.into_iter().map(|file| (repo.top.join(file.path), file.blob)).collect())
 }
 
-/// Whether the undo would change the blob as it changed the file.
+/// Returns whether the undo would change the blob as it changed the file.
 fn has_change(repo: &Repo, blob: &Blob, step: &Step, texts: &Texts) -> bool {
     if is(blob, &step.path, &step.after, texts) {
         return false;
@@ -90,7 +90,7 @@ fn is(blob: &Blob, path: &Path, version: &Version, texts: &Texts) -> bool {
     }
 }
 
-/// The paths whose step is in a stash.
+/// Returns the paths whose step is in a stash.
 pub fn stashed(steps: &[&Step], texts: &Texts) -> HashSet<PathBuf> {
     let mut stashed = HashSet::new();
     for (repo, steps) in by_repo(steps).into_values() {
@@ -109,7 +109,7 @@ pub fn stashed(steps: &[&Step], texts: &Texts) -> HashSet<PathBuf> {
     stashed
 }
 
-/// Whether the commit that is checked out has a file at this path.
+/// Returns whether the commit that is checked out has a file at this path.
 pub fn git_tracks(path: &Path) -> bool {
     let Some(repo) = path.parent().and_then(Repo::holding) else { return false };
     let inside = path.strip_prefix(&repo.top).unwrap_or(path);

@@ -1,4 +1,4 @@
-//! What later turns did to the files of an undo: which of them renamed one, and which is in the way.
+//! Later turns may have renamed a file of an undo, or be in its way. This module finds out.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
@@ -23,7 +23,7 @@ impl<'a> Later<'a> {
         Later { turns, index: OnceCell::new() }
     }
 
-    /// The steps at a path that came after this entry.
+    /// Returns the steps at a path that came after this entry.
     fn at(&self, path: &Path, after: &Entry) -> Result<Vec<Entry>> {
         let index = match self.index.get() {
             Some(index) => index,
@@ -37,7 +37,7 @@ impl<'a> Later<'a> {
         Ok(entries)
     }
 
-    /// Where a file is now that later turns have renamed.
+    /// Returns where a file is now that later turns have renamed.
     fn new_name(&self, last: &Entry) -> Result<Option<PathBuf>> {
         let mut last = last.clone();
         let mut name = None;
@@ -81,7 +81,8 @@ impl<'a> Later<'a> {
         Ok(())
     }
 
-    /// The turn whose edit keeps these entries of one path from going back. `None` if it is no turn's.
+    /// Returns the turn whose edit keeps these entries of one path from going back. `None` if it is no
+    /// turn's.
     pub fn in_the_way(&self, own: &[&Entry], texts: &Texts) -> Result<Option<u64>> {
         let (Some(first), Some(last)) = (own.first(), own.last()) else { return Ok(None) };
         let whole = Step { after: last.step.after.clone(), ..first.step.clone() };

@@ -1,4 +1,4 @@
-//! Taking entries back. It never loses work, whenever it is killed.
+//! Undo takes entries back. It never loses work, whenever it is killed.
 //!
 //! An undo is a turn of its own. First it makes sure of a copy of all that it will replace, and writes
 //! its steps into the journal. Then it takes them, and last it marks those that it took. So `redo` is an
@@ -28,9 +28,9 @@ use super::turns::Turns;
 use super::{merge, secrets};
 use crate::model::{Author, Entry, EntryId, Mark, Record, RecordedCall, Step, Turn, Version};
 use crate::store::Timeline;
-use sessions::Books;
+use sessions::EarlierTurns;
 
-/// Where an undo works.
+/// This says where an undo works.
 #[derive(Clone, Copy)]
 pub struct UndoContext<'a> {
     pub timeline: &'a Timeline,
@@ -42,19 +42,19 @@ pub struct UndoContext<'a> {
 
 #[derive(Default)]
 pub struct Undone {
-    /// The undo's own turn. It has none if it had nothing to change.
+    /// This is the number of the undo's own turn. It has none if it had nothing to change.
     pub number: Option<u64>,
     /// Each has been checked on the disk. One that ends where it starts found nothing to do.
     pub taken: Vec<Step>,
     pub skipped: BTreeMap<PathBuf, Skip>,
-    /// The files that there was no time for.
+    /// There was no time for this many files.
     pub left: usize,
     /// The files have changed, but the journal could not be told. The next undo finds out from the disk.
     pub unmarked: Option<anyhow::Error>,
 }
 
 impl Undone {
-    /// What a plan would come to if nothing failed.
+    /// Returns what a plan would come to if nothing failed.
     pub fn foreseen(plan: Plan) -> Undone {
         let taken = plan.steps.into_iter().map(|planned| planned.step).collect();
         Undone { taken, skipped: plan.skipped, ..Undone::default() }
@@ -69,14 +69,14 @@ pub fn carry_out(context: UndoContext, plan: Plan, turn: Turn, branch: Option<St
         return Ok(Undone::foreseen(plan));
     }
     let reverted: BTreeSet<u64> = plan.reverted().map(|id| id.turn).collect();
-    let books = Books::before_change_to(context, &reverted)?;
+    let earlier_turns = EarlierTurns::before_change_to(context, &reverted)?;
     let number = announce(context, &plan, turn, branch, &reverted)?;
 
     let progress = restore::take(&plan, context.texts, context.deadline);
     let close = || {
         let log = Turns::of(context.timeline.clone()).log(number)?;
         mark_outcomes(context, &log, |step| progress.outcome_of(step))?;
-        books.correct()?;
+        earlier_turns.correct()?;
         for planned in plan.steps.iter().filter(|planned| progress.taken.contains(&planned.step.path)) {
             secrets::follow(&planned.step, context.texts)?;
         }
@@ -140,7 +140,7 @@ fn latest_undo(timeline: &Timeline) -> Result<Option<u64>> {
     Ok(latest)
 }
 
-/// The undo that this plan goes on with, so that one `redo` takes back both parts.
+/// Returns the undo that this plan goes on with, so that one `redo` takes back both parts.
 fn unfinished(timeline: &Timeline, plan: &Plan) -> Result<Option<u64>> {
     let number = timeline.last_number()?;
     let log = Turns::of(timeline.clone()).log(number)?;
@@ -151,7 +151,7 @@ fn unfinished(timeline: &Timeline, plan: &Plan) -> Result<Option<u64>> {
     Ok(goes_on.then_some(number))
 }
 
-/// Finishes the books of an undo that was killed: the disk tells which of its steps it took.
+/// Completes the record of an undo that was killed. The disk tells which of its steps it took.
 pub fn recover(context: UndoContext) -> Result<()> {
     let Some(number) = latest_undo(context.timeline)? else { return Ok(()) };
     let log = Turns::of(context.timeline.clone()).log(number)?;
@@ -160,10 +160,10 @@ pub fn recover(context: UndoContext) -> Result<()> {
         return Ok(());
     }
     let reverted = unmarked(&log).flat_map(|entry| entry.blame.reverts().unwrap_or_default());
-    let books = Books::before_change_to(context, &reverted.map(|id| id.turn).collect())?;
+    let earlier_turns = EarlierTurns::before_change_to(context, &reverted.map(|id| id.turn).collect())?;
     restore::finish_halves(&steps, context.texts, context.deadline)?;
     mark_outcomes(context, &log, |step| Some(was_taken(step, context.texts)))?;
-    books.correct()
+    earlier_turns.correct()
 }
 
 /// Someone may have edited the file since the kill. Then it was taken if its change is in there.
@@ -173,7 +173,7 @@ fn was_taken(step: &Step, texts: &Texts) -> bool {
     found == step.after || matches!(found, Version::File { .. }) && found != step.before && holds_it()
 }
 
-/// An undo's entries of which it is not yet known whether their steps were taken.
+/// Returns an undo's entries of which it is not yet known whether their steps were taken.
 fn unmarked(log: &TurnLog) -> impl Iterator<Item = &Entry> {
     log.entries.iter().filter(|entry| !log.has(Mark::Taken, entry) && !log.has(Mark::NotTaken, entry))
 }

@@ -1,7 +1,8 @@
-//! Working out what each path has to hold for some entries to be taken back. Nothing is changed here
-//! but Mixer's own copies.
+//! A plan says what each path has to hold for some entries to be taken back. Making one changes nothing but
+//! Mixer's own copies.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use crate::journal::texts::Texts;
 use crate::model::{Blame, Entry, EntryId, Name, Step, Version};
 use crate::platform::files;
 
-/// Why a file is left as it is.
+/// This says why a file is left as it is.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Skip {
     ChangedSince,
@@ -32,13 +33,13 @@ pub enum Skip {
 
 #[derive(Default)]
 pub struct Plan {
-    /// From what is on the disk, sorted by path.
+    /// The steps start from what is on the disk, and are sorted by path.
     pub steps: Vec<PlannedStep>,
-    /// Files that Mixer has no copy of, and that go back by being moved: from here, to there.
+    /// Mixer has no copy of these files, so they go back by being moved from the first path to the second.
     pub renames: Vec<(PathBuf, PathBuf)>,
     pub ties: Vec<Tie>,
     pub skipped: BTreeMap<PathBuf, Skip>,
-    /// The entries that stay.
+    /// These entries stay as they are.
     pub passed_over: Vec<EntryId>,
 }
 
@@ -50,7 +51,8 @@ pub struct PlannedStep {
 }
 
 impl Skip {
-    /// Passing over somebody's work is undo doing its job. These are not that.
+    /// Returns whether undo has failed here. To pass over somebody's work is no failure, but undo doing its
+    /// job.
     pub fn is_failure(&self) -> bool {
         matches!(self, Skip::NoEarlierCopy | Skip::CannotBeCopied | Skip::Failed(_))
     }
@@ -87,34 +89,51 @@ impl Plan {
         let wanted = loop {
             let known = plan.skipped.len();
             let mut wanted = rewind::rewind(&runs, &now, conflicts, &mut plan.skipped, texts);
-            plan.check_folders(&now, &mut wanted);
+            plan.keep_folders_in_use(&now, &mut wanted);
+            plan.check_parents(&now, &wanted);
             plan.check_copies(&now, &wanted, texts)?;
             plan.follow_ties();
             if plan.skipped.len() == known {
                 break wanted;
             }
         };
-        let mut targets = last_targets(&runs);
-        for (path, found) in &now {
-            let own = by_path.remove(path).unwrap_or_default();
-            let ids: Vec<EntryId> = own.iter().map(|entry| entry.id).collect();
-            let is_kept_folder =
-                wanted[path].is_folder() && own.iter().all(|entry| !entry.step.before.is_folder());
-            if plan.skipped.contains_key(*path) || is_kept_folder {
-                plan.passed_over.extend(ids);
-                continue;
-            }
-            let mut step = Step::new(path.to_path_buf(), found.clone(), wanted[path].clone());
-            step.shared_inode = own.iter().find_map(|entry| entry.step.shared_inode);
-            let has_left =
-                |target: &&Path| step.makes_file() && now[target].is_file() && now[target] != wanted[target];
-            step.moved_from = targets.remove(path).filter(has_left).map(|source| Name(source.to_owned()));
-            plan.steps.push(PlannedStep { step, blame: Blame::Undo(ids) });
-        }
+        plan.add_steps(&runs, by_path, &now, &wanted);
+
+        // The person is told of files, and not of the folders that hold them.
         let files: HashSet<&Path> =
             entries.iter().filter(|entry| entry.step.is_of_file()).map(|entry| &*entry.step.path).collect();
         plan.skipped.retain(|path, _| files.contains(path.as_path()));
         Ok(plan)
+    }
+
+    /// Adds a step for each path that goes back, and passes over the entries of the others.
+    fn add_steps(
+        &mut self,
+        runs: &[Step],
+        mut by_path: BTreeMap<&Path, Vec<&Entry>>,
+        now: &Versions,
+        wanted: &Versions,
+    ) {
+        let targets = last_targets(runs);
+        for (path, found) in now {
+            let own = by_path.remove(*path).unwrap_or_default();
+            let ids: Vec<EntryId> = own.iter().map(|entry| entry.id).collect();
+            let was_never_a_folder = own.iter().all(|entry| !entry.step.before.is_folder());
+            let is_kept_folder = wanted[path].is_folder() && was_never_a_folder;
+            if self.skipped.contains_key(*path) || is_kept_folder {
+                self.passed_over.extend(ids);
+                continue;
+            }
+            let mut step = Step::new(path.to_path_buf(), found.clone(), wanted[path].clone());
+            step.shared_inode = own.iter().find_map(|entry| entry.step.shared_inode);
+            if let Some(target) = targets.get(path) {
+                let leaves_target = now[target].is_file() && now[target] != wanted[target];
+                if step.makes_file() && leaves_target {
+                    step.moved_from = Some(Name(target.to_path_buf()));
+                }
+            }
+            self.steps.push(PlannedStep { step, blame: Blame::Undo(ids) });
+        }
     }
 
     pub fn changes_anything(&self) -> bool {
@@ -149,38 +168,47 @@ impl Plan {
         }
     }
 
-    /// A folder goes only if all in it does, and a file comes back only into a real folder.
-    fn check_folders<'a>(&mut self, now: &Versions<'a>, wanted: &mut Versions<'a>) {
-        let arriving =
-            wanted.iter().filter(|(path, version)| version.is_file() && now[**path] == Version::Absent);
-        let refilled: HashSet<&Path> = arriving.flat_map(|(path, _)| path.ancestors().skip(1)).collect();
-        for (path, _) in now.iter().rev().filter(|(_, version)| version.is_folder()) {
-            let goes =
-                |child: std::fs::DirEntry| wanted.get(child.path().as_path()) == Some(&Version::Absent);
-            if !wanted[path].is_folder()
-                && (refilled.contains(path)
-                    || !path.read_dir().is_ok_and(|children| children.flatten().all(goes)))
-            {
-                if wanted[path] != Version::Absent {
-                    self.skip(path, Skip::ChangedSince);
-                }
-                if let Some(version) = wanted.get_mut(*path) {
-                    *version = now[path].clone();
-                }
+    /// A folder goes only if all in it does, and no file comes back into it.
+    fn keep_folders_in_use<'a>(&mut self, now: &Versions<'a>, wanted: &mut Versions<'a>) {
+        let mut refilled: HashSet<&Path> = HashSet::new();
+        for (path, version) in wanted.iter() {
+            if version.is_file() && now[path] == Version::Absent {
+                refilled.extend(path.ancestors().skip(1));
             }
         }
+        // In reverse, a folder comes after all that it holds.
+        for (path, found) in now.iter().rev() {
+            if !found.is_folder() || wanted[path].is_folder() {
+                continue;
+            }
+            let goes = |child: DirEntry| wanted.get(child.path().as_path()) == Some(&Version::Absent);
+            let is_emptied = path.read_dir().is_ok_and(|children| children.flatten().all(goes));
+            if is_emptied && !refilled.contains(path) {
+                continue;
+            }
+            if wanted[path] != Version::Absent {
+                self.skip(path, Skip::ChangedSince);
+            }
+            wanted.insert(path, found.clone());
+        }
+    }
+
+    /// A file comes back only into a real folder, and never through a link that has taken its place.
+    fn check_parents(&mut self, now: &Versions, wanted: &Versions) {
+        let is_in_the_way = |folder: &Path| {
+            if let Some(version) = wanted.get(folder) {
+                return version.is_file();
+            }
+            let is_below_a_file =
+                folder.ancestors().any(|above| now.get(above).is_some_and(Version::is_file));
+            !is_below_a_file && folder.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+        };
         let mut sound: HashSet<&Path> = HashSet::new();
-        for (path, _) in
-            wanted.iter().filter(|(path, version)| **version != Version::Absent && now[**path] != **version)
-        {
-            let is_in_the_way = |folder: &Path| match wanted.get(folder) {
-                Some(version) => version.is_file(),
-                None => {
-                    !folder.ancestors().any(|above| now.get(above).is_some_and(Version::is_file))
-                        && folder.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
-                }
-            };
-            let Some(parent) = path.parent().filter(|parent| !sound.contains(parent)) else { continue };
+        for (path, version) in wanted {
+            let Some(parent) = path.parent() else { continue };
+            if *version == Version::Absent || *version == now[path] || sound.contains(parent) {
+                continue;
+            }
             if parent.ancestors().any(is_in_the_way) {
                 self.skip(path, Skip::ChangedSince);
             } else {
@@ -189,7 +217,8 @@ impl Plan {
         }
     }
 
-    /// Makes sure of a copy of what each path holds and of what it is to hold, or else of a move that does both.
+    /// Makes sure of a copy of what each path holds and of what it is to hold, or else of a move that does
+    /// both.
     fn check_copies(&mut self, now: &Versions, wanted: &Versions, texts: &Texts) -> Result<()> {
         let changing = || now.iter().filter(|(path, version)| wanted[**path] != **version);
         // All that is on the disk comes first, since one path may be to hold what another holds now.
@@ -233,16 +262,15 @@ impl Plan {
                 cause = tie.holds.iter().find(|path| self.skipped.contains_key(*path));
                 held = &tie.needs;
             }
-            for (cause, path) in
-                cause.into_iter().flat_map(|cause| held.iter().map(move |path| (cause, path)))
-            {
+            let Some(cause) = cause else { continue };
+            for path in held {
                 self.skipped.entry(path.clone()).or_insert_with(|| Skip::TiedTo(cause.clone()));
             }
         }
     }
 }
 
-/// For each path that a file was moved from, where it ended up.
+/// For each path that a file was moved from, returns where it ended up.
 fn last_targets(runs: &[Step]) -> HashMap<&Path, &Path> {
     let mut origins: HashMap<&Path, &Path> = HashMap::new();
     for run in runs {
@@ -254,7 +282,7 @@ fn last_targets(runs: &[Step]) -> HashMap<&Path, &Path> {
     origins.into_iter().map(|(target, origin)| (origin, target)).collect()
 }
 
-/// What is at the path itself, as these steps would name it.
+/// Returns what is at the path itself, as these steps would name it.
 pub fn current(path: &Path, steps: &[&Step]) -> Version {
     let Some(metadata) = files::metadata_in_place(path) else { return Version::Absent };
     let unread = Version::unread(&metadata);

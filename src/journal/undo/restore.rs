@@ -1,4 +1,4 @@
-//! Taking a plan's steps on the disk.
+//! This module takes a plan's steps on the disk.
 //!
 //! Files come back before others go, and each is swapped in one step. So at any moment a file that
 //! was moved is in at least one of its two places.
@@ -16,18 +16,18 @@ use crate::journal::texts::Texts;
 use crate::model::{Blame, Step, Version};
 use crate::platform::{files, paths};
 
-/// What came of each step. For one that is in neither list there was no time.
+/// This says what came of each step. For one that is in neither list there was no time.
 #[derive(Default)]
 pub struct Progress {
-    /// The paths that now hold what they should.
+    /// These paths now hold what they should.
     pub taken: HashSet<PathBuf>,
     pub failed: BTreeMap<PathBuf, Skip>,
-    /// Those of the failed ones that were left between their two texts.
+    /// These of the failed paths were left between their two texts.
     half_written: HashSet<PathBuf>,
 }
 
 impl Progress {
-    /// Whether a step was taken. `None` if only in part.
+    /// Returns whether a step was taken, or `None` if it was taken only in part.
     pub fn outcome_of(&self, step: &Step) -> Option<bool> {
         (!self.half_written.contains(&step.path)).then(|| self.taken.contains(&step.path))
     }
@@ -61,7 +61,7 @@ pub fn take(plan: &Plan, texts: &Texts, deadline: Instant) -> Progress {
     for step in steps.iter().rev() {
         match step.after {
             Version::Absent => work.attempt(step, Work::clear),
-            // Last, since its mode may shut out the files that come back into it.
+            // A folder's mode is set last, since it may shut out the files that come back into it.
             Version::Folder { mode } => {
                 work.attempt(step, |_, step, _| Ok(files::set_mode(&step.path, mode)?))
             }
@@ -76,7 +76,8 @@ pub fn finish_halves(steps: &[&Step], texts: &Texts, deadline: Instant) -> Resul
     let mut halves = Plan::default();
     for step in steps.iter().filter(|step| step.changes_kind() || step.shared_inode.is_some()) {
         let found = current(&step.path, &[step]);
-        // A file and a folder cannot be swapped in one step, nor can a file with two names be rewritten in one.
+        // A file and a folder cannot be swapped in one step, nor can a file with two names be rewritten in
+        // one.
         if step.changes_kind() && found == Version::Absent || is_half_written(step, texts) {
             let step = Step { before: found, ..Step::clone(step) };
             halves.steps.push(PlannedStep { step, blame: Blame::Undo(Vec::new()) });
@@ -97,7 +98,7 @@ pub fn finish_halves(steps: &[&Step], texts: &Texts, deadline: Instant) -> Resul
     Ok(())
 }
 
-/// Whether a file starts as the step would leave it, and goes on as the step found it.
+/// Returns whether a file starts as the step would leave it, and goes on as the step found it.
 fn is_half_written(step: &Step, texts: &Texts) -> bool {
     let (found, bytes) = Version::read(&step.path);
     let old = texts.bytes(&step.path, &step.before);
@@ -133,7 +134,7 @@ struct Work<'a> {
     texts: &'a Texts,
     deadline: Instant,
     done: Progress,
-    /// Paths that have been emptied to make way.
+    /// These paths have been emptied to make way.
     cleared: HashSet<PathBuf>,
 }
 

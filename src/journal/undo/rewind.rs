@@ -1,4 +1,4 @@
-//! Working out what each path would hold had some steps not been taken.
+//! This module works out what each path would hold had some steps not been taken.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -39,7 +39,8 @@ pub fn runs(entries: &[&Entry]) -> Vec<Step> {
     runs
 }
 
-/// The tree with the runs taken back, the last first. A path that cannot go back is added to `skipped`.
+/// Returns the tree with the runs taken back, the last first. A path that cannot go back is added to
+/// `skipped`.
 pub fn rewind<'a>(
     runs: &'a [Step],
     now: &Versions<'a>,

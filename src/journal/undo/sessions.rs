@@ -1,4 +1,4 @@
-//! Keeping a session's budget and strays in step with what becomes of its turns.
+//! This module keeps a session's budget and strays in step with what becomes of its turns.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
@@ -11,8 +11,8 @@ use crate::journal::turn_log::TurnLog;
 use crate::journal::turns::Turns;
 use crate::model::{Author, Blame, Entry, EntryId, Mark, Record};
 
-/// Some of the agents' turns as they stood before a change, each with its session.
-pub struct Books<'a> {
+/// These are some of the agents' turns as they stood before a change, each with its session.
+pub struct EarlierTurns<'a> {
     context: UndoContext<'a>,
     earlier: Vec<(String, Rc<TurnLog>)>,
 }
@@ -24,16 +24,16 @@ pub fn mark(context: UndoContext, mark: Mark, ids: &[EntryId]) -> Result<()> {
         by_turn.entry(id.turn).or_default().push(id.offset);
     }
     let counts = if mark == Mark::Skipped { BTreeSet::new() } else { by_turn.keys().copied().collect() };
-    let books = Books::before_change_to(context, &counts)?;
+    let earlier_turns = EarlierTurns::before_change_to(context, &counts)?;
     for (number, offsets) in by_turn {
         context.timeline.append(number, vec![Record::Mark(mark, offsets)], &context.texts.store.lock()?)?;
     }
-    books.correct()
+    earlier_turns.correct()
 }
 
-impl<'a> Books<'a> {
+impl<'a> EarlierTurns<'a> {
     /// A change to an undo is one to the turns that it took back, so those are followed too.
-    pub fn before_change_to(context: UndoContext<'a>, numbers: &BTreeSet<u64>) -> Result<Books<'a>> {
+    pub fn before_change_to(context: UndoContext<'a>, numbers: &BTreeSet<u64>) -> Result<EarlierTurns<'a>> {
         let turns = Turns::of(context.timeline.clone());
         let mut pending = numbers.clone();
         let mut earlier = Vec::new();
@@ -47,7 +47,7 @@ impl<'a> Books<'a> {
             pending.extend(reverted.map(|id| id.turn));
             earlier.extend(turn.session.filter(|_| turn.by == Author::Agent).map(|session| (session, log)));
         }
-        Ok(Books { context, earlier })
+        Ok(EarlierTurns { context, earlier })
     }
 
     /// Corrects each session by the difference between then and now.
@@ -55,7 +55,7 @@ impl<'a> Books<'a> {
         let store = &self.context.texts.store;
         let turns = Turns::of(self.context.timeline.clone());
         for (id, before) in self.earlier.iter().filter(|(id, _)| store.has_session(id)) {
-            // A damaged session has no books to keep.
+            // A damaged session has no count to correct.
             let Ok(session) = store.session(id) else { continue };
             let after = turns.log(before.number())?;
             let is_running = session.turn().recorded.contains(&after.id);
@@ -71,7 +71,7 @@ impl<'a> Books<'a> {
         Ok(())
     }
 
-    /// By how many lines the turn's net diff has grown. Only the paths that differ are counted.
+    /// Returns by how many lines the turn's net diff has grown. Only the paths that differ are counted.
     fn growth(&self, before: &TurnLog, after: &TurnLog) -> i64 {
         let mut old = before.own();
         let mut new = after.own();

@@ -1,4 +1,4 @@
-//! Which files go back together or not at all.
+//! Some files go back together or not at all. This module finds which.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -24,7 +24,8 @@ pub enum TieKind {
     Whole,
     /// What `holds` names may be all that is left of a removed file.
     Remains,
-    /// The same, but only if there is no copy of that file, so that nothing could be compared.
+    /// This is like `Remains`, but holds only if there is no copy of that file, so that nothing could be
+    /// compared.
     UnreadRemains,
 }
 
@@ -79,13 +80,13 @@ fn remains(call: &[&Entry], texts: &Texts) -> Vec<Tie> {
     vec![archives, others]
 }
 
-/// The database that a file is a part of, going by its name.
+/// Returns the database that a file is a part of, going by its name.
 pub fn database_of(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     DATABASE_PARTS.iter().find_map(|ending| name.strip_suffix(ending)).map(|name| path.with_file_name(name))
 }
 
-/// The parts beside a database that hold changes of their own.
+/// Returns the parts beside a database that hold changes of their own.
 pub(super) fn parts_in_use(database: &Path) -> Vec<PathBuf> {
     let part = |ending: &str| {
         let mut path = database.as_os_str().to_owned();
@@ -97,7 +98,7 @@ pub(super) fn parts_in_use(database: &Path) -> Vec<PathBuf> {
     ["-wal", "-journal"].map(part).into_iter().filter(has_changes).collect()
 }
 
-/// The `chosen` entries, and those of `all` that have to go back with them. Both are in order.
+/// Returns the `chosen` entries, and those of `all` that have to go back with them. Both are in order.
 pub fn completed<'a>(all: &[&'a Entry], chosen: &[&Entry], texts: &Texts) -> Vec<&'a Entry> {
     let mut ids: HashSet<EntryId> = chosen.iter().map(|entry| entry.id).collect();
     let calls = by_call(all);
@@ -139,7 +140,7 @@ pub fn completed<'a>(all: &[&'a Entry], chosen: &[&Entry], texts: &Texts) -> Vec
     all.iter().copied().filter(|entry| ids.contains(&entry.id) || is_on_the_way(&entry.step)).collect()
 }
 
-/// The other file, if half or more of a hunk's lines are text that moved to or from it.
+/// Returns the other file, if half or more of a hunk's lines are text that moved to or from it.
 pub fn partner_of_hunk(hunk: &Step, all: &[&Entry], texts: &Texts) -> Option<PathBuf> {
     let changes = LineChanges::of(hunk, texts);
     let is_mostly = |lines: &HashSet<u64>, moved: &MovedText| {

@@ -1,4 +1,4 @@
-//! Which turn wrote each line of a file.
+//! This module finds which turn wrote each line of a file.
 //!
 //! The lines are followed back through the steps of their path, the latest first. A line that a step added
 //! is that turn's. One that came in between two steps is nobody's, unless an earlier step added the same
@@ -22,7 +22,7 @@ use crate::model::{Entry, EntryId, Tick, Version};
 use crate::text::lines;
 use trace::{Alignment, Text, Trace};
 
-/// For each of the `wanted` lines of a text, counted from 0, the turn that wrote it.
+/// For each of the `wanted` lines of a text, counted from 0, returns the turn that wrote it.
 pub fn authors(
     turns: &Turns,
     path: &Path,
@@ -44,7 +44,7 @@ pub fn authors(
     Ok(trace.authors[wanted].to_vec())
 }
 
-/// A place in the order of the entries.
+/// This is a place in the order of the entries.
 type Place = (Tick, EntryId);
 
 struct Walk<'a> {
@@ -52,7 +52,7 @@ struct Walk<'a> {
     index: &'a PathIndex,
     texts: &'a Texts,
     walked: HashSet<EntryId>,
-    /// The names that the file has had.
+    /// The file has had these names.
     paths: HashSet<PathBuf>,
 }
 
@@ -110,7 +110,7 @@ impl Walk<'_> {
         Ok((stands && entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn))
     }
 
-    /// The entries that left a file at one of the paths that `is_meant` picks, the latest first.
+    /// Returns the entries that left a file at one of the paths that `is_meant` picks, the latest first.
     fn leaving_files(&self, is_meant: impl Fn(&Path) -> bool) -> Result<Vec<Entry>> {
         let paths: HashSet<&Path> = self.index.paths().filter(|path| is_meant(path)).collect();
         let numbers: HashSet<u64> =
@@ -126,7 +126,7 @@ impl Walk<'_> {
         Ok(entries)
     }
 
-    /// The path on record that someone else has renamed to the one with this text.
+    /// Returns the path on record that someone else has renamed to the one with this text.
     fn former_name(&self, text: &Text) -> Result<Option<PathBuf>> {
         if text.is_empty() {
             return Ok(None);

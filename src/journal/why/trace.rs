@@ -1,4 +1,4 @@
-//! Following a file's lines from one of its texts to the one before.
+//! A trace follows a file's lines from one of its texts to the one before.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -14,14 +14,14 @@ use crate::text::lines;
 pub type Text = Rc<Vec<u8>>;
 
 pub struct Trace<'a> {
-    /// The file as it is now, and its lines.
+    /// This is the file as it is now, with its lines.
     pub now: &'a Text,
     lines: &'a [&'a [u8]],
-    /// The file at the point that has been reached.
+    /// This is the file at the point that has been reached.
     pub text: Text,
-    /// The lines that are still followed: where each is in `text`, and where it is now. Sorted.
+    /// These lines are still followed. Each has its place in `text` and its place now, and they are sorted.
     followed: Vec<(usize, usize)>,
-    /// The lines that came in between two steps, by their text.
+    /// These lines came in between two steps. They are found by their text.
     astray: HashMap<&'a [u8], Vec<usize>>,
     pub authors: Vec<Option<u64>>,
     pub deadline: Instant,
@@ -108,9 +108,10 @@ fn without_ending(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r").unwrap_or(line)
 }
 
-/// Which lines of a newer text are which of an older one.
+/// An alignment says which lines of a newer text are which of an older one.
 pub struct Alignment<'a> {
-    /// The runs that both have: where each starts in the newer text, where in the older, and its length.
+    /// Both texts have these runs. Each has its start in the newer text, its start in the older, and its
+    /// length.
     runs: Vec<(usize, usize, usize)>,
     added: Vec<&'a [u8]>,
 }

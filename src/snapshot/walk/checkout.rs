@@ -1,4 +1,4 @@
-//! What a folder inherits from those above it: ignore rules, and the git index that it belongs to.
+//! A folder inherits ignore rules from the folders above it, and the git index that it belongs to.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -22,18 +22,18 @@ pub struct Inherited {
     pub rules: RuleStack,
     tracking: Option<Arc<Tracking>>,
     pub pool: Pool,
-    /// Changes whenever the same folder could be judged differently.
+    /// This changes whenever the same folder could be judged differently.
     pub fingerprint: u64,
 }
 
-/// The part of a working tree that lies in the workspace.
+/// This is what git tracks in the part of a working tree that lies in the workspace.
 struct Tracking {
     folder: PathBuf,
     repo: Repo,
-    /// Tracked though ignored, with the folders on the way to each.
+    /// These paths are tracked though ignored. The folders on the way to each are included.
     forced: HashSet<PathBuf>,
-    /// Those that HEAD holds, sorted. `None` if the index is as the earlier snapshot knew it. Then the few
-    /// changed files are simply copied.
+    /// These are the blobs that HEAD holds, sorted. It is `None` if the index is as the earlier snapshot knew
+    /// it, and then the few changed files are simply copied.
     blobs: Option<OnceLock<Vec<Digest>>>,
     clean: CleanFiles,
     lost: LostBlobs,
@@ -41,19 +41,19 @@ struct Tracking {
     is_nested: bool,
 }
 
-/// Where HEAD may no longer hold a text that the earlier snapshot left to git.
+/// This says where HEAD may no longer hold a text that the earlier snapshot left to git.
 enum LostBlobs {
     Nowhere,
     InFolders(HashSet<PathBuf>),
     Anywhere,
 }
 
-/// The rules that apply from a working tree's top, below its own ignore file.
+/// Returns the rules that apply from a working tree's top, below its own ignore file.
 pub fn top_rules(repo: Option<&Repo>) -> String {
     LITTER.join("\n") + "\n" + &repo.map(top_level_text).unwrap_or_default()
 }
 
-/// The rules from the repository's top down to the root's parent, outermost first.
+/// Returns the rules from the repository's top down to the root's parent, outermost first.
 pub fn inherited_rules(tree: Tree) -> Vec<(Name, String)> {
     let top = tree.repo.map_or(tree.root, |repo| &repo.top);
     let above = tree.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
@@ -64,7 +64,7 @@ pub fn inherited_rules(tree: Tree) -> Vec<(Name, String)> {
 }
 
 impl Walk<'_> {
-    /// What holds inside a working tree that starts in this folder, and the record of its index.
+    /// Returns what holds inside a working tree that starts in this folder, and the record of its index.
     pub fn enter_checkout(
         &self,
         outer: &Inherited,
@@ -128,7 +128,7 @@ fn lost_blobs(repo: &Repo, old_head: Option<&str>, head: Option<&str>) -> LostBl
     LostBlobs::InFolders(gone.filter_map(|file| file.path.parent().map(Path::to_owned)).collect())
 }
 
-/// The index's blobs without those that are only staged, which git may collect at any time. Sorted.
+/// Returns the index's blobs without those that are only staged, which git may collect at any time. Sorted.
 fn committed(mut blobs: Vec<Digest>, uncommitted: Option<Vec<Difference>>) -> Vec<Digest> {
     let Some(uncommitted) = uncommitted else { return Vec::new() };
     let staged: HashSet<Digest> = uncommitted.iter().filter_map(|file| file.to.as_ref()?.digest()).collect();
@@ -151,7 +151,8 @@ fn read_index(folder: &Path, repo: &Repo, is_first: bool) -> (Staged, Vec<Name>,
     (staged, forced, clean.unwrap_or_default())
 }
 
-/// Those of a folder's tracked paths that a rule ignores. Git's own answer costs a stat call for each.
+/// Returns those of a folder's tracked paths that a rule ignores. Git's own answer costs a stat call for
+/// each.
 fn forced(staged: &Staged, folder: &Path, repo: &Repo) -> Vec<Name> {
     let litter = LITTER.join("\n");
     let mut ignored = Ignored::new(folder, Some(repo)).with_weakest(&litter);
@@ -175,7 +176,7 @@ impl Inherited {
         Inherited { rules, tracking: None, pool: Pool::Own, fingerprint: hash((inherited, case_blind)) }
     }
 
-    /// What holds inside a folder with this ignore file.
+    /// Returns what holds inside a folder with this ignore file.
     pub fn with_rules(self, folder: &Path, text: &str) -> Inherited {
         if text.is_empty() {
             return self;
@@ -195,12 +196,13 @@ impl Inherited {
         self.tracking.as_ref().is_some_and(|tracking| tracking.forced.contains(path))
     }
 
-    /// The digest of a file with this stat data, if the index vouches for it and HEAD holds it.
+    /// Returns the digest of a file with this stat data, if the index vouches for it and HEAD holds it.
     pub fn clean_digest(&self, stat: &Stat) -> Option<Digest> {
         self.tracking.as_ref()?.clean.digest(stat).filter(|digest| self.git_has(*digest))
     }
 
-    /// Whether HEAD holds exactly these bytes, so that no copy is needed. CRLF and filters make them differ.
+    /// Returns whether HEAD holds exactly these bytes, so that no copy is needed. CRLF and filters make them
+    /// differ.
     pub fn git_has(&self, digest: Digest) -> bool {
         let Some(Tracking { folder, repo, blobs: Some(blobs), is_nested: false, .. }) =
             self.tracking.as_deref()
@@ -214,7 +216,8 @@ impl Inherited {
         blobs.get_or_init(read).binary_search(&digest).is_ok()
     }
 
-    /// Whether HEAD has moved since the earlier snapshot, so that files in this folder may need a copy now.
+    /// Returns whether HEAD has moved since the earlier snapshot, so that files in this folder may need a
+    /// copy now.
     pub fn may_have_lost_blobs_of(&self, folder: &Path) -> bool {
         match self.tracking.as_deref().map(|tracking| &tracking.lost) {
             Some(LostBlobs::InFolders(folders)) => folders.contains(folder),

@@ -1,4 +1,4 @@
-//! Capturing the files of a folder that has changed.
+//! This module captures the files of a folder that has changed.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -16,11 +16,11 @@ use crate::snapshot::record::{CapturedFile, Entries, Folder, Origin, Pool};
 
 /// A log that is longer would be read and copied again around every call.
 const LARGEST_LOG: u64 = 1 << 20;
-/// For how long an ignored file that changed between calls is taken to be a running program's.
+/// For this long, an ignored file that changed between calls is taken to be a running program's.
 const RESTLESS_SECONDS: u64 = 600;
 const NANOSECONDS: u64 = 1_000_000_000;
 
-/// A file as the listing has it.
+/// This is a file as the folder's listing has it.
 struct Found<'a> {
     path: &'a Path,
     stat: &'a Stat,
@@ -29,7 +29,8 @@ struct Found<'a> {
 }
 
 impl Walk<'_> {
-    /// If a limit is reached, the record holds the files captured until then, and the others as they were known.
+    /// If a limit is reached, the record holds the files captured until then, and the others as they were
+    /// known.
     pub fn fill(
         &self,
         folder: &mut Folder,
@@ -112,7 +113,8 @@ impl Walk<'_> {
         result
     }
 
-    /// What a file whose stat data changed holds, and the size of its copy if git cannot give its text back.
+    /// Returns what a file whose stat data changed holds, and the size of its copy if git cannot give its
+    /// text back.
     fn read(
         &self,
         found: &Found,
@@ -159,7 +161,7 @@ impl Walk<'_> {
         Ok((version, None))
     }
 
-    /// What is known of who writes an ignored file.
+    /// Returns what is known of who writes an ignored file.
     fn origin(&self, found: &Found, version: &Version, earlier: Option<&CapturedFile>) -> Origin {
         let known = earlier.and_then(|earlier| earlier.ignored);
         let now = self.started / NANOSECONDS;

@@ -1,4 +1,4 @@
-//! Visiting one folder: what it is, and whether its earlier record still holds.
+//! A visit to a folder finds out what kind of folder it is, and whether its earlier record still holds.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -130,7 +130,8 @@ impl Walk<'_> {
         Ok(Visit { folder, next, changed, cut_short })
     }
 
-    /// A folder's entries, and its names for the next walk. `own` was taken first, so that no name is newer.
+    /// Returns a folder's entries, and its names for the next walk. `own` was taken first, so that no name is
+    /// newer.
     fn list(
         &self,
         folder: &Path,
@@ -163,7 +164,7 @@ impl Walk<'_> {
         Ok((listing, Some(KnownNames { stamp, files: Name(files), folders: Name(folders) })))
     }
 
-    /// A folder that holds a cache's mark, and nothing that git tracks.
+    /// Returns whether a folder holds a cache's mark, and nothing that git tracks.
     fn is_cache(&self, job: &Job, listing: &Listing, earlier: Option<&Folder>) -> bool {
         let is_marked = caches::MARKS.iter().any(|mark| has(listing, mark));
         if job.cover != Cover::Everything && !job.from_above.is_forced(&self.tree.root.join(&job.path.0)) {

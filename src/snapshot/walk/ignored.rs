@@ -1,4 +1,4 @@
-//! How much of an ignored folder is captured.
+//! This module decides how much of an ignored folder is captured.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -26,7 +26,8 @@ pub enum Cover {
 }
 
 impl Walk<'_> {
-    /// For an outermost ignored folder. If it is left out for its size, a stamp of its first part comes with it.
+    /// Decides how much of an outermost ignored folder is captured. If it is left out for its size, a stamp
+    /// of its first part comes with it.
     pub fn cover_of(&self, folder: &Path, earlier: Option<&Folder>) -> (Cover, Option<u64>) {
         let settled = earlier.filter(|_| self.ignoring == Ignoring::AsCaptured);
         let is_cache = settled.map_or_else(|| caches::looks_like_cache(folder), |settled| !settled.ignored);
@@ -42,7 +43,8 @@ impl Walk<'_> {
         }
     }
 
-    /// A stamp of its first files and of all the folders met on the way, and whether it is small enough to capture.
+    /// Returns a stamp of its first files and of all the folders met on the way, and whether it is small
+    /// enough to capture.
     fn measure(&self, top: &Path) -> (u64, bool) {
         let mut pending = VecDeque::from([top.to_owned()]);
         let mut stamp = stat::stamp(top);

@@ -1,4 +1,4 @@
-//! Taking a snapshot. An unchanged folder costs only the stat calls for its files.
+//! This module takes a snapshot. An unchanged folder costs only the stat calls for its files.
 
 mod checkout;
 mod contents;
@@ -50,7 +50,7 @@ pub fn take(tree: Tree, earlier: &Snapshot, ignoring: Ignoring) -> Result<(Snaps
     Ok((snapshot, error))
 }
 
-/// The snapshot, whether it differs from the earlier one, and what cut it short.
+/// Returns the snapshot, whether it differs from the earlier one, and what cut it short.
 fn run(walk: &Walk) -> (Snapshot, bool, Option<anyhow::Error>) {
     let tree = walk.tree;
     let earlier = walk.earlier;

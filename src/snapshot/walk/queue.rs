@@ -1,4 +1,4 @@
-//! Sharing the folders out among threads.
+//! This module shares the folders out among threads.
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
@@ -13,9 +13,9 @@ const MOST_THREADS: usize = 8;
 #[derive(Default)]
 pub struct Visited {
     pub folders: Vec<Folder>,
-    /// Whether any differs from its earlier record.
+    /// This is true if any folder differs from its earlier record.
     pub changed: bool,
-    /// What cut the walk short.
+    /// This error cut the walk short.
     pub error: Option<anyhow::Error>,
 }
 

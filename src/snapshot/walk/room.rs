@@ -1,4 +1,5 @@
-//! How much Mixer copies of one workspace. Each kind of file has room of its own, so that none crowds out another.
+//! Mixer copies only so much of one workspace. Each kind of file has room of its own, so that none crowds out
+//! another.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -20,7 +21,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// With what the copies of an earlier snapshot take.
+    /// Starts with the room that the copies of an earlier snapshot take.
     pub fn after(folders: &[Folder], is_outside_git: bool) -> Room {
         let room = Room { is_outside_git, ..Room::default() };
         for folder in folders {
@@ -62,7 +63,7 @@ impl Room {
         }
     }
 
-    /// Whether files that an earlier walk had no room for may still be without a copy.
+    /// Returns whether files that an earlier walk had no room for may still be without a copy.
     pub fn is_nearly_full(&self) -> bool {
         [Pool::Own, Pool::Nested].into_iter().any(|pool| !self.fits(pool, LARGEST_FILE))
     }

@@ -1,4 +1,4 @@
-//! What all the visits of one walk share: where it is, and its limits.
+//! All the visits of one walk share this state, which says where the walk is and what its limits are.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
@@ -14,17 +14,17 @@ use crate::store::now;
 
 /// A file written this recently could be written again without its times changing.
 const TICK_NS: u64 = 50_000_000;
-/// The same, on a file system that keeps whole seconds.
+/// On a file system that keeps whole seconds, the same holds for this long.
 const COARSE_TICK_NS: u64 = 2_100_000_000;
 
 /// Opening a file or listing a folder costs as much as reading this many bytes.
 const LEAST_READ: u64 = 16 << 10;
 
-/// Which ignore files apply.
+/// This says which ignore files apply.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignoring {
     AsNow,
-    /// Those of the earlier snapshot, so that a script cannot hide a file by ignoring it.
+    /// Those of the earlier snapshot apply, so that a script cannot hide a file by ignoring it.
     AsCaptured,
 }
 
@@ -34,14 +34,15 @@ pub struct Walk<'a> {
     pub ignoring: Ignoring,
     /// Each index is read again, even if it has not changed.
     pub distrusts_index: bool,
-    /// The root's device, if a folder on it keeps its names for as long as it keeps its stamp.
+    /// This is the root's device, if a folder on it keeps its names for as long as it keeps its stamp.
     pub steady_device: Option<u64>,
-    /// When the walk began, in nanoseconds since 1970.
+    /// The walk began at this time, in nanoseconds since 1970.
     pub started: u64,
     pub room: Room,
-    /// False while a call from before version 3 is compared, to which every ignored file would seem new.
+    /// This is false while a call from before version 3 is compared, to which every ignored file would seem
+    /// new.
     pub captures_ignored: bool,
-    /// The reading that a newer snapshot would have spared, in bytes.
+    /// A newer snapshot would have spared reading this many bytes.
     pub reread: AtomicU64,
 }
 
@@ -65,7 +66,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The stat data as one number, or 0 if the file is too fresh for them to prove it unchanged later.
+    /// Returns the stat data as one number, or 0 if the file is too fresh for them to prove it unchanged
+    /// later.
     pub fn stamp(&self, stat: &Stat) -> u64 {
         let tick = if stat.changed_at.is_multiple_of(1_000_000) { COARSE_TICK_NS } else { TICK_NS };
         if stat.changed_at.saturating_add(tick) > self.started { 0 } else { stat.stamp() }
@@ -76,7 +78,7 @@ impl<'a> Walk<'a> {
         self.reread.fetch_add(bytes.max(LEAST_READ), Ordering::Relaxed);
     }
 
-    /// Whether a snapshot that differs only in its stamps would repay its writing within a few walks.
+    /// Returns whether a snapshot that differs only in its stamps would repay its writing within a few walks.
     pub fn has_reread_much(&self) -> bool {
         let size: u64 = self.earlier.folders.iter().map(|folder| folder.entries.length()).sum();
         self.reread.load(Ordering::Relaxed) > size / 8
