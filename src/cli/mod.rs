@@ -32,7 +32,7 @@ use crate::dials::verbs::flags_of;
 use crate::harness;
 use crate::model::Host;
 use crate::store::Store;
-use crate::text::clip;
+use crate::text::{clip, printable, start_of};
 
 const LOG_AS_JSON: usize = 200;
 
@@ -161,7 +161,11 @@ fn confirm(caller: &Caller, command: &Command) -> Result<(), Failure> {
         && !matches!(command, Command::Help(_) | Command::ShowPresets)
         && let Some(id) = caller.session_id()
     {
-        let title = caller.store.session(id).map(|session| clip(session.title(), 60)).unwrap_or_default();
+        let title = caller
+            .store
+            .session(id)
+            .map(|session| printable(&start_of(session.title(), 60)))
+            .unwrap_or_default();
         output::complain(format!("session {} {title}", clip(id, 64)).trim_end());
     }
     Ok(())

@@ -74,7 +74,8 @@ impl Board {
             }
             .to_owned();
         };
-        let parts = [clip(id, 64), clip(&self.title, 32), if self.ended { "ended" } else { "" }.to_owned()];
+        let title = printable(&start_of(&self.title, 40));
+        let parts = [clip(id, 64), title, if self.ended { "ended" } else { "" }.to_owned()];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
     }
 }

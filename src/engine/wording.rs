@@ -168,7 +168,7 @@ fn words(case: &Case, breaches: &[&Breach], room: usize) -> (String, Words) {
             (fact, "check the hooks with `agent-mixer doctor`".to_owned(), NO_DETOUR)
         }
         Cause::Protected => (
-            format!("protect: `{target}` may not be changed, whatever the dials say"),
+            format!("`{target}` is protected, whatever the dials say"),
             "lift this only by editing `protect` in the settings file".to_owned(),
             NO_DETOUR,
         ),

@@ -69,5 +69,5 @@ def test_pre_commit_stops_a_protected_change(bare_agent: Harness):
     dev.run(["pre-commit", "install"])
 
     dev.commit({"src/app.py": "x = 1\n"})
-    with pytest.raises(AssertionError, match="`vendor/lib.py` may not be changed"):
+    with pytest.raises(AssertionError, match="`vendor/lib.py` is protected"):
         dev.commit({"vendor/lib.py": "x = 1\n"})

@@ -1,5 +1,5 @@
 //! Hermes Agent. Its shell hooks can neither ask nor add a command, so the payloads come from a
-//! plugin of ours, in `plugin/`. `docs/plugins.md` describes them.
+//! plugin of ours, in `plugin/`. `docs/dev/plugins.md` describes them.
 
 pub mod config;
 mod tools;

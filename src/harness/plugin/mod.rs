@@ -1,5 +1,5 @@
 //! The protocol of Mixer's own plugins, for harnesses that have no command hooks worth using.
-//! `docs/plugins.md` describes it. The JavaScript plugins lie here, beside the module that they share.
+//! `docs/dev/plugins.md` describes it. The JavaScript plugins lie here, beside the module that they share.
 
 use std::path::PathBuf;
 

@@ -331,7 +331,7 @@ fn the_poll_does_not_list_a_flood_of_strays() {
     let view = console.ask(json!("view"));
     assert!(!view.body.contains("stray-599") && view.json()["sessions"][0]["strayed"] == true, "{view:?}");
     assert!(view.json()["status"].as_str().unwrap().ends_with("strays"));
-    assert_eq!(console.files(1).0["figures"][1], "600 strays");
+    assert_eq!(console.files(1).0["figures"][1], "600 strayed from the dials");
     assert_eq!(console.get("/api/board").json(), desk.board());
 }
 

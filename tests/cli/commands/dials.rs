@@ -106,7 +106,7 @@ fn a_prompt_command_is_answered_in_place_of_the_model_and_keeps_the_budget() {
     desk.prompt("/mixer scope add 'my docs/**' \"b c\"").is("block");
     assert_eq!(desk.board()["scope"]["value"], json!(["my docs/**", "b c"]));
     desk.prompt("/mixer lines lots").is("block").says("whole number");
-    desk.prompt("/mixer help").is("block").says("approve [ID…] [always]");
+    desk.prompt("/mixer help approve").is("block").says("approve [ID…] [always]");
     desk.hook(
         "claude",
         "UserPromptExpansion",
@@ -179,4 +179,24 @@ fn check_judges_as_the_hook_would_and_changes_nothing() {
         .says("deny (scope)");
     desk.run(&["check"]).exits(2).says("check -- COMMAND");
     assert_eq!((desk.used(), desk.root.join("a").exists()), (0, false));
+}
+
+#[test]
+fn help_fits_one_screen_and_each_command_in_it_has_an_example() {
+    let desk = Desk::new();
+    let in_shell = desk.run(&["--help"]).stdout;
+    for help in [&in_shell, &desk.prompt("/mixer help").reason()] {
+        assert!(help.lines().count() <= 24 && help.lines().all(|line| line.chars().count() <= 80), "{help}");
+        assert!(help.find("undo turn") < help.find("edits") && help.find("edits") < help.find("install"));
+    }
+    for line in in_shell.lines().filter_map(|line| line.strip_prefix("  ")) {
+        let names = match line.split_once(": ") {
+            Some((_, names)) => names,
+            None => line.split(' ').next().unwrap(),
+        };
+        for name in names.split(", ") {
+            desk.run(&["help", name]).exits(0).says(&format!("Example: agent-mixer {name}"));
+            desk.run(&[name, "--help"]).exits(0).says(&format!("Example: agent-mixer {name}"));
+        }
+    }
 }

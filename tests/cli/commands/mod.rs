@@ -4,6 +4,7 @@ mod comments;
 mod console;
 mod dials;
 mod git_setups;
+mod guides;
 mod init;
 mod run;
 mod sessions;

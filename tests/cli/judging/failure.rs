@@ -81,6 +81,7 @@ fn at_each_limit_a_command_is_read_and_past_it_the_reason_names_the_limit() {
         ),
         (format!("echo {}", nested("{a,", "}", 64)), format!("echo {}", "{".repeat(1 << 20)), "limit of 64"),
         (nested("env ", "", 64), nested("env ", "", 1000), "limit of 64"),
+        (nested("nice ", "", 64), nested("find . -exec ", "", 20_000), "limit of 64"),
         ("echo {1..100}{1..100}".to_owned(), "echo {1..99999999999}".to_owned(), "10,000 words"),
         ("echo {1..10000}".to_owned(), format!("echo {}", "{a,b}".repeat(5000)), "10,000 words"),
         (padded(4 << 20), padded((4 << 20) + 1), "4 MiB"),
@@ -93,6 +94,31 @@ fn at_each_limit_a_command_is_read_and_past_it_the_reason_names_the_limit() {
         });
         DIALECTS[0].offer(desk.start(""), past_limit).is("silent");
     }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux enforces ulimit -v")]
+fn deep_input_is_refused_by_each_reader_in_little_memory() {
+    let desk = Desk::new();
+    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(20_000), close.repeat(20_000));
+    let calls = [
+        (desk.bash_call(&nested("find . -exec ", "")), "limit of 64"),
+        (desk.bash_call(&format!("python3 -c '{}'", nested("[", "]"))), "limit of 64"),
+        (desk.bash_call(&format!("node -e '{}'", nested("[", "]"))), "limit of 64"),
+        (desk.call("PowerShell", json!({"command": nested("iex ", "")})), "not known to be read-only"),
+        (desk.call("PowerShell", json!({"command": "ls;".repeat(2 << 20)})), "4 MiB"),
+    ];
+    let offer = |call: &serde_json::Value| {
+        let payload = desk.payload("PreToolUse", call.clone());
+        DIALECTS[0].hook_after(&desk, "ulimit -v 400000", payload.to_string().as_bytes())
+    };
+    desk.start("edits plan");
+    for (call, words) in &calls {
+        offer(call).is("deny").says(words);
+    }
+    desk.start("deps block");
+    let manifest = format!(r#"{{"files": [{}0]}}"#, "[0],".repeat(1 << 20));
+    offer(&desk.write_call("package.json", &manifest)).is("deny").says("over-2-mib");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_turn_that_changed_something_ends_with_one_line_for_the_person() {
     desk.start("journal off").run_write("b", "x");
     assert!(desk.dial("undo turn").contains("journal is off"));
     desk.start(SCOPE).run_bash(&script(&desk, "echo x > c"));
-    stop(&desk).says("1 file, +1 −0 · 1 stray · /mixer diff");
+    stop(&desk).says("1 file, +1 −0 · 1 strayed from the dials · /mixer diff");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn an_open_stray_holds_a_commit_and_a_yes_keeps_it() {
         .says("README.md")
         .says("mixer approve");
     let call = desk.bash_call("git add -A && git commit -m x");
-    desk.before(&call).is("ask").says("1 open stray");
+    desk.before(&call).is("ask").says("1 file that strayed");
     desk.after(&call);
     desk.offer_bash("git push").is("silent");
     assert!(strays(&desk).is_empty() && desk.dial("undo turn").contains("nothing to undo"));
@@ -237,4 +237,13 @@ fn a_file_that_a_script_moves_and_rewrites_costs_only_its_edit() {
     desk.write("a", lines(30));
     desk.start("lines 5").run_bash(&script(&desk, "mv a b; sed -i 1d b; seq 3 > c")).is_quiet();
     assert_eq!(files(&desk), ["remove a +0 -0", "move b +0 -1", "create c +3 -0"]);
+}
+
+#[test]
+fn the_agent_may_revert_its_stray_with_git_without_asking() {
+    let desk = Desk::furnished();
+    desk.start("lines 5").run_bash(&script(&desk, "seq 50 >> README.md"));
+    assert_eq!(strays(&desk), ["README.md"]);
+    desk.run_bash("git checkout -- README.md");
+    assert!(strays(&desk).is_empty());
 }

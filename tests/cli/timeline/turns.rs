@@ -263,3 +263,12 @@ fn past_1_gib_the_oldest_turns_of_the_largest_workspace_go() {
     desk.root = small;
     assert_eq!(column(&desk.run(&["turns", "--json"]).json(), "turn"), json!([2, 1]));
 }
+
+#[test]
+fn a_line_keeps_its_turn_when_an_undo_did_not_find_its_renamed_file() {
+    let desk = numbered();
+    desk.turn("Make a list.", "seq 100 120 > list");
+    desk.sh("mv list renamed");
+    desk.attempt("undo turn 1");
+    assert_eq!(desk.json("why renamed:3")[0]["turn"], 1);
+}
