@@ -1,6 +1,6 @@
 //! `edits review`, and the lists `reads` and `runs`: what may run while nothing may change.
 
-use crate::support::{Desk, script, small_project, turn_as_if};
+use crate::support::{Desk, script};
 
 const RUNNERS: &str = "pytest -x tests
     PYTHONPATH=src CI=1 python3 -m pytest -q 2>&1 | tail -5
@@ -107,13 +107,14 @@ fn a_reason_names_the_program() {
 }
 
 #[test]
-fn the_lockfile_that_a_query_of_cargo_makes_is_recorded() {
-    let desk = small_project();
+fn a_query_of_cargo_is_no_read_while_it_would_write_the_lockfile() {
+    let desk = Desk::new();
     desk.write("Cargo.toml", "");
-    desk.start("edits plan");
-    assert!(turn_as_if(&desk, "cargo tree", "echo 'version = 4' > Cargo.lock").contains("1 file"));
-    desk.dial("undo turn");
-    assert!(!desk.root.join("Cargo.lock").exists());
+    desk.start("edits plan").offer_bash("cargo tree").is("deny");
+    desk.offer_bash("cd src && cargo metadata --format-version 1").is("deny");
+    desk.offer_bash("cargo metadata --no-deps; cargo tree --locked").is_quiet();
+    desk.write("Cargo.lock", "");
+    desk.offer_bash("cargo tree").is_quiet();
 }
 
 #[test]

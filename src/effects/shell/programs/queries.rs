@@ -3,7 +3,7 @@
 use crate::effects::shell::options::{self, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream};
-use crate::model::{Content, OpaqueKind};
+use crate::model::Content;
 use crate::text::listed;
 
 struct Queries {
@@ -145,7 +145,7 @@ pub fn answer(shell: &mut Shell, name: &str, words: &[Arg]) -> Option<Stream> {
     let mut rows = TABLE.iter().filter(|row| row.names.contains(name) && listed(row.names, name));
     let row = rows.find(|row| row.is_asked_by(name, words))?;
     if name == "cargo" && may_write_lockfile(shell, words) {
-        shell.unread(OpaqueKind::Indirect, "cargo with no Cargo.lock");
+        shell.opaque("cargo with no Cargo.lock");
     }
     // tmux takes more commands after a semicolon, and runs those in a format.
     let holds_command = |word: &Arg| {
