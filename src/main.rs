@@ -15,6 +15,7 @@ mod hook;
 mod journal;
 mod ledger;
 mod model;
+mod packages;
 mod panel;
 mod platform;
 mod settings;

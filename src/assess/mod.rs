@@ -17,7 +17,7 @@ use crate::by_products::caches;
 use crate::context::Context;
 use crate::dials::scope::Scope;
 use crate::dials::{Deps, Journal, List, Loss, Over, Secrets, Syntax, Tests};
-use crate::effects::{self, deps::added};
+use crate::effects::{self, added};
 use crate::engine::Case;
 use crate::harness;
 use crate::journal::strays;

@@ -1,8 +1,8 @@
 //! A call's consequences. Every route ends as the same thing: this file goes from that text to this.
 
+pub mod added;
 mod code;
 pub mod contents;
-pub mod deps;
 mod edit;
 mod foreign;
 mod powershell;

@@ -14,7 +14,7 @@ use crate::assess::{Matter, assess, budget};
 use crate::by_products;
 use crate::context::Context;
 use crate::dials::List;
-use crate::effects::deps::added;
+use crate::effects::added;
 use crate::engine::{self, Standing};
 use crate::journal::claims::Claims;
 use crate::journal::strays::Commits;

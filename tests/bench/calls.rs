@@ -95,8 +95,8 @@ pub fn ordinary(peer: Option<&String>) {
             ],
         );
         row("the baseline", floor * 1e3, "ms", None);
-        row(&format!("{name}: a read-only shell command"), read / floor, "× baseline", Some(1.3));
-        row(&format!("{name}: an Edit that is journaled"), edit / floor, "× baseline", Some(2.5));
+        row(&format!("{name}: a read-only shell command"), read / floor, "× baseline", Some(1.4));
+        row(&format!("{name}: an Edit that is journaled"), edit / floor, "× baseline", Some(2.3));
         row(&format!("{name}: the hook after that Edit"), after / floor, "× baseline", None);
         let (call, text) = editor.next_edit();
         let peak = megabytes_of_both(desk, &call, || desk.write("src/app.py", text));

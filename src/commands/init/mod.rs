@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::dials::scope::{Anchor, Pattern};
-use crate::effects::deps::members;
 use crate::git::{Repo, objects};
+use crate::packages::members;
 use crate::platform::paths::HERE;
 
 /// Outside git a walk stops after this long, since a hook may be waiting for it.

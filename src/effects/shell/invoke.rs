@@ -10,8 +10,8 @@ use super::state::Shell;
 use super::value::{Arg, Shape, Status, Stream, UNKNOWN};
 use super::walk::raw;
 use super::{MOST_WORDS, TOO_MANY_WORDS};
-use crate::effects::deps;
 use crate::model::{Content, OpaqueKind};
+use crate::packages;
 use crate::platform::paths::is_sink;
 use crate::text::listed;
 
@@ -154,7 +154,7 @@ impl Shell<'_> {
         {
             return self.run(plain, name, arguments);
         }
-        let manager = deps::of_program(name);
+        let manager = packages::of_program(name);
         if origin == Origin::Bare
             && program.is_none_or(|program| program.has_verbs)
             && about::describes_itself(self, name, arguments)

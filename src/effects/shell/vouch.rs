@@ -4,8 +4,8 @@ use super::programs::{self, about, queries, runners};
 use super::state::Shell;
 use super::value::Arg;
 use crate::dials::{Edits, List};
-use crate::effects::deps;
 use crate::model::OpaqueKind;
+use crate::packages;
 use crate::text::{listed, masked, words_in_name};
 
 /// The word after one of these, or after its options, is the script, task or tool that runs.
@@ -63,7 +63,7 @@ impl Shell<'_> {
         let is_known = |row: &programs::Program| row.has_verbs || row.anywhere;
         let mut wants_task =
             listed(HAND_ON, program) || listed(about::HAND_ON, program) || row.is_some_and(is_known);
-        wants_task |= deps::of_program(program).is_some() || queries::knows(program);
+        wants_task |= packages::of_program(program).is_some() || queries::knows(program);
         if row.is_some() && !wants_task && !words[0].contains('/') {
             return None;
         }

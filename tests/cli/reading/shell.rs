@@ -98,6 +98,7 @@ fn under_plan_doubt_denies() {
         "git grep -O./x y",
         "git log $(cat flags)",
         "git diff $FLAGS",
+        "git bisect run make",
         "git branch -v new",
         "git branch --unset-upstream",
         "git branch --an-option-of-tomorrow",
@@ -295,7 +296,7 @@ fn powershell_is_read_as_far_as_plain_pipelines() {
 fn queries_and_wrapped_readers_pass_plan() {
     let looks =
         "docker compose -f a.yml logs --tail 5; kubectl -n web get pods -o yaml; tmux capture-pane -pt a
-        cargo tree -d --locked; cat $(go env GOMODCACHE)/a.go; rustup target list; gh run view $ID
+        cargo tree -d --locked; git bisect log; cat $(go env GOMODCACHE)/a.go; rustup target list; gh run view $ID
         rtk git status; rtk read README.md; mise exec -- git log; arch -x86_64 ls; arch
         some-tool --version; some-tool config get --help; cargo add --help; xxd -ps README.md; tar --list -f a.tar";
     all_get("silent", "edits plan", looks.lines().flat_map(|line| line.split(';')));

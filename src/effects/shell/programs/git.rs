@@ -79,7 +79,7 @@ const SUBCOMMANDS: &[Program] = &[
         ..LOOKER
     },
     Program {
-        names: "remote notes symbolic-ref worktree submodule refs repo",
+        names: "remote notes symbolic-ref worktree submodule refs repo bisect",
         valued: "--ref",
         wary: true,
         run: by_verb,
@@ -312,6 +312,7 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
         | ("stash", "list" | "show") => {}
         ("worktree", "list") | ("submodule", "" | "status" | "summary") => {}
         ("refs", "list" | "exists" | "verify") | ("repo", "info" | "structure") => {}
+        ("bisect", "log" | "terms") => {}
         ("reflog", _) if !listed("expire delete drop write", verb) => {}
         ("reflog", "expire" | "delete" | "drop") if !parsed.has("-n --dry-run") => {
             shell.purge(&part, Purged::Reflog);
@@ -334,6 +335,7 @@ fn by_verb(shell: &mut Shell, call: &Invocation) -> Ran {
             shell.opaque(&part)
         }
         ("worktree" | "submodule", _) => shell.opaque(&part),
+        ("bisect", _) => return super::unknown(shell, call.name),
         _ => shell.act(&part),
     }
     Ran::printing(Stream::ANY)

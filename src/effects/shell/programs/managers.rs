@@ -1,14 +1,14 @@
-//! Package managers, read by their rows in `effects::deps`.
+//! Package managers, read by their rows in `packages`.
 
 use std::path::{Path, PathBuf};
 
 use super::wrappers::wrap;
 use super::{Ran, runners};
-use crate::effects::deps::{self, Ecosystem, Manager, members};
 use crate::effects::shell::options::{self, Parsed, Syntax};
 use crate::effects::shell::state::Shell;
 use crate::effects::shell::value::{Arg, Shape, Stream, UNKNOWN};
 use crate::model::{Added, Content, OpaqueKind, Package};
+use crate::packages::{self, Ecosystem, Manager, members};
 use crate::platform::paths::normalize;
 use crate::text::{decode, listed};
 
@@ -56,7 +56,7 @@ pub fn run(shell: &mut Shell, name: &str, ecosystem: &Ecosystem, manager: &Manag
         if let Some(part) = runners::recognise(shell, &tool.text, arguments) {
             return super::runner(shell, &part);
         }
-        if deps::of_program(&tool.text).is_some() {
+        if packages::of_program(&tool.text).is_some() {
             shell.unread(OpaqueKind::Code, part.trim_end());
             return wrap(shell, command);
         }

@@ -240,7 +240,7 @@ fn launch(shell: &mut Shell, call: &Invocation) -> Ran {
     {
         return super::runner(shell, &part);
     }
-    if crate::effects::deps::of_program(tool).is_none()
+    if crate::packages::of_program(tool).is_none()
         && !super::named(shell, tool).is_some_and(|program| program.anywhere)
     {
         return super::unknown(shell, format!("{} {}", call.name, call.parsed.word(0)).trim_end());

@@ -1,6 +1,5 @@
-//! Dependencies: one file per ecosystem, with its manifests, its commands and its rules for names.
+//! Each ecosystem of packages has a file here, with its manifests, its commands and its rules for names.
 
-pub mod added;
 mod cargo;
 mod composer;
 mod conda;
@@ -20,7 +19,7 @@ use crate::platform::files;
 use crate::text::{decode, listed, split_bom, wildcard};
 
 /// A parser may take a hundred times the size of its text.
-const LARGEST_MANIFEST: usize = 2 << 20;
+pub const LARGEST_MANIFEST: usize = 2 << 20;
 
 pub struct Ecosystem {
     pub name: &'static str,

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{LARGEST_MANIFEST, members, of_manifest};
-use crate::effects::contents::texts;
+use super::contents::texts;
 use crate::model::{Added, Change, Content, Effects, Hints};
+use crate::packages::{LARGEST_MANIFEST, members, of_manifest};
 use crate::platform::paths;
 
 /// Adds the packages that a write to a manifest brings.
