@@ -52,7 +52,7 @@ pub(super) fn price(context: &Context, changes: &mut [Change], is_trial: bool) -
     if let Some(number) = session.turn_in(top) {
         let paths: Vec<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
         let log = Turns::of(context.store.timeline(top)).log_about(number, &paths)?;
-        net::reprice(changes, &log, root, &texts);
+        net::reprice(changes, &log.own(), root, &texts);
     }
     Ok(())
 }

@@ -93,8 +93,12 @@ pub fn share(
     let unjudged = mark_free(context, &mut entries, &announced, call.hints(), texts);
     let is_of_this_look = |entry: &mut Entry| entry.call == call.number && entry.until > call.looked.1;
     let recorded_before: Vec<Entry> = log.entries.extract_if(.., is_of_this_look).collect();
-    let growth =
-        net::growth_by(&log, &[&recorded_before[..], &entries].concat(), &context.workspace.root, texts);
+    let growth = net::growth_by(
+        &log.own(),
+        &[&recorded_before[..], &entries].concat(),
+        &context.workspace.root,
+        texts,
+    );
     let lines = growth.values().sum();
     let report =
         if all_foreseen { None } else { judge(context, due, &mut entries, &unjudged, growth, texts)? };

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::cost;
 use super::merge;
 use super::texts::Texts;
-use super::turn_log::TurnLog;
 use crate::effects::contents;
 use crate::model::{Blame, Certainty, Change, Content, Entry, Name, Step, Tick, Version};
 use crate::text::lines::{self, Count};
@@ -104,13 +103,12 @@ pub fn growth(from: &[&Entry], to: &[&Entry], root: &Path, texts: &Texts) -> BTr
     growth
 }
 
-/// Returns the growth that these entries cause by joining a turn.
-pub fn growth_by(log: &TurnLog, more: &[Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
-    let own = log.own();
+/// Returns the growth that these entries cause by joining a turn's `own`.
+pub fn growth_by(own: &[&Entry], more: &[Entry], root: &Path, texts: &Texts) -> BTreeMap<PathBuf, i64> {
     let mut all: Vec<&Entry> =
         own.iter().copied().chain(more.iter().filter(|entry| entry.blame.is_agent())).collect();
     all.sort_by_key(|entry| entry.since);
-    growth(&own, &all, root, texts)
+    growth(own, &all, root, texts)
 }
 
 /// Gives each change its share of a growth. What falls on other paths goes to the first.
@@ -124,8 +122,8 @@ pub fn share_out(mut growth: BTreeMap<PathBuf, i64>, changes: &mut [&mut Change]
 }
 
 /// Counts a call's changes again where the turn has been at their files before.
-pub fn reprice(changes: &mut [Change], log: &TurnLog, root: &Path, texts: &Texts) {
-    let mut reworked: HashSet<PathBuf> = log.own().iter().map(|entry| entry.step.path.clone()).collect();
+pub fn reprice(changes: &mut [Change], own: &[&Entry], root: &Path, texts: &Texts) {
+    let mut reworked: HashSet<PathBuf> = own.iter().map(|entry| entry.step.path.clone()).collect();
     for change in changes.iter() {
         if let Some(source) = change
             .moved_from
@@ -150,6 +148,6 @@ pub fn reprice(changes: &mut [Change], log: &TurnLog, root: &Path, texts: &Texts
     };
     let entries: Vec<Entry> = changes.iter().map(foreseen).collect();
     if !entries.is_empty() {
-        share_out(growth_by(log, &entries, root, texts), &mut changes);
+        share_out(growth_by(own, &entries, root, texts), &mut changes);
     }
 }

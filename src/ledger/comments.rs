@@ -1,19 +1,16 @@
-//! The person's comments, from draft to delivery.
-
-use std::path::Path;
+//! A session stores the person's comments in this form.
 
 use serde::{Deserialize, Serialize};
 
-use super::session::Session;
 use crate::model::{Digest, Name};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Comments {
     /// Those that the model has not had yet, the oldest first.
-    list: Vec<Comment>,
+    pub list: Vec<Comment>,
     /// The number of the latest comment.
-    numbered: u64,
+    pub numbered: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,58 +44,5 @@ impl Passage {
         self.quote.clear();
         self.above.clear();
         self.below.clear();
-    }
-}
-
-impl Session {
-    pub fn comments(&self) -> &[Comment] {
-        &self.comments.list
-    }
-
-    pub fn has_sent_comments(&self) -> bool {
-        self.comments.list.iter().any(|comment| comment.is_sent)
-    }
-
-    /// Returns the number that the draft gets.
-    pub fn add_comment(&mut self, comment: Comment) -> u64 {
-        self.comments.numbered += 1;
-        self.comments.list.push(Comment { id: self.comments.numbered, ..comment });
-        self.comments.numbered
-    }
-
-    /// With no numbers, all of them go.
-    pub fn drop_comments(&mut self, numbers: &[u64]) -> Vec<Comment> {
-        self.comments
-            .list
-            .extract_if(.., |comment| numbers.is_empty() || numbers.contains(&comment.id))
-            .collect()
-    }
-
-    /// Returns how many now wait for the model.
-    pub fn send_comments(&mut self) -> usize {
-        for comment in &mut self.comments.list {
-            comment.is_sent = true;
-        }
-        self.comments.list.len()
-    }
-
-    pub fn take_sent_comments(&mut self) -> Vec<Comment> {
-        self.comments.list.extract_if(.., |comment| comment.is_sent).collect()
-    }
-
-    /// Drops what its comments quote of these files, and the held requests that show their diffs.
-    pub fn forget_texts(&mut self, is_meant: &dyn Fn(&Path) -> bool) {
-        let is_named = |name: &Option<Name>| name.as_ref().is_some_and(|name| is_meant(&name.0));
-        let comments = self.comments.list.iter_mut().filter(|comment| is_named(&comment.path));
-        for passage in comments.filter_map(|comment| comment.passage.as_mut()) {
-            passage.drop_text();
-        }
-        self.approvals.held.retain(|request| !request.grounds.iter().any(|ground| is_named(&ground.path)));
-    }
-
-    /// The turn had ended, and goes on with this message. A harness may hand that back as a prompt.
-    pub fn go_on_with(&mut self, message: &str) {
-        self.turn.is_running = true;
-        self.expect_prompt(crate::model::Scheduled::new(message, false));
     }
 }

@@ -5,11 +5,13 @@
 
 mod approvals;
 mod calls;
+mod commenting;
 mod comments;
 mod life;
 mod open_call;
 mod session;
 mod traces;
+mod tracing;
 mod turns;
 
 pub use calls::{Due, Settlement};

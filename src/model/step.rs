@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::turn::Tick;
 use super::verdict::Stage;
 use super::version::{Name, Version, any_path};
+
+/// A reading of Mixer's own counter, which orders what the journal holds. Unlike the time of day it never
+/// goes back. What an earlier format stored has negative ticks.
+pub type Tick = i64;
 
 /// One path went from `before` to `after`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,12 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::step::{Entry, Mark, is_default};
+use super::step::{Entry, Mark, Tick, is_default};
 use super::version::Name;
-
-/// A reading of Mixer's own counter, which orders what the journal holds. Unlike the time of day it never
-/// goes back. What an earlier format stored has negative ticks.
-pub type Tick = i64;
 
 /// What is known of a turn when it first records something. It never changes afterwards.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]

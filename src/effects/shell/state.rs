@@ -10,7 +10,6 @@ use rable::Node;
 
 use super::streams::Streams;
 use super::value::{Arg, Shape, Status, UNKNOWN};
-use super::vouch::Vouch;
 use super::{DEEPEST, TOO_DEEP, scan};
 use crate::dials::Dials;
 use crate::effects::Place;
@@ -45,6 +44,17 @@ pub struct Environment {
     pub may_be_zsh: bool,
     /// A `cd` into a folder that is not there: where the shell really stays.
     pub stays_in: Option<Option<PathBuf>>,
+}
+
+/// The command that is being read.
+#[derive(Default, Clone)]
+pub struct Vouch {
+    /// What its unread parts count as, if a list names it or a command around it.
+    pub kind: Option<OpaqueKind>,
+    /// Its program with its task or verbs.
+    pub name: Option<String>,
+    /// Whether that is fit to be offered for a list.
+    pub may_be_listed: bool,
 }
 
 pub struct Shell<'a> {

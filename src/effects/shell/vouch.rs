@@ -1,7 +1,7 @@
 //! The person's `reads` and `runs`: whether they name a command, and the words by which they could.
 
 use super::programs::{self, about, queries, runners};
-use super::state::Shell;
+use super::state::{Shell, Vouch};
 use super::value::Arg;
 use crate::dials::{Edits, List};
 use crate::model::OpaqueKind;
@@ -19,17 +19,6 @@ const BEFORE_SECRET: &str = "auth key login pass passwd password secret set toke
 /// To list such a command would only turn its denial into strays.
 const CHANGES: &str = "add cherry-pick clean clone close create delete fmt format generate init merge prune pull remove reset restart \
     revert rm send-keys stop tidy uninstall upgrade";
-
-/// The command that is being read.
-#[derive(Default, Clone)]
-pub struct Vouch {
-    /// What its unread parts count as, if a list names it or a command around it.
-    pub kind: Option<OpaqueKind>,
-    /// Its program with its task or verbs.
-    pub name: Option<String>,
-    /// Whether that is fit to be offered for a list.
-    pub may_be_listed: bool,
-}
 
 impl Shell<'_> {
     /// Does `work` as a part of the command with these words.

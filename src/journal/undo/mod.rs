@@ -10,6 +10,7 @@ mod plan;
 mod restore;
 mod rewind;
 mod sessions;
+mod skip;
 pub mod ties;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -19,8 +20,9 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use in_git::{git_tracks, stashed, still_in_git};
-pub use plan::{Plan, PlannedStep, Skip, current};
+pub use plan::{Plan, PlannedStep, current};
 pub use sessions::mark;
+pub use skip::Skip;
 
 use super::texts::Texts;
 use super::turn_log::TurnLog;

@@ -8,28 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::rewind::{self, Versions};
+use super::skip::Skip;
 use super::ties::{self, Tie, TieKind};
 use crate::journal::merge::Conflicts;
 use crate::journal::texts::Texts;
 use crate::model::{Blame, Entry, EntryId, Name, Step, Version};
 use crate::platform::files;
-
-/// This says why a file is left as it is.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Skip {
-    ChangedSince,
-    MovedIn,
-    /// It belongs with this other file, which does not go back.
-    TiedTo(PathBuf),
-    /// It is a database, and this part of it holds changes that are not on record.
-    DatabaseInUse(PathBuf),
-    /// The change is in a stash, and would come back with it.
-    Stashed,
-    Forgotten,
-    NoEarlierCopy,
-    CannotBeCopied,
-    Failed(String),
-}
 
 #[derive(Default)]
 pub struct Plan {

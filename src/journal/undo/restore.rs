@@ -11,7 +11,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::plan::{Plan, PlannedStep, Skip, current};
+use super::plan::{Plan, PlannedStep, current};
+use super::skip::Skip;
 use crate::journal::texts::Texts;
 use crate::model::{Blame, Step, Version};
 use crate::platform::{files, paths};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::plan::Skip;
+use super::skip::Skip;
 use crate::journal::merge::{self, Conflicts};
 use crate::journal::texts::Texts;
 use crate::model::{Entry, Step, Version};
