@@ -67,7 +67,7 @@ impl<'a> Authorship<'a> {
         if announced.is_none() && self.claims.is_off_record(step) {
             return Author::Another;
         }
-        let was_never_reported = !due.reported && due.closes && call.audit.is_none();
+        let was_never_reported = !due.reported && call.audit.is_none();
         if due.late || call.lingering || was_never_reported {
             return Author::Unclear;
         }

@@ -151,7 +151,8 @@ impl Session {
         let foreground = audited.iter().find(|call| call.is_under_way(now));
         let looker =
             foreground.or(audited.iter().find(|call| keeps_audit || !call.lingering)).map(|call| call.number);
-        due.retain(|due| due.closes || due.reported || due.late || Some(due.call.number) == looker);
+        let is_served = |due: &Due| due.call.audit.is_some() && Some(due.call.number) != looker;
+        due.retain(|due| due.closes || due.reported || due.late || !is_served(due));
         due
     }
 
@@ -178,7 +179,8 @@ impl Session {
             {
                 Some(due(*outcome, true))
             }
-            EventKind::TurnEnded { .. } if will_be_reported => None,
+            // What it has done by now is recorded, since a harness that exits next may never send the report.
+            EventKind::TurnEnded { .. } if will_be_reported => Some(due(Outcome::StillRunning, false)),
             EventKind::TurnEnded { refused: true } if !call.lingering && !call.from_subagent => {
                 Some(due(Outcome::NeverRan, true))
             }

@@ -49,6 +49,10 @@ impl Session {
 
     pub fn end(&mut self) {
         (self.ended, self.turn.is_running) = (true, false);
+        // A subagent outlives a turn but not the session, so its report is no longer waited for.
+        for call in &mut self.open {
+            call.from_subagent = false;
+        }
     }
 
     pub fn hand_over(&mut self, successor: &str) {

@@ -83,6 +83,28 @@ fn a_subagents_stop_in_kimi_code_loses_no_call() {
 }
 
 #[test]
+fn calls_whose_reports_die_with_the_harness_are_recorded_and_later_edits_are_not_theirs() {
+    let desk = Desk::furnished();
+    let prompt =
+        || desk.hook("kimi", "UserPromptSubmit", json!({"prompt": [{"type": "text", "text": "Go."}]}));
+    prompt();
+    kimi(&desk, "PreToolUse", "1", "Write", json!({"path": "a.txt", "content": "one\n"}));
+    desk.write("a.txt", "one\n");
+    kimi(&desk, "PreToolUse", "2", "Bash", json!({"command": "make"}));
+    desk.write("b.txt", "two\n");
+    desk.hook("kimi", "Stop", json!({}));
+    desk.hook("kimi", "SessionEnd", json!({}));
+    desk.write("mine.txt", "the person's\n");
+    prompt().says("turn 1 · 2 files");
+    desk.hook("kimi", "Stop", json!({}));
+    desk.dial("undo turn 1..");
+    assert_eq!(
+        ["a.txt", "b.txt", "mine.txt"].map(|name| desk.root.join(name).exists()),
+        [false, false, true]
+    );
+}
+
+#[test]
 fn without_a_prompt_hook_each_turn_has_its_own_budget() {
     let desk = Desk::new();
     desk.dial("lines 3");

@@ -55,11 +55,11 @@ def test_another_session_that_waits_or_has_strayed_is_flagged(studio: Studio, co
     studio.mixer("--session", "s3", "edits", "ask")
     studio.patch("a.txt")
     expect(console.page.get_by_label("Whose dials")).to_contain_text("strayed · Build it.")
-    expect(console.key("“Build it.” has strayed")).to_be_visible()
+    expect(console.key("“Build it.” has strayed from its dials")).to_be_visible()
     console.key("“Ask first.” waits for you").click()
     console.is_on("1 held · Ask first.")
     studio.shell("git checkout -q README.md")
-    expect(console.key("“Build it.” has strayed")).to_be_hidden()
+    expect(console.key("“Build it.” has strayed from its dials")).to_be_hidden()
 
 
 def test_with_no_live_session_it_starts_on_the_saved_defaults(studio: Studio, page: Page) -> None:
