@@ -1,5 +1,6 @@
 //! This module finds the changes that aim at Mixer itself.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::by_products::caches;
@@ -12,18 +13,16 @@ use crate::text::split_bom;
 /// `stores` are Mixer's own files and folders. `controls` can turn its hooks off.
 pub fn find(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
     let stores: Vec<[PathBuf; 2]> = stores.iter().map(|store| both_ends(store)).collect();
-    let controls: Vec<Watched> = controls
-        .iter()
-        .map(|control| Watched { control, identity: identity(&control.path), ends: Default::default() })
-        .collect();
+    let controls: Vec<Watched> = controls.iter().map(Watched::new).collect();
     for change in effects.changes.iter().filter(|change| !change.incidental) {
         let own_identity = identity(&change.path);
+        let name = change.path.file_name().unwrap_or_default();
         let in_store = |store: &PathBuf| paths::is_within(&change.path, store) || cuts_off(change, store);
-        let is_project_file =
-            change.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE));
+        let is_project_file = name.eq_ignore_ascii_case(PROJECT_FILE);
         if stores.iter().flatten().any(in_store) {
             effects.tampering.push(Tampering::WritesStore(change.path.clone()));
-        } else if is_project_file || controls.iter().any(|watched| watched.is_thrown_by(change, own_identity))
+        } else if is_project_file
+            || controls.iter().any(|watched| watched.is_thrown_by(change, name, own_identity))
         {
             effects.tampering.push(Tampering::WritesControl(change.path.clone()));
         }
@@ -32,13 +31,20 @@ pub fn find(effects: &mut Effects, stores: &[PathBuf], controls: &[Control]) {
 
 struct Watched<'a> {
     control: &'a Control,
+    name: &'a OsStr,
     identity: Option<(u64, u64)>,
     /// Resolving every control would cost more than the rest of the hook, so it waits for a near miss.
     ends: std::cell::OnceCell<[PathBuf; 2]>,
 }
 
-impl Watched<'_> {
-    fn is_thrown_by(&self, change: &Change, identity: Option<(u64, u64)>) -> bool {
+impl<'a> Watched<'a> {
+    fn new(control: &'a Control) -> Self {
+        let name = control.path.file_name().unwrap_or_default();
+        Watched { control, name, identity: identity(&control.path), ends: Default::default() }
+    }
+
+    /// `name` and `identity` are those of the changed file.
+    fn is_thrown_by(&self, change: &Change, name: &OsStr, identity: Option<(u64, u64)>) -> bool {
         let ends = || self.ends.get_or_init(|| both_ends(&self.control.path));
         if matches!(self.control.gist, Gist::Folder)
             && self.identity.is_some()
@@ -55,11 +61,7 @@ impl Watched<'_> {
         {
             return true;
         }
-        let same_name = change
-            .path
-            .file_name()
-            .zip(self.control.path.file_name())
-            .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let same_name = name.eq_ignore_ascii_case(self.name);
         let is_it = identity.is_some() && identity == self.identity
             || same_name && ends().iter().any(|end| paths::is_within(&change.path, end));
         // A folder's own files are changes too, and are judged by their text. A link hides them.

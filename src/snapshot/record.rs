@@ -1,7 +1,7 @@
 //! A snapshot has one of these records for each folder.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -186,7 +186,7 @@ impl Entries {
         }
     }
 
-    pub fn json(&self) -> std::io::Result<Arc<[u8]>> {
+    pub fn json(&self) -> io::Result<Arc<[u8]>> {
         match self {
             Entries::InMemory(json) => Ok(json.clone()),
             Entries::InFile { snapshot, start, length } => {
@@ -195,6 +195,30 @@ impl Entries {
                 snapshot.seek(SeekFrom::Start(*start))?;
                 snapshot.read_exact(&mut json)?;
                 Ok(json.into())
+            }
+        }
+    }
+
+    /// Returns whether `next` is the following line of the same stored snapshot.
+    pub fn is_followed_by(&self, next: &Entries) -> bool {
+        match (self, next) {
+            (
+                Entries::InFile { snapshot, start, length },
+                Entries::InFile { snapshot: next_snapshot, start: next_start, .. },
+            ) => Arc::ptr_eq(snapshot, next_snapshot) && start + length + 1 == *next_start,
+            _ => false,
+        }
+    }
+
+    /// Writes its line and those that follow it in its file, which have this `length` in all.
+    pub fn write_lines(&self, length: u64, out: &mut BufWriter<File>) -> io::Result<()> {
+        match self {
+            Entries::InMemory(json) => out.write_all(json).and_then(|()| out.write_all(b"\n")),
+            Entries::InFile { snapshot, start, .. } => {
+                let mut snapshot = snapshot.lock().unwrap_or_else(PoisonError::into_inner);
+                snapshot.seek(SeekFrom::Start(*start))?;
+                let copied = io::copy(&mut Read::by_ref(&mut *snapshot).take(length), out)?;
+                if copied == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
             }
         }
     }

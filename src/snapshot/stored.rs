@@ -169,9 +169,10 @@ impl Snapshot {
         let mut file = BufWriter::with_capacity(BUFFER, file);
         serde_json::to_writer(&mut file, self)?;
         file.write_all(b"\n")?;
-        for folder in &self.folders {
-            file.write_all(&folder.entries.json()?)?;
-            file.write_all(b"\n")?;
+        // The lines of unchanged folders follow each other in the earlier file too, and are copied as one.
+        for run in self.folders.chunk_by(|first, second| first.entries.is_followed_by(&second.entries)) {
+            let length = run.iter().map(|folder| folder.entries.length() + 1).sum();
+            run[0].entries.write_lines(length, &mut file)?;
         }
         file.flush()
     }

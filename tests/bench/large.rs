@@ -12,7 +12,7 @@ fn tenfold(what: &str, desks: [&Desk; 2], call: impl Fn(&Desk, usize) -> Value) 
     let before = |size: usize| -> Subject {
         Box::new(move || {
             let call = call(desks[size], size);
-            [hook(desks[size], "PreToolUse", &call), hook(desks[size], "PostToolUse", &call)][0]
+            [hook(desks[size], "PreToolUse", &call), hook(desks[size], "PostToolUseFailure", &call)][0]
         })
     };
     let [small, large] = medians(15, [0, 1].map(before));

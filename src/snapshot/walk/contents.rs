@@ -44,8 +44,8 @@ impl Walk<'_> {
         let known = earlier_folder.and_then(|earlier| earlier.entries.files().ok()).unwrap_or_default();
         let mut known: HashMap<OsString, CapturedFile> =
             known.into_iter().map(|file| (file.name.0.clone().into(), file)).collect();
-        let skipped = self.tree.skipped.iter().filter(|path| path.parent() == Some(&absolute));
-        let skipped: Vec<_> = skipped.filter_map(|path| path.file_name()).chain([".git".as_ref()]).collect();
+        let mut skipped = self.skipped_in(&absolute);
+        skipped.push(".git".as_ref());
         let rechecks = from_above.may_have_lost_blobs_of(&absolute);
         let mut files = Vec::new();
         let mut result = Ok(());

@@ -127,6 +127,9 @@ impl Walk<'_> {
             let cover = if cover == Cover::Everything && *is_ignored { Cover::Undecided } else { cover };
             next.push(Job { path: Name(job.path.0.join(&name.0)), from_above: from_above.clone(), cover });
         }
+        // The last job is taken first. Measuring an ignored folder is long, and must not be left to one thread
+        // at the end.
+        next.sort_by_key(|job| job.cover == Cover::Undecided);
         Ok(Visit { folder, next, changed, cut_short })
     }
 

@@ -52,15 +52,17 @@ impl Walk<'_> {
         let mut folders = 0;
         let mut bytes = 0;
         while let Some(folder) = pending.pop_front() {
+            let skipped = self.skipped_in(&folder);
             for entry in folder.read_dir().into_iter().flatten().flatten() {
-                let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
-                if self.is_no_part(&path, metadata.is_dir()) {
+                let name = entry.file_name();
+                let Ok(metadata) = entry.metadata() else { continue };
+                if skipped.contains(&name.as_os_str()) || metadata.is_dir() && is_no_part(&entry.path()) {
                     continue;
                 }
-                stamp = stamp.wrapping_add(hash((entry.file_name(), Stat::of(&metadata).stamp())));
+                stamp = stamp.wrapping_add(hash((name, Stat::of(&metadata).stamp())));
                 if metadata.is_dir() {
                     folders += 1;
-                    pending.push_back(path);
+                    pending.push_back(entry.path());
                 } else {
                     files += 1;
                     bytes += metadata.len();
@@ -72,10 +74,9 @@ impl Walk<'_> {
         }
         (stamp, bytes <= MOST_BYTES)
     }
+}
 
-    fn is_no_part(&self, path: &Path, is_folder: bool) -> bool {
-        let is_worktree = || Repo::at(path).is_some_and(|repo| repo.is_linked());
-        self.tree.skipped.iter().any(|skipped| skipped == path)
-            || is_folder && (path.ends_with(".git") || caches::looks_like_cache(path) || is_worktree())
-    }
+fn is_no_part(folder: &Path) -> bool {
+    let is_worktree = || Repo::at(folder).is_some_and(|repo| repo.is_linked());
+    folder.ends_with(".git") || caches::looks_like_cache(folder) || is_worktree()
 }

@@ -1,5 +1,7 @@
 //! All the visits of one walk share this state, which says where the walk is and what its limits are.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
@@ -82,6 +84,12 @@ impl<'a> Walk<'a> {
     pub fn has_reread_much(&self) -> bool {
         let size: u64 = self.earlier.folders.iter().map(|folder| folder.entries.length()).sum();
         self.reread.load(Ordering::Relaxed) > size / 8
+    }
+
+    /// Returns the names in a folder that change by themselves, and so are not captured.
+    pub fn skipped_in(&self, folder: &Path) -> Vec<&'a OsStr> {
+        let inside = self.tree.skipped.iter().filter(|path| path.parent() == Some(folder));
+        inside.filter_map(|path| path.file_name()).collect()
     }
 
     pub fn check_deadline(&self) -> Result<()> {
