@@ -42,7 +42,7 @@ pub fn reversal(history: &History, mut selection: Selection, force: bool) -> Res
     texts.fetch(all.iter().map(|entry| &entry.step), &[]);
     later.follow_renames(&mut all)?;
     let chosen: HashSet<EntryId> = selection.entries.iter().map(|entry| entry.id).collect();
-    let all: Vec<&Entry> = all.iter().collect();
+    let all: Vec<&Entry> = all.iter().filter(|entry| !is_parted_hunk(entry, &all, &selection)).collect();
     let mut entries: Vec<&Entry> = all.iter().copied().filter(|entry| chosen.contains(&entry.id)).collect();
     let hunks = take_out_hunks(history, &selection, &all, &mut entries, &mut skipped)?;
     if !selection.names.is_empty() {
@@ -86,6 +86,14 @@ pub fn reversal(history: &History, mut selection: Selection, force: bool) -> Res
     doubtful.sort();
     doubtful.dedup();
     Ok(Reversal { selection, plan, doubtful, in_the_way })
+}
+
+/// Returns whether this is the undo of a hunk, made in a renamed file that the rest of its turn can no longer
+/// be followed to. Taking it back alone would make that hunk again.
+fn is_parted_hunk(entry: &Entry, all: &[Entry], selection: &Selection) -> bool {
+    let Blame::UndoHunk(parts) = &entry.blame else { return false };
+    let is_named = selection.turns.iter().any(|(turn, _)| turn.number == entry.id.turn);
+    !is_named && !all.iter().any(|other| parts.contains(&other.id) && other.step.path == entry.step.path)
 }
 
 /// What a script writes to an ignored file of its own is not on record. Where another text has to come back,

@@ -1,7 +1,7 @@
 //! Later turns may have renamed a file of an undo, or be in its way. This module finds out.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -37,10 +37,10 @@ impl<'a> Later<'a> {
         Ok(entries)
     }
 
-    /// Returns where a file is now that later turns have renamed.
-    fn new_name(&self, last: &Entry) -> Result<Option<PathBuf>> {
+    /// Returns the step by which a file that later turns have renamed came to where it is now.
+    fn last_arrival(&self, last: &Entry) -> Result<Option<Entry>> {
         let mut last = last.clone();
-        let mut name = None;
+        let mut has_moved = false;
         while let Some(removal) =
             self.at(&last.step.path, &last)?.into_iter().find(|at| at.step.removes_file())
         {
@@ -50,24 +50,29 @@ impl<'a> Later<'a> {
             };
             let Some(arrival) = log.made().find(is_arrival) else { return Ok(None) };
             last = Entry { since: removal.since, id: arrival.id.max(removal.id), ..arrival.clone() };
-            name = Some(last.step.path.clone());
+            has_moved = true;
         }
-        Ok(name)
+        Ok(has_moved.then_some(last))
     }
 
     /// Points the entries of a file that has been renamed since at its new name.
     pub fn follow_renames(&self, entries: &mut [Entry]) -> Result<()> {
         let lasts: BTreeMap<&Path, &Entry> =
             entries.iter().map(|entry| (entry.step.path.as_path(), entry)).collect();
-        let mut taken: HashSet<PathBuf> = lasts.keys().map(|path| path.to_path_buf()).collect();
+        let firsts: HashMap<&Path, &Entry> =
+            entries.iter().rev().map(|entry| (entry.step.path.as_path(), entry)).collect();
+        let mut arrivals: HashMap<PathBuf, EntryId> = HashMap::new();
         let mut names: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
         for (path, last) in lasts {
-            if last.step.after.is_file()
-                && current(path, &[]) == Version::Absent
-                && let Some(name) = self.new_name(last)?
-                && taken.insert(name.clone())
-            {
-                names.insert(path.to_owned(), name);
+            if !last.step.after.is_file() || current(path, &[]) != Version::Absent {
+                continue;
+            }
+            let Some(arrival) = self.last_arrival(last)? else { continue };
+            let name = &arrival.step.path;
+            // What happened under the new name after the arrival happened to the same file.
+            let is_free = firsts.get(name.as_path()).is_none_or(|first| first.order() > arrival.order());
+            if is_free && *arrivals.entry(name.clone()).or_insert(arrival.id) == arrival.id {
+                names.insert(path.to_owned(), name.clone());
             }
         }
         for step in entries.iter_mut().map(|entry| &mut entry.step) {

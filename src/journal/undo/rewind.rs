@@ -91,7 +91,9 @@ pub fn rewind<'a>(
                 carried.remove(path).ok_or(Skip::ChangedSince)
             }
             // The call made the file and a later one removed it, with someone's edit in it.
-            _ if run.makes_file() && is_edited && !now[path].is_file() => Ok(found.clone()),
+            _ if run.makes_file() && is_edited && !now[path].is_file() && !moved.contains(path) => {
+                Ok(found.clone())
+            }
             _ => merge::take_back(run, found, conflicts, texts).ok_or(Skip::ChangedSince),
         };
         match earlier {

@@ -18,7 +18,7 @@ use super::hunks::lines_of;
 use super::renames;
 use super::texts::Texts;
 use super::turns::{PathIndex, Turns};
-use crate::model::{Entry, EntryId, Tick, Version};
+use crate::model::{Entry, EntryId, Step, Tick, Version};
 use crate::text::lines;
 use trace::{Alignment, Text, Trace};
 
@@ -74,7 +74,7 @@ impl Walk<'_> {
             }
             self.walked.insert(entry.id);
             match self.texts_of(entry)? {
-                Some((before, after)) => trace.step_back(before, after, self.author_of(entry)?),
+                Some((before, after)) => trace.step_back(before, after, writer(entry), self.stands(entry)?),
                 None => trace.lose_all(),
             }
             if let Some(source) = entry.step.source() {
@@ -95,19 +95,14 @@ impl Walk<'_> {
         Ok(before.zip(text_of(&entry.step.path, &entry.step.after, self.texts)))
     }
 
-    /// An undo only brings lines back. What is doubtful or was moved in may be anyone's, and so may a line
-    /// that is there although it was undone.
-    fn author_of(&self, entry: &Entry) -> Result<Option<u64>> {
-        let stands = match self.turns.log(entry.id.turn)?.undoer_of(entry) {
-            // An undo that found no file there took no line away: the person may have renamed it.
-            Some(undoer) => self
-                .turns
-                .log(undoer.turn)?
-                .made()
-                .any(|undo| undo.id == undoer && undo.step.before == undo.step.after),
-            None => true,
-        };
-        Ok((stands && entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn))
+    /// Returns whether no undo has taken an entry's lines away. One that comes back after that may be anyone's.
+    fn stands(&self, entry: &Entry) -> Result<bool> {
+        let Some(undoer) = self.turns.log(entry.id.turn)?.undoer_of(entry) else { return Ok(true) };
+        // An undo that found no file there took no line away: the person may have renamed it.
+        let undo = self.turns.log(undoer.turn)?;
+        let found_no_file = |step: &Step| !step.before.is_file() && step.moved_from.is_none();
+        let took_nothing = |step: &Step| step.before == step.after || found_no_file(step);
+        Ok(undo.made().any(|undo| undo.id == undoer && took_nothing(&undo.step)))
     }
 
     /// Returns the entries that left a file at one of the paths that `is_meant` picks, the latest first.
@@ -155,7 +150,8 @@ impl Walk<'_> {
         }
         for entry in self.leaving_files(|path| self.paths.contains(path) || is_gone(path))? {
             if !trace.is_done()
-                && let Some(turn) = self.author_of(&entry)?
+                && let Some(turn) = writer(&entry)
+                && self.stands(&entry)?
                 && let Some((before, after)) = self.texts_of(&entry)?
                 && let step = Alignment::of(&before, &after, trace.deadline)
                 && trace.may_claim(&step)
@@ -166,6 +162,11 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+/// An undo only brings lines back. What is doubtful or was moved in may be anyone's.
+fn writer(entry: &Entry) -> Option<u64> {
+    (entry.blame.is_agent() && !entry.step.moved_in).then_some(entry.id.turn)
 }
 
 fn is_gone(path: &Path) -> bool {

@@ -51,8 +51,9 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Goes back over one step. The lines that it added are `author`'s.
-    pub fn step_back(&mut self, before: Text, after: Text, author: Option<u64>) {
+    /// Goes back over one step. The lines that it added are `author`'s. If it still `stands`, so are those
+    /// that went away and came back.
+    pub fn step_back(&mut self, before: Text, after: Text, author: Option<u64>, stands: bool) {
         if self.text != after {
             // A checkout may change every line's ending, which makes none of them someone else's.
             let later = self.text.clone();
@@ -60,7 +61,7 @@ impl<'a> Trace<'a> {
             self.cross(&between, None);
         }
         let step = Alignment::of(&before, &after, self.deadline);
-        if let Some(turn) = author.filter(|_| self.may_claim(&step)) {
+        if let Some(turn) = author.filter(|_| stands && self.may_claim(&step)) {
             self.claim_astray(&step, &after, turn);
         }
         self.cross(&step, author);

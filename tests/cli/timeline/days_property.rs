@@ -17,7 +17,7 @@ struct Day {
     names: u32,
     /// The turn that wrote each of the agents' lines.
     authors: HashMap<String, u64>,
-    /// The person's lines that an agent removed, which a redo may remove again.
+    /// The lines that an agent removed or an undo brought back, which taking back an undo may remove again.
     removed: BTreeSet<String>,
     /// If git brings one of these back, it cannot be told from a line that the person typed again.
     undone: BTreeSet<String>,
@@ -54,6 +54,15 @@ impl Day {
 
     fn lines(&self) -> BTreeSet<String> {
         self.files().into_values().flatten().collect()
+    }
+
+    /// An undo may bring a file back beside the copy that the person renamed, so a line can stand twice.
+    fn counts(&self) -> BTreeMap<String, usize> {
+        let mut counts = BTreeMap::new();
+        for line in self.files().into_values().flatten() {
+            *counts.entry(line).or_default() += 1;
+        }
+        counts
     }
 
     fn fresh(&mut self, word: &str) -> String {
@@ -100,6 +109,10 @@ impl Day {
         }
         let receipt = self.desk.stop();
         self.tell(&format!("{}: {receipt}", self.desk.session.clone().borrow()));
+        // An edit may take out the very line that it put in.
+        if receipt.is_empty() && written.is_empty() && self.desk.json("turns")[0]["by"] != "agent" {
+            return;
+        }
         let number = self.desk.json("turns")[0]["turn"].as_u64().unwrap();
         self.authors.extend(written.into_iter().map(|line| (line, number)));
         self.agent_turns.push(number);
@@ -154,7 +167,7 @@ impl Day {
             (None, 1) => format!("undo turn {turn}.."),
             _ => format!("undo turn {turn}"),
         };
-        let (tree, lines) = (self.desk.tree(), self.lines());
+        let (tree, lines, counts) = (self.desk.tree(), self.lines(), self.counts());
         let ran = self.desk.attempt(&words);
         self.tell(&format!("{words}\n    {}{}", ran.stdout.trim(), ran.stderr.trim()));
         let story = &self.story;
@@ -176,9 +189,11 @@ impl Day {
             assert!(may_go, "`{line}` of turn {author:?} was lost in {story}");
         }
         if let Some((_, line)) = hunk.filter(|_| ran.stdout.contains("took back the hunk")) {
-            assert!(!left.contains(&line), "`{line}` stayed in {story}");
+            assert!(self.counts().get(&line) < counts.get(&line), "`{line}` stayed in {story}");
         }
         self.removed.extend(lines.difference(&left).cloned());
+        let brought_back = self.counts().into_iter().filter(|(line, count)| Some(count) > counts.get(line));
+        self.removed.extend(brought_back.map(|(line, _)| line));
         if self.desk.tree() != tree && self.random.bool() {
             let printed = self.desk.dial("redo");
             self.tell(&format!("redo\n    {}", printed.trim()));

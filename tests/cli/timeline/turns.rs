@@ -272,3 +272,14 @@ fn a_line_keeps_its_turn_when_an_undo_did_not_find_its_renamed_file() {
     desk.attempt("undo turn 1");
     assert_eq!(desk.json("why renamed:3")[0]["turn"], 1);
 }
+
+#[test]
+fn a_line_keeps_its_turn_in_a_renamed_file_when_an_undo_brings_the_old_name_back() {
+    let desk = numbered();
+    desk.prompt("Change and rename.");
+    desk.run_bash("sed -i 's/^5$/five/' f");
+    desk.run_bash("mv f g");
+    desk.sh("mv g renamed");
+    desk.dial("undo turn 1");
+    assert_eq!(desk.json("why renamed:5")[0]["turn"], 1);
+}

@@ -255,3 +255,37 @@ fn a_folder_that_the_turn_made_stays_for_the_persons_work_in_it() {
     desk.dial("undo turn");
     assert!(desk.read("new/n").contains("mine"));
 }
+
+#[test]
+fn the_rest_of_a_turn_goes_back_after_a_rename_and_the_undo_of_one_hunk() {
+    for (afterwards, name) in [("true", "g"), ("mv g a", "a")] {
+        let desk = numbered();
+        desk.turn("Change two.", "sed -i 's/^5$/five/; s/^30$/thirty/' f");
+        desk.turn("Rename.", "mv f g");
+        desk.dial("undo turn 1 g:5");
+        desk.turn("Go on.", afterwards);
+        desk.dial("undo turn 1");
+        assert_eq!(desk.read(name), desk.sh("seq 40"));
+    }
+}
+
+#[test]
+fn an_undone_hunk_is_not_made_again_when_the_rest_of_its_turn_cannot_be_followed() {
+    let desk = numbered();
+    desk.turn("Change two.", "sed -i 's/^5$/five/; s/^30$/thirty/' f");
+    desk.turn("Rename.", "mv f g");
+    desk.dial("undo turn 1 g:5");
+    desk.write("f", "another file\n");
+    desk.attempt("undo turn 1").says("Skipped f");
+    assert!(!desk.read("g").contains("five"));
+}
+
+#[test]
+fn a_new_file_that_was_renamed_and_edited_by_hand_is_skipped_under_its_new_name() {
+    let desk = numbered();
+    desk.turn("Make it.", "seq 100 120 > made; mv f g");
+    desk.sh("sed -i s/110/mine/ made");
+    desk.turn("Rename.", "mv made moved");
+    desk.attempt("undo turn 1..2").says("Skipped made");
+    assert!(desk.read("moved").contains("mine") && !desk.root.join("made").exists());
+}
