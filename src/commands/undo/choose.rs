@@ -10,7 +10,7 @@ use crate::commands::history::{History, title};
 use crate::commands::select::{self, Purpose, Selection};
 use crate::dials::Journal;
 use crate::dials::grammar::UndoOptions;
-use crate::dials::selector::Selector;
+use crate::dials::selector::{self, Selector};
 use crate::journal::strays::{self, Strayed};
 use crate::model::{Author, Blame, Entry, Mark, Turn};
 use crate::text::list;
@@ -47,11 +47,15 @@ pub fn selected(history: &History, selector: &Selector, options: UndoOptions) ->
         return of(history, strays, options);
     }
     if let Some(selection) = selection {
-        let names = list(names, 200);
+        let paths: Vec<&str> = names
+            .iter()
+            .map(|name| selector::with_lines(name).map_or(name.as_str(), |(path, ..)| path))
+            .collect();
+        let (names, paths) = (list(names, 200), list(&paths, 200));
         let has_undone = selection.turns.iter().any(|(_, log)| log.made().count() > log.live().count());
         let verb = if has_undone { "has no change left to" } else { "did not change" };
         bail!(
-            "{} {verb} {names}. `{spelling} turns {names}` lists the turns that changed it.",
+            "{} {verb} {names}. `{spelling} turns {paths}` lists the turns that changed it.",
             selection.title
         );
     }
