@@ -216,7 +216,11 @@ pub fn each_blob<Id: Display + Copy>(
     let ask = |form: &str, ids: &[Id]| {
         let request: String = ids.iter().map(|id| format!("{id}\n")).collect();
         let mut git = query::command(git_folder);
-        query::run(git.args(["--git-dir=.", "--work-tree=.", "cat-file", form]), request.as_bytes(), deadline)
+        query::run(
+            git.args(["--git-dir=.", "--work-tree=.", "cat-file", "--buffer", form]),
+            request.as_bytes(),
+            deadline,
+        )
     };
     let size_in = |header: &[u8]| String::from_utf8_lossy(header).split(' ').nth(2)?.parse::<usize>().ok();
     let mut batches = vec![ids.to_vec()];
