@@ -58,23 +58,24 @@ impl<'a> Trace<'a> {
             // A checkout may change every line's ending, which makes none of them someone else's.
             let later = self.text.clone();
             let between = Alignment::of(&after, &later, self.deadline);
-            self.cross(&between, None);
+            self.cross(&between, |_| None);
         }
         let step = Alignment::of(&before, &after, self.deadline);
         if let Some(turn) = author.filter(|_| stands && self.may_claim(&step)) {
             self.claim_astray(&step, &after, turn);
         }
-        self.cross(&step, author);
+        // Blank lines look alike, so one may seem to have outlived its undo.
+        self.cross(&step, |line| author.filter(|_| stands || has_words(line)));
         self.text = before;
     }
 
-    /// Follows the lines to the older text. Those that are not in it are `author`'s, or else astray.
-    fn cross(&mut self, alignment: &Alignment, author: Option<u64>) {
+    /// Follows the lines to the older text. Those that are not in it get their author, or else are astray.
+    fn cross(&mut self, alignment: &Alignment, author_of: impl Fn(&[u8]) -> Option<u64>) {
         let mut followed = Vec::with_capacity(self.followed.len());
         for (at, line) in std::mem::take(&mut self.followed) {
             match alignment.older(at) {
                 Some(older) => followed.push((older, line)),
-                None if author.is_some() => self.authors[line] = author,
+                None if let Some(turn) = author_of(self.lines[line]) => self.authors[line] = Some(turn),
                 None => self.astray.entry(without_ending(self.lines[line])).or_default().push(line),
             }
         }
