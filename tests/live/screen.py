@@ -102,4 +102,4 @@ class Screen:
 
 def squeezed(text: str) -> str:
     """Without whitespace and borders, and without the backticks that only some screens show."""
-    return re.sub(r"[\s│┃`]", "", text)
+    return re.sub(r"[\s│┃⎢⎣`]", "", text)

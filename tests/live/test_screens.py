@@ -27,7 +27,13 @@ def test_the_board_and_a_denial_show_with_their_globs_whole(agent: Harness, scre
     assert agent.requests_per_command or not any("preset surgical" in sent for sent in agent.server.requests)
 
     screen.type("Write it down.", Write("docs/__init__.py", "notes\n"))
-    screen.wait_for("Done.", "(src/**, tests/**)", f"{agent.spelling} scope add docs/__init__.py")
+    if agent.name == "vibe":
+        # Its screen shows no reason with a denial.
+        screen.wait_for("Denied tool", "Done.")
+        screen.type(f"{agent.spelling} log")
+        screen.wait_for("docs/__init__.py is outside the scope (src/**, tests/**)")
+    else:
+        screen.wait_for("Done.", "(src/**, tests/**)", f"{agent.spelling} scope add docs/__init__.py")
     assert agent.text("docs/__init__.py") is None
 
 

@@ -34,7 +34,7 @@ def test_a_clean_run_exits_0_and_one_with_a_stray_1(agent: Harness, monkeypatch:
 
     status, turn = under_run(agent, monkeypatch, Shell("sh stray.sh"))
     assert status == 1
-    assert "strays are open: notes.md" in turn.output
+    assert "changed against the dials: notes.md" in turn.output
 
 
 @pytest.mark.only("claude", "codex")
