@@ -6,6 +6,7 @@ import contextlib
 import re
 import subprocess
 import time
+import uuid
 from collections.abc import Callable
 
 from driver import Harness, end_group
@@ -19,7 +20,8 @@ class Screen:
     def __init__(self, agent: Harness, command: list[str] | None = None) -> None:
         self.agent = agent
         # Relative to the home folder, because the path of a socket must be short.
-        self._client = ["tmux", "-u", "-f", "/dev/null", "-S", "tmux.socket"]
+        # Each has a socket of its own, since the server of the screen before it may still be exiting.
+        self._client = ["tmux", "-u", "-f", "/dev/null", "-S", f"tmux-{uuid.uuid4().hex[:8]}.socket"]
         window = ["-x", "140", "-y", "100", "-c", str(agent.project)]
         command = command or agent.interactive()
         started = self._tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", *window, *command)
