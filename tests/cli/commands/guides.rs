@@ -1,7 +1,7 @@
 //! Replays the transcripts of the guides, which are their `console` blocks. `UPDATE_DOCS=1` rewrites the output.
 //!
 //! `$ ` starts a shell command, `> ` a prompt in Claude Code, and `● ` a command that the agent runs. Every other
-//! line is what the person sees. A block that ends in `…` shows only the start of its last output.
+//! line is what the person sees.
 
 use std::path::Path;
 
@@ -49,7 +49,7 @@ impl Replay {
     fn person_prompts(&mut self, prompt: &str) -> String {
         let reply = self.desk.prompt(prompt);
         self.turn_is_running = reply.verdict() != "block";
-        let text = if self.turn_is_running { message(&reply) } else { reply.reason() };
+        let text = if self.turn_is_running { reply.message() } else { reply.reason() };
         text.lines().map(|line| format!("{line}\n")).collect()
     }
 
@@ -59,19 +59,15 @@ impl Replay {
         let reply = self.desk.before(&call);
         if reply.verdict() != "silent" {
             self.desk.hook("claude", "PostToolBatch", serde_json::json!({"tool_calls": [call]}));
-            return if message(&reply).is_empty() { reply.reason() } else { message(&reply) };
+            return if reply.message().is_empty() { reply.reason() } else { reply.message() };
         }
         let printed = self.desk.sh(command);
-        printed + &message(&self.desk.after(&call))
+        printed + &self.desk.after(&call).message()
     }
 
     fn end_turn(&mut self) -> String {
         if std::mem::take(&mut self.turn_is_running) { indented(&self.desk.stop()) } else { String::new() }
     }
-}
-
-fn message(reply: &Ran) -> String {
-    reply.json()["systemMessage"].as_str().unwrap_or_default().to_owned()
 }
 
 fn indented(text: &str) -> String {
@@ -87,9 +83,7 @@ fn replay(guide: &str) {
     assert!(wanted != page, "{guide} has no transcript");
     for part in parts {
         let (block, prose) = part.split_at(part.find("```\n").unwrap());
-        let shown = replay.block(block);
-        let is_shortened = block.strip_suffix("…\n").is_some_and(|start| shown.starts_with(start));
-        wanted += &format!("{OPENING}{}{prose}", if is_shortened { block } else { &shown });
+        wanted += &format!("{OPENING}{}{prose}", replay.block(block));
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&path, &wanted).unwrap();

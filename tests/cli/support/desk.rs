@@ -223,7 +223,7 @@ impl Desk {
 
     /// Ends the turn in Claude Code, and returns its receipt.
     pub fn stop(&self) -> String {
-        self.hook("claude", "Stop", json!({})).json()["systemMessage"].as_str().unwrap_or_default().to_owned()
+        self.hook("claude", "Stop", json!({})).message()
     }
 
     /// A whole turn, in which the agent runs one command.

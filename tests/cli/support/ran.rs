@@ -62,6 +62,11 @@ impl Ran {
             .to_owned()
     }
 
+    /// What the person is shown besides a verdict.
+    pub fn message(&self) -> String {
+        self.json()["systemMessage"].as_str().unwrap_or_default().to_owned()
+    }
+
     /// What the model is told besides a verdict.
     pub fn context(&self) -> String {
         self.json()["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
